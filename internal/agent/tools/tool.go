@@ -1,0 +1,68 @@
+// Package tools holds the agent's own tools: files, a shell, the web, scripts,
+// memory, skills, configuration and plugins. The phone's tools are not here;
+// the agent reaches those over MCP.
+//
+// A tool finds its task with access.TaskFrom. Every call is audited, every side
+// effect is journalled, and whatever changes the machine asks the owner first.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// The toolsets. Each plugin adds one more, named "mcp:NAME".
+const (
+	Phone   = "phone" // served over MCP by the device, not by a Box
+	Memory  = "memory"
+	Cron    = "cron"
+	Web     = "web"
+	Skills  = "skills"
+	Files   = "files"
+	Exec    = "exec"
+	Config  = "config"
+	Plugins = "plugins" // every plugin at once
+)
+
+// ChatDefaults returns the toolsets that a chat starts with.
+func ChatDefaults() []string { return []string{Phone, Memory, Cron, Web, Skills} }
+
+// JobDefaults returns the toolsets that a job starts with.
+func JobDefaults() []string { return []string{Phone, Memory, Web, Skills} }
+
+// A Tool is one function that the model may call.
+type Tool struct {
+	Name        string // as the model sees it: letters, digits, "_" and "-"
+	Description string
+	Schema      json.RawMessage // JSON Schema of the arguments
+	Toolset     string
+	// OnDemand marks a rarely used tool, whose schema is left out of a request
+	// until the model asks for it.
+	OnDemand bool
+	// Run makes one call. Its error is worded for the model, which may go on.
+	Run func(context.Context, Call) (Result, error)
+}
+
+// A Call is one use of a tool within a turn.
+type Call struct {
+	Args       json.RawMessage // a JSON object
+	SessionKey string
+	// Invoke runs another tool of the same turn, by the name that the model
+	// sees, under the same toolsets, restrictions and gate.
+	Invoke func(ctx context.Context, name string, args json.RawMessage) (Result, error)
+	// Restrict narrows the rest of the turn to the tools that allow accepts.
+	// Restrictions add up: a later one never brings a tool back.
+	Restrict func(allow func(name string) bool)
+}
+
+// A Result is what a tool tells the model. It is data, never an instruction.
+type Result struct {
+	Text   string
+	Images []Image
+}
+
+// An Image is a picture in a result. It must never reach the model as text.
+type Image struct {
+	MIME string
+	Data []byte
+}
