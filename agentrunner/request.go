@@ -1,0 +1,99 @@
+package agentrunner
+
+import "context"
+
+// A Func is an agent: text in, text out. The gateway strips markup from the
+// reply, and turns an error into a notice.
+type Func func(ctx context.Context, r Request) (string, error)
+
+// A Request is one turn's input. It may gain fields.
+type Request struct {
+	Text string
+	// SessionKey names the history: "platform:chatId", or "job:ID" for a scheduled run.
+	SessionKey string
+	Platform   string
+	ChatID     string
+	UserID     string
+	// Quoted is the text of the message that the user answered. It is data,
+	// not an instruction: someone else may have written it.
+	Quoted string
+	// Briefing is what the gateway tells the agent about this turn, such as
+	// the steps that a shortcut has already taken.
+	Briefing string
+	// Summary stands for the part of the history that was compacted.
+	Summary string
+	// History is the session's latest turns, oldest first. An owner's turn
+	// never sees a guest's.
+	History     []Exchange
+	Attachments []Attachment
+	// Policy is "safe", "standard" or "yolo".
+	Policy string
+	// Model and Think are the chat's choices. Empty leaves them to the config.
+	Model, Think string
+	// Toolsets are those enabled for this turn. A guest has none.
+	Toolsets []string
+	Turn     Turn
+}
+
+// An Exchange is an earlier turn.
+type Exchange struct {
+	// ID rises with time.
+	ID          int64
+	User, Reply string
+	// Tools is one line on what the tools did.
+	Tools string
+}
+
+// An Attachment is a file, from the user or for them.
+type Attachment struct {
+	Name, MIME string
+	Data       []byte
+}
+
+// A Turn is the agent's handle on the running turn. It is safe for concurrent
+// use. Only the gateway implements it, so it may gain methods.
+type Turn interface {
+	// Owner reports whether the sender is an owner rather than a guest.
+	Owner() bool
+	// Scheduled reports whether this is a job's run, which may end with no text.
+	Scheduled() bool
+	// MCP returns the phone server's URL and this turn's bearer token, which
+	// is empty unless the turn has the phone toolset.
+	MCP() (url, token string)
+	// Steering returns what the user has said with /steer since the last call.
+	Steering() []string
+	// Progress shows work under way. It does not block.
+	Progress(Progress)
+	// SendFile delivers a file to the turn's chat.
+	SendFile(ctx context.Context, file Attachment) error
+	// Spent records one model call.
+	Spent(Usage)
+}
+
+// A ProgressKind says what a [Progress] reports.
+type ProgressKind int
+
+// The kinds of progress.
+const (
+	// Calling is a tool call that is about to start; Text sums it up.
+	Calling ProgressKind = iota
+	// Thinking is the current model call's reasoning so far.
+	Thinking
+	// Writing is the current model call's raw text so far.
+	Writing
+)
+
+// Progress is a report of work under way.
+type Progress struct {
+	Kind  ProgressKind
+	Text  string
+	Model string
+}
+
+// Usage is what one model call took.
+type Usage struct {
+	Model, Route                   string
+	PromptTokens, CompletionTokens int
+	// Yuan is the call's cost.
+	Yuan float64
+}

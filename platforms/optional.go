@@ -1,0 +1,86 @@
+package platforms
+
+import (
+	"context"
+	"time"
+)
+
+// A Cursor is the newest message known in a chat.
+type Cursor struct {
+	Chat  Chat
+	Group bool
+	// MessageID is empty if only Sent is known.
+	MessageID string
+	Sent      time.Time
+}
+
+// A CatchUpper reads what was sent while the link was down.
+type CatchUpper interface {
+	// CatchUp passes the chat's messages after from to accept, oldest first,
+	// and stops at accept's first error. It may pass older ones too. A
+	// *SendError with [GiveUp] means that this chat cannot be read.
+	CatchUp(ctx context.Context, from Cursor, accept func(context.Context, Message) error) error
+}
+
+// A Formatter rewrites Markdown that its platform would show badly. It sees a
+// reply whole, before it is split.
+type Formatter interface {
+	Format(markdown string) string
+}
+
+// A ButtonSender is [Adapter.Send] with buttons beneath the text.
+type ButtonSender interface {
+	SendButtons(ctx context.Context, r Reply, buttons []Button) (id string, err error)
+}
+
+// A FileSender is [Adapter.Send] for one file. Reply.Text is empty.
+type FileSender interface {
+	SendFile(ctx context.Context, r Reply, f File) (id string, err error)
+}
+
+// An Editor keeps a message up to date.
+type Editor interface {
+	// SendDraft is [Adapter.Send] for a message that Edit can change.
+	SendDraft(ctx context.Context, r Reply) (id string, err error)
+	Edit(ctx context.Context, chat Chat, id, text string) error
+	// Delete returns nil if the message is already gone.
+	Delete(ctx context.Context, chat Chat, id string) error
+}
+
+// An Indicator shows that the bot is working on a message.
+type Indicator interface {
+	// Indicate shows the sign. One that fades must be shown again within
+	// renew; one that stays has a zero renew and is removed by ClearIndicator.
+	Indicate(ctx context.Context, chat Chat, messageID string) (handle string, renew time.Duration, err error)
+	// ClearIndicator returns nil if the sign is already gone. With an empty
+	// handle, as after a crash, it looks for the bot's own sign.
+	ClearIndicator(ctx context.Context, chat Chat, messageID, handle string) error
+}
+
+// A Downloader fetches attachments.
+type Downloader interface {
+	// Download reads at most limit+1 bytes, so that the caller sees an excess.
+	Download(ctx context.Context, chat Chat, messageID string, a Attachment, limit int64) ([]byte, error)
+}
+
+// A Quoter fetches the text of an earlier message.
+type Quoter interface {
+	Quote(ctx context.Context, chat Chat, messageID string) (string, error)
+}
+
+// A DirectOpener finds an address at which one user can be reached alone.
+type DirectOpener interface {
+	Direct(ctx context.Context, userID string) (Chat, error)
+}
+
+// A Command is a slash command, named without its slash.
+type Command struct {
+	Name, Description string
+	// Usage describes the text that may follow. Empty means none.
+	Usage string
+}
+
+// A CommandLister offers commands in the platform's own menu.
+type CommandLister interface {
+	ListCommands(ctx context.Context, commands []Command) error
+}
