@@ -1,0 +1,210 @@
+// Package config reads, checks and explains openclaw.json and the environment.
+//
+// [Load] returns a [Config] with every default applied, every secret resolved
+// and both dialects of the file (OpenClaw's and the Android app's) brought to
+// one shape. Nothing changes a Config after Load, so it is safe to share.
+package config
+
+import (
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Config is the whole configuration of one hermesd.
+type Config struct {
+	Home     Home
+	File     string   // the config file, which need not exist
+	Warnings []string // for the log at start and for "config check"
+
+	Zone     *time.Location // never nil
+	LogLevel slog.Level
+	DNS      string // HOST:PORT of a resolver to use instead of the system's, or ""
+
+	// Accounts holds the enabled chat accounts, each platform's default first.
+	Accounts []Account
+	// OwnersNamed reports that the configuration settles who the owners are,
+	// so the first person to be paired must not become one.
+	OwnersNamed bool
+
+	Models  Models
+	Routing Routing
+	Agent   Agent
+	Budget  Budget
+	Device  Device
+	HTTP    HTTP
+	Tools   Tools
+	Plugins []Plugin // mcp.servers, by name
+	Skills  Skills
+
+	secrets *strings.Replacer
+}
+
+// Redact masks every configured secret in s.
+func (c *Config) Redact(s string) string {
+	if c.secrets == nil {
+		return s
+	}
+	return c.secrets.Replace(s)
+}
+
+// Home is the folder that holds everything one hermesd keeps.
+type Home string
+
+// DB is the path of the database.
+func (h Home) DB() string { return h.join("hermesd.db") }
+
+// Logs is the folder of the log files.
+func (h Home) Logs() string { return h.join("logs") }
+
+// Skills is the folder of managed skills.
+func (h Home) Skills() string { return h.join("skills") }
+
+// Workspace is a path below workspace/, whose folders are "files", "skills",
+// "sessions", "memory" and "prompt".
+func (h Home) Workspace(elem ...string) string {
+	return h.join("workspace", filepath.Join(elem...))
+}
+
+func (h Home) join(elem ...string) string {
+	return filepath.Join(string(h), filepath.Join(elem...))
+}
+
+// An Account is one bot on one chat platform. [Account.Admit] applies its access rules.
+type Account struct {
+	Platform string // "feishu" or "discord"
+	Name     string // "" for the platform's default account
+
+	AppID, AppSecret string // Feishu
+	Token            string // Discord, without the "Bot " prefix
+	// BaseURL is an origin with no final slash: https://open.feishu.cn,
+	// https://open.larksuite.com, https://discord.com or a stand-in.
+	BaseURL string
+	Proxy   string // a URL; "" leaves it to HTTPS_PROXY and NO_PROXY
+
+	Owners []string // user ids
+	// OwnerInferred reports that no owner was named, and that Owners holds
+	// the only person in allowFrom.
+	OwnerInferred bool
+
+	Progress         bool     // keep a progress message up to date during a long task
+	Streaming        bool     // stream the reply into that message
+	ThreadSessions   bool     // give each thread a session of its own
+	ScreenshotGroups []string // ids of the groups that may be sent screenshots
+	MediaMaxBytes    int64    // the largest attachment accepted
+
+	rules rules
+}
+
+// Agent holds the limits of one turn.
+type Agent struct {
+	MaxSteps int           // model calls in a turn
+	Timeout  time.Duration // of a whole turn
+	Thinking string        // "off", "minimal", "low", "medium", "high", "xhigh", or "" for the model's default
+}
+
+// Budget holds what runs may spend.
+type Budget struct {
+	Policies      map[string]Policy // always "safe", "standard" and "yolo"
+	Default       string            // the policy of a chat that has chosen none
+	YuanPerDollar float64
+	DailyYuan     float64 // 0 means no daily cap
+	UnknownCost   Cost    // the cautious price charged for a model with no known one
+}
+
+// A Policy is the budget of one run.
+type Policy struct {
+	MaxTokens int     // output tokens a call
+	MaxYuan   float64 // a run
+}
+
+// Device says how to reach the phone and what its gate asks.
+type Device struct {
+	Serial    string // "" takes the only phone attached
+	ADBServer string // HOST:PORT
+	MCPPort   int    // always on 127.0.0.1; 0 takes any free port
+	Upstream  string // URL of the Android app's MCP endpoint, or ""
+	UnlockPIN string // "" unless the owner has opted in
+	Perceive  string // "allow", "ask" or "deny"
+	Act       string // "allow", "ask" or "deny"
+}
+
+// HTTP is where the API and the console listen.
+type HTTP struct {
+	Bind string // an IP address
+	Port int    // 0 takes any free port
+}
+
+// Tools configures the agent's own tools.
+type Tools struct {
+	// Toolsets are those that a chat starts with, out of "phone", "memory",
+	// "cron", "web", "skills", "files", "exec", "code", "config" and "plugins".
+	Toolsets []string
+	// Deny holds patterns, in the syntax of path.Match, of tools that are never offered.
+	Deny              []string
+	Exec              Exec
+	Search            Search
+	FetchAllowPrivate bool // web_fetch may reach private and loopback addresses
+}
+
+// Exec says where the exec tool runs its commands.
+type Exec struct {
+	Backend string // "auto", "local", "ssh", "proot" or "docker"
+	Timeout time.Duration
+	SSH     SSH
+	Distro  string // for proot
+	Image   string // for docker
+}
+
+// SSH is the server of the "ssh" backend; the defaults are Termux's sshd.
+type SSH struct {
+	Addr     string // HOST:PORT
+	User     string
+	KeyFile  string // path of a private key, or ""
+	Password string
+	HostKey  string // a line as in authorized_keys or a SHA256: fingerprint, or ""
+}
+
+// Search is the service behind web_search.
+type Search struct {
+	Service string // "brave", "tavily", "searxng", or "" for none
+	APIKey  string
+	BaseURL string // the service's origin, with no final slash
+}
+
+// A Plugin is an MCP server whose tools the agent may use. Either Command or URL is set.
+type Plugin struct {
+	Name string
+
+	Command string
+	Args    []string
+	Env     map[string]string
+	Dir     string
+
+	URL       string
+	Transport string // "stdio", "streamable-http" or "sse"
+	Headers   map[string]string
+
+	// Patterns of tool names, in the syntax of path.Match.
+	Include []string // empty means every tool
+	Exclude []string
+	Allow   []string // tools that run without asking
+
+	MinHostVersion string
+}
+
+// Skills says where skills come from.
+type Skills struct {
+	Entries      map[string]Skill
+	ExtraDirs    []string
+	ClawHubURL   string // an origin with no final slash; the API is below /api/v1
+	ClawHubToken string
+}
+
+// A Skill holds the settings of one skill. The zero value is an enabled skill.
+type Skill struct {
+	Disabled bool
+	APIKey   string
+	Env      map[string]string
+}
