@@ -1,0 +1,134 @@
+package phone
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// An AmbiguousError lists the installed apps that a name could mean.
+type AmbiguousError struct {
+	Name       string
+	Candidates []string // packages
+}
+
+func (e *AmbiguousError) Error() string {
+	return fmt.Sprintf("%q could mean several apps: give one of %s", e.Name, strings.Join(e.Candidates, ", "))
+}
+
+// Resolve turns a package or an everyday name ("设置", "WeChat") into an
+// installed package. It gives ErrNoApp or an *AmbiguousError rather than guess.
+func Resolve(ctx context.Context, apps Apps, name string) (string, error) {
+	name = strings.TrimSpace(name)
+	installed, err := apps.Packages(ctx)
+	if errors.Is(err, ErrUnsupported) {
+		return resolveUnseen(name)
+	}
+	if err != nil {
+		return "", NotDone(err)
+	}
+	switch found := match(name, installed); len(found) {
+	case 0:
+		return "", NotDone(fmt.Errorf("%q: %w: list the apps and give a package name", name, ErrNoApp))
+	case 1:
+		return found[0], nil
+	default:
+		return "", NotDone(&AmbiguousError{Name: name, Candidates: found})
+	}
+}
+
+// resolveUnseen serves a way in that cannot list apps.
+func resolveUnseen(name string) (string, error) {
+	if known := packagesNamed(name); len(known) > 0 {
+		return known[0], nil
+	}
+	if ValidPackage(name) {
+		return name, nil
+	}
+	return "", NotDone(fmt.Errorf("%q: %w: give its package name, or tap its icon", name, ErrNoApp))
+}
+
+// match tries the package itself, then the table, then a word of the package.
+func match(name string, installed []string) []string {
+	if slices.Contains(installed, name) {
+		return []string{name}
+	}
+	known, key := packagesNamed(name), fold(name)
+	for _, fits := range []func(pkg string) bool{
+		func(pkg string) bool { return strings.EqualFold(pkg, name) },
+		func(pkg string) bool { return slices.Contains(known, pkg) },
+		func(pkg string) bool {
+			// A well-known app has names of its own: "mm" does not mean WeChat.
+			_, wellKnown := appOf(pkg)
+			words := strings.Split(pkg, ".")[1:]
+			return !wellKnown && key != "" && slices.ContainsFunc(words, func(w string) bool { return fold(w) == key })
+		},
+	} {
+		found := slices.DeleteFunc(slices.Clone(installed), func(pkg string) bool { return !fits(pkg) })
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// AppName gives a package's everyday name in English and Chinese, for questions
+// to the owner. Both are the package itself when it is not a well-known one.
+func AppName(pkg string) (en, zh string) {
+	app, ok := appOf(pkg)
+	if !ok {
+		return pkg, pkg
+	}
+	return app.names[0], app.names[1]
+}
+
+// IsLabelOf reports whether an icon's label would resolve to pkg.
+func IsLabelOf(label, pkg string) bool {
+	return len(match(label, []string{pkg})) == 1
+}
+
+// ValidPackage reports whether s has the form of an Android package name.
+func ValidPackage(s string) bool {
+	words := strings.Split(s, ".")
+	return len(words) > 1 && len(s) < 256 && !slices.ContainsFunc(words, func(w string) bool {
+		return w == "" || strings.ContainsFunc(w, func(r rune) bool {
+			return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		})
+	})
+}
+
+// fold drops the case, width, spaces and punctuation in which people differ.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, width.Fold.String(name))
+}
+
+func packagesNamed(name string) []string {
+	key := fold(name)
+	bare := strings.TrimSuffix(strings.TrimSuffix(key, "app"), "应用")
+	var found []string
+	for app := range knownApps {
+		if slices.ContainsFunc(app.names, func(n string) bool { return fold(n) == key || fold(n) == bare }) {
+			found = append(found, app.packages...)
+		}
+	}
+	return found
+}
+
+func appOf(pkg string) (knownApp, bool) {
+	for app := range knownApps {
+		if slices.Contains(app.packages, pkg) {
+			return app, true
+		}
+	}
+	return knownApp{}, false
+}
