@@ -1,0 +1,125 @@
+package memory
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+)
+
+//go:embed prompt/*.md
+var defaults embed.FS
+
+var promptFiles = [...]string{"identity", "principles", "memory", "tools", "output"}
+
+// PromptFiles names the parts of the system prompt, in their order.
+func PromptFiles() []string { return slices.Clone(promptFiles[:]) }
+
+// prompt caches the joined files until one of them changes.
+type prompt struct {
+	dir string
+
+	mu     sync.Mutex
+	stamps *[len(promptFiles)]stamp // nil when text must be read again
+	text   string
+}
+
+type stamp struct{ modified, size int64 }
+
+// Prompt returns the start of the system prompt. It is the same for every chat
+// and changes only when a file does, so that providers' caches hit.
+func (s *Store) Prompt() string {
+	p := &s.prompt
+	var now [len(promptFiles)]stamp
+	for i, name := range promptFiles {
+		if info, err := os.Stat(p.path(name)); err == nil {
+			now[i] = stamp{info.ModTime().UnixNano(), info.Size()}
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stamps != nil && *p.stamps == now {
+		return p.text
+	}
+	var parts []string
+	for _, name := range promptFiles {
+		text, err := s.PromptFile(name)
+		if err != nil {
+			text = defaultPrompt(name) + "\n" + unreadable(name+".md")
+		}
+		if text != "" {
+			parts = append(parts, text)
+		}
+	}
+	p.stamps, p.text = &now, strings.Join(parts, "\n\n")
+	return p.text
+}
+
+// unreadable stands in for a file, so that the user hears of the fault.
+func unreadable(file string) string {
+	return "(Tell the user that " + file + " cannot be read and should be saved again as UTF-8.)"
+}
+
+// PromptFile returns one of the PromptFiles. A deleted file has its default text.
+func (s *Store) PromptFile(name string) (string, error) {
+	name, err := promptName(name)
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Read(s.prompt.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return defaultPrompt(name), nil
+	}
+	return strings.TrimSpace(text), err
+}
+
+// SetPromptFile replaces one of the PromptFiles, from the next turn on. Empty
+// text restores the default.
+func (s *Store) SetPromptFile(name, text string) error {
+	name, err := promptName(name)
+	if err != nil {
+		return err
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		text = defaultPrompt(name)
+	}
+	p := &s.prompt
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stamps = nil // a coarse file clock could hide the change
+	return replaceFile(p.path(name), text+"\n")
+}
+
+func promptName(given string) (string, error) {
+	name := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(given)), ".md")
+	if !slices.Contains(promptFiles[:], name) {
+		return "", fmt.Errorf("there is no prompt file %q: use one of %s", given, strings.Join(promptFiles[:], ", "))
+	}
+	return name, nil
+}
+
+func defaultPrompt(name string) string {
+	text, _ := defaults.ReadFile("prompt/" + name + ".md") // each of promptFiles is embedded
+	return strings.TrimSpace(string(text))
+}
+
+func (p *prompt) path(name string) string { return filepath.Join(p.dir, name+".md") }
+
+func (p *prompt) writeDefaults() error {
+	for _, name := range promptFiles {
+		if _, err := os.Lstat(p.path(name)); !errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err := replaceFile(p.path(name), defaultPrompt(name)+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
