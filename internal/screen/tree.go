@@ -45,6 +45,8 @@ func NewTree(roots ...*Node) *Tree {
 		if n.Password {
 			n.Text, n.Editable = "", true
 		}
+		// Some vendors' switches have a state without saying that they can.
+		n.Checkable = n.Checkable || n.Checked || strings.HasSuffix(n.Class, ".Switch")
 		for _, c := range n.Children {
 			c.Parent = n
 		}
