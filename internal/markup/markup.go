@@ -52,7 +52,7 @@ func (s *scanner) settle() string {
 		if !s.changed {
 			return s.text()
 		}
-		s = scan(s.text(), s.growing)
+		s = scan(s.text(), false)
 	}
 	// Only crafted text nests this deep. Without a '<' it cannot hold markup.
 	return strings.ReplaceAll(s.text(), "<", "‹")

@@ -72,13 +72,18 @@ func (s *scanner) step(at int) int {
 	switch {
 	case ok && t.cut && s.growing:
 		return undecided
-	case !ok || t.kind() == prose:
+	case !ok || t.kind() == prose || t.cut && isComparison(s.src[at:]):
 		return at + 1
 	}
 	s.keep(at)
 	s.changed = true
 	s.from = s.skipMarkup(t)
 	return s.from
+}
+
+// isComparison tells "<final b" at the end of a text from a tag that was cut off.
+func isComparison(tail string) bool {
+	return len(strings.Fields(tail)) > 1 && !strings.ContainsAny(tail, "=_|｜")
 }
 
 // keep adds the prose up to src[to] to the output. Of the white space on the two

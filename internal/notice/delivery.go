@@ -1,0 +1,24 @@
+package notice
+
+import "fmt"
+
+// PossibleRepeat heads a message that may have arrived once already.
+func PossibleRepeat() Text {
+	return Text{"(Sent again: you may have this already.)", "（重新发送，可能与之前的消息重复。）"}
+}
+
+// Undelivered stands in for a reply that the platform refused.
+func Undelivered(reason string) Text {
+	return Text{
+		"A reply could not be delivered here (" + reason + "). It is kept, and the owner can send it again.",
+		"有一条回复未能送达（" + reason + "）。内容已保留，所有者可以重新发送。",
+	}
+}
+
+// Working heads the progress message. n counts the steps so far, and step is the latest.
+func Working(n int, step string) Text {
+	if n == 0 {
+		return Text{"⏳ Working…", "⏳ 处理中…"}
+	}
+	return Text{fmt.Sprintf("⏳ Working… step %d: %s", n, step), fmt.Sprintf("⏳ 处理中… 第 %d 步：%s", n, step)}
+}
