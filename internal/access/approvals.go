@@ -1,0 +1,265 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const approvalTimeout = 5 * time.Minute
+
+var (
+	// ErrDenied means that the owner said no.
+	ErrDenied = errors.New("the owner denied this. Do not try another way; tell the user that it was not done")
+	// ErrNotGranted means that a scheduled run met something outside its grant.
+	ErrNotGranted = errors.New("this is outside the job's grant, and a scheduled run cannot ask. Leave it undone and say so")
+	// ErrNoQuestion means that the question was answered already or has lapsed.
+	ErrNoQuestion = errors.New("that question is no longer open")
+)
+
+// A PermitKind says how long a yes lasts.
+type PermitKind string
+
+// The kinds of permit.
+const (
+	// Once is asked each time, and no grant can hold it.
+	Once PermitKind = ""
+	// App is asked once for a task, and can be remembered.
+	App PermitKind = "app"
+	// Target is asked each time, unless a job's grant holds it.
+	Target PermitKind = "target"
+	// Blind is asked each time, unless it is remembered or a job's grant holds it.
+	Blind PermitKind = "blind"
+)
+
+// A Permit is what a yes allows. Value is a package for App, and otherwise the asker's own name for the thing.
+type Permit struct {
+	Kind  PermitKind
+	Value string
+}
+
+func (p Permit) rememberable() bool { return p.Kind == App || p.Kind == Blind }
+
+func (p Permit) listIn(g *store.Grant) *[]string {
+	switch p.Kind {
+	case App:
+		return &g.Apps
+	case Target:
+		return &g.Targets
+	case Blind:
+		return &g.Blind
+	default:
+		return new([]string)
+	}
+}
+
+func (p Permit) in(g store.Grant) bool { return slices.Contains(*p.listIn(&g), p.Value) }
+
+// A Question asks an owner for a permit. Its text is written by code, from the real arguments.
+type Question struct {
+	Permit Permit
+	Text   notice.Text
+	// Image, if set, is sent before the question.
+	Image *platforms.File
+}
+
+// An Answer settles a question.
+type Answer int
+
+// The answers. Always is Approve where the permit cannot be remembered.
+const (
+	Deny Answer = iota
+	Approve
+	Always
+)
+
+// A Pending is an open question.
+type Pending struct {
+	ID           int64
+	Task         *Task
+	Text         notice.Text
+	Rememberable bool
+	Asked        time.Time
+}
+
+type openQuestion struct {
+	Pending
+	permit Permit
+	answer chan Answer
+}
+
+// Holds reports whether the task has the permit without asking.
+func (t *Task) Holds(ctx context.Context, p Permit) bool {
+	t.mu.Lock()
+	held := p.in(t.grant) || p.rememberable() && p.in(t.approved)
+	t.mu.Unlock()
+	// A job has its own grant, which an "always" in chat does not widen.
+	if held || !p.rememberable() || t.Turn.Kind == store.KindJob {
+		return held
+	}
+	standing, err := t.guard.store.StandingPermits(ctx)
+	if err != nil {
+		t.guard.opts.Log.Error("read standing permits", "err", err)
+	}
+	return slices.ContainsFunc(standing, func(s store.StandingPermit) bool {
+		return s.Holder == t.holder() && s.Kind == string(p.Kind) && s.Value == p.Value
+	})
+}
+
+func (t *Task) holder() string {
+	if t.Outside() {
+		return t.Who
+	}
+	return "owner"
+}
+
+// Ask returns nil if the task holds the permit or an owner gives it. Otherwise
+// it returns ErrDenied, ErrNotGranted, or the *Halt of a task that waited too long.
+func (t *Task) Ask(ctx context.Context, q Question) error {
+	t.mu.Lock()
+	deniedBefore := slices.Contains(t.denied, q.Permit)
+	t.mu.Unlock()
+	switch {
+	case t.ctx.Err() != nil:
+		return context.Cause(t.ctx)
+	case deniedBefore, !t.Turn.Owner && !t.Outside():
+		return ErrDenied
+	case t.Holds(ctx, q.Permit):
+		return nil
+	case t.Unattended():
+		t.LeaveUndone(q.Text.In(t.Lang()))
+		return ErrNotGranted
+	}
+	ctx, cancel := t.bind(ctx)
+	defer cancel()
+	answer, err := t.guard.ask(ctx, t, q)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if answer == Deny {
+		if q.Permit.Kind != Once {
+			t.denied = append(t.denied, q.Permit)
+		}
+		return ErrDenied
+	}
+	if !q.Permit.in(t.approved) && (q.Permit.Kind != Blind || answer == Always) {
+		list := q.Permit.listIn(&t.approved)
+		*list = append(*list, q.Permit.Value)
+	}
+	return nil
+}
+
+func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
+	q.Text = notice.Text{EN: g.opts.Redact(q.Text.EN), ZH: g.opts.Redact(q.Text.ZH)}
+	id, err := g.store.OpenApproval(ctx, t.ID, q.Text.EN)
+	if err != nil {
+		return Deny, err
+	}
+	open := &openQuestion{Pending{id, t, q.Text, q.Permit.rememberable(), time.Now()}, q.Permit, make(chan Answer, 1)}
+	g.mu.Lock()
+	g.questions[id] = open
+	g.mu.Unlock()
+	defer g.lapse(context.WithoutCancel(ctx), id)
+
+	key := t.messageKey("question" + strconv.FormatInt(id, 10))
+	if q.Image != nil {
+		if err := g.opts.Send(ctx, Message{Turn: t.Turn, Key: key + "image", File: q.Image}); err != nil {
+			return Deny, err
+		}
+	}
+	if err := g.opts.Send(ctx, Message{Turn: t.Turn, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable}); err != nil {
+		return Deny, err
+	}
+	select {
+	case answer := <-open.answer:
+		return answer, nil
+	case <-time.After(approvalTimeout):
+		return Deny, t.Halt(&Halt{Unanswered, notice.Unanswered(q.Text)})
+	case <-ctx.Done():
+		return Deny, context.Cause(ctx)
+	}
+}
+
+// take removes a question, so that only one caller settles it.
+func (g *Guard) take(id int64) *openQuestion {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	q := g.questions[id]
+	delete(g.questions, id)
+	return q
+}
+
+func (g *Guard) lapse(ctx context.Context, id int64) {
+	if g.take(id) == nil {
+		return
+	}
+	if err := g.store.CloseApproval(ctx, id, store.ApprovalLapsed, "", nil); err != nil {
+		g.opts.Log.Error("close a lapsed question", "err", err)
+	}
+}
+
+// Answer settles an open question. The caller has made sure that by is an owner.
+func (g *Guard) Answer(ctx context.Context, id int64, answer Answer, by string) error {
+	q := g.take(id)
+	if q == nil {
+		return ErrNoQuestion
+	}
+	state := store.ApprovalApproved
+	if answer == Deny {
+		state = store.ApprovalDenied
+	}
+	var always *store.StandingPermit
+	if answer == Always && q.Rememberable {
+		always = &store.StandingPermit{Holder: q.Task.holder(), Kind: string(q.permit.Kind), Value: q.permit.Value}
+	}
+	err := g.store.CloseApproval(ctx, id, state, by, always)
+	if err != nil {
+		answer = Deny // a yes that is not on record does not count
+	}
+	q.answer <- answer
+	return err
+}
+
+// Pending returns the open questions, oldest first.
+func (g *Guard) Pending() []Pending {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var pending []Pending
+	for _, q := range g.questions {
+		pending = append(pending, q.Pending)
+	}
+	slices.SortFunc(pending, func(a, b Pending) int { return cmp.Compare(a.ID, b.ID) })
+	return pending
+}
+
+// Approved returns what owners have said yes to during the task.
+func (t *Task) Approved() store.Grant {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return store.Grant{Apps: slices.Clone(t.approved.Apps), Targets: slices.Clone(t.approved.Targets), Blind: slices.Clone(t.approved.Blind)}
+}
+
+// LeaveUndone notes something that a scheduled run could not do within its grant.
+func (t *Task) LeaveUndone(what string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.undone, what) {
+		t.undone = append(t.undone, what)
+	}
+}
+
+// LeftUndone returns what LeaveUndone was told.
+func (t *Task) LeftUndone() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.undone)
+}

@@ -1,0 +1,76 @@
+// Package access decides who may do what: members and pairing, tokens,
+// approvals, and the journal and audit of every tool, the phone's and the agent's.
+package access
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// A Message is something that a task has to say while it runs.
+type Message struct {
+	// Turn is the task's turn. It is zero for an outside client, whose
+	// messages go to an owner.
+	Turn store.Turn
+	// Key is the same when a turn that runs again says the same thing.
+	Key  string
+	Text notice.Text
+	// Question is the number of the question that Text asks, or zero.
+	Question int64
+	// Rememberable reports that "always" is among the answers.
+	Rememberable bool
+	File         *platforms.File
+}
+
+// Options are a Guard's links to the rest of the program. All may be left out.
+type Options struct {
+	// Send stores a message for delivery.
+	Send func(context.Context, Message) error
+	// Redact masks secrets in what is stored.
+	Redact func(string) string
+	Log    *slog.Logger
+}
+
+// A Guard holds the running tasks and their open questions.
+type Guard struct {
+	store *store.Store
+	opts  Options
+
+	mu        sync.Mutex
+	byToken   map[string]*Task // running turns
+	outside   map[string]*Task // by the token's name
+	questions map[int64]*openQuestion
+	members   map[Person]store.Member // nil until first needed
+}
+
+// New returns a Guard over st.
+func New(st *store.Store, opts Options) *Guard {
+	if opts.Send == nil {
+		opts.Send = func(context.Context, Message) error { return nil }
+	}
+	if opts.Redact == nil {
+		opts.Redact = func(s string) string { return s }
+	}
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	return &Guard{store: st, opts: opts, byToken: map[string]*Task{}, outside: map[string]*Task{}, questions: map[int64]*openQuestion{}}
+}
+
+// Close ends the tasks of outside clients.
+func (g *Guard) Close() {
+	g.mu.Lock()
+	var tasks []*Task
+	for _, t := range g.outside {
+		tasks = append(tasks, t)
+	}
+	g.mu.Unlock()
+	for _, t := range tasks {
+		t.End()
+	}
+}

@@ -1,0 +1,216 @@
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// maxSeenBytes bounds the screen text that a job's run keeps for its proof.
+const maxSeenBytes = 1 << 20
+
+// ErrEnded means that the task is over.
+var ErrEnded = errors.New("the task has ended")
+
+// A HaltKind says why a task was ended from outside its agent.
+type HaltKind int
+
+// The kinds of halt.
+const (
+	// Failed is a task that cannot go on, as when it makes no progress.
+	Failed HaltKind = iota
+	// Stopped is /stop or the emergency stop.
+	Stopped
+	// Unanswered is a question that lapsed.
+	Unanswered
+	// HandedOver leaves the phone to the owner, who may /continue.
+	HandedOver
+	// Unavailable is a phone that is locked, away, in a call or in use. A job tries again later.
+	Unavailable
+)
+
+// A Halt ends a task in code. Its notice becomes the turn's reply.
+type Halt struct {
+	Kind   HaltKind
+	Notice notice.Text
+}
+
+func (h *Halt) Error() string { return h.Notice.EN }
+
+// A Task is one turn, one job's run, or an outside client's stretch of work.
+// Its exported fields never change.
+type Task struct {
+	// ID names the task in the journal and the audit.
+	ID string
+	// Who is "platform:userId", "job:ID" or "token:NAME".
+	Who string
+	// Turn is zero for an outside client.
+	Turn store.Turn
+
+	guard  *Guard
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	token  string
+	client string // the outside token's name
+	grant  store.Grant
+
+	mu       sync.Mutex
+	approved store.Grant
+	denied   []Permit
+	undone   []string
+	ops      []store.Op
+	unknown  bool
+	seen     strings.Builder
+	files    int
+	onEnd    []func()
+	ended    bool
+
+	// For an outside client, under guard.mu.
+	calls int
+	idle  *time.Timer
+}
+
+type taskKey struct{}
+
+// TaskFrom returns the task whose context ctx derives from, or nil.
+func TaskFrom(ctx context.Context) *Task {
+	t, _ := ctx.Value(taskKey{}).(*Task)
+	return t
+}
+
+func (g *Guard) newTask(ctx context.Context, id, who string, grant store.Grant) *Task {
+	t := &Task{ID: id, Who: who, guard: g, grant: grant}
+	t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, taskKey{}, t))
+	return t
+}
+
+// Begin starts a turn's task. Only an owner's turn with the phone toolset gets a token.
+func (g *Guard) Begin(ctx context.Context, turn store.Turn) *Task {
+	who := Person{turn.Chat.Platform, turn.Chat.Account, turn.UserID}.String()
+	if turn.Kind == store.KindJob {
+		who = turn.Session
+	}
+	t := g.newTask(ctx, turn.Task(), who, turn.Details.Grant)
+	t.Turn = turn
+	if turn.Owner && slices.Contains(turn.Details.Toolsets, "phone") {
+		t.token = rand.Text()
+		g.mu.Lock()
+		g.byToken[hash(t.token)] = t
+		g.mu.Unlock()
+	}
+	return t
+}
+
+// Context ends when the task is halted, with the *Halt as its cause, or when it ends.
+func (t *Task) Context() context.Context { return t.ctx }
+
+// Token is the bearer token by which the phone server knows this turn.
+func (t *Task) Token() string { return t.token }
+
+// Outside reports whether the task is an outside client's.
+func (t *Task) Outside() bool { return t.client != "" }
+
+// Unattended reports whether this is a scheduled run, which never waits for a person.
+func (t *Task) Unattended() bool { return t.Turn.Kind == store.KindJob && !t.Turn.Details.Attended }
+
+// Lang is the language of the task's user.
+func (t *Task) Lang() notice.Lang { return notice.Lang(t.Turn.Lang) }
+
+// Halt ends the task's work. The first halt counts. It returns h, for the caller to return.
+func (t *Task) Halt(h *Halt) error {
+	t.cancel(h)
+	return h
+}
+
+// Halted returns why the task was halted, or nil.
+func (t *Task) Halted() *Halt {
+	h, _ := errors.AsType[*Halt](context.Cause(t.ctx))
+	return h
+}
+
+// OnEnd runs fn when the task ends, last added first, or at once if it has ended.
+func (t *Task) OnEnd(fn func()) {
+	t.mu.Lock()
+	ended := t.ended
+	if !ended {
+		t.onEnd = append(t.onEnd, fn)
+	}
+	t.mu.Unlock()
+	if ended {
+		fn()
+	}
+}
+
+// End voids the task's token and frees what it holds.
+func (t *Task) End() {
+	t.cancel(ErrEnded)
+	g := t.guard
+	g.mu.Lock()
+	if t.token != "" {
+		delete(g.byToken, hash(t.token))
+	}
+	if g.outside[t.client] == t {
+		delete(g.outside, t.client)
+	}
+	if t.idle != nil {
+		t.idle.Stop()
+	}
+	g.mu.Unlock()
+
+	t.mu.Lock()
+	hooks := t.onEnd
+	t.onEnd, t.ended = nil, true
+	t.mu.Unlock()
+	for _, fn := range slices.Backward(hooks) {
+		fn()
+	}
+}
+
+// SendFile delivers a file to the task's chat.
+func (t *Task) SendFile(ctx context.Context, f platforms.File) error {
+	t.mu.Lock()
+	t.files++
+	key := t.messageKey("file" + strconv.Itoa(t.files))
+	t.mu.Unlock()
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Key: key, File: &f})
+}
+
+// Tell sends a notice to the task's chat or, for an outside client, to an owner. A task says each thing once.
+func (t *Task) Tell(ctx context.Context, text notice.Text) error {
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Key: t.messageKey(text.EN), Text: text})
+}
+
+func (t *Task) messageKey(what string) string {
+	if t.Outside() {
+		return t.ID + "\x00" + what
+	}
+	return t.Turn.Key() + "\x00" + what
+}
+
+// Saw notes text that was on the screen, which a job may need as its proof.
+func (t *Task) Saw(text string) {
+	if t.Turn.Kind != store.KindJob {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.seen.Len() < maxSeenBytes {
+		t.seen.WriteString(text + "\n")
+	}
+}
+
+// Seen reports whether text was on a screen during a job's run.
+func (t *Task) Seen(text string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.Contains(t.seen.String(), text)
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// HistoryTurns is how many of a session's turns the agent is given.
+const HistoryTurns = 30
+
+// Settings are a chat's choices. An empty one is left to the config.
+type Settings struct {
+	Model  string `json:"model,omitempty"`
+	Policy string `json:"policy,omitempty"`
+	Think  string `json:"think,omitempty"`
+	// Toolsets is nil for the default ones.
+	Toolsets []string `json:"toolsets,omitzero"`
+}
+
+// A Session is what a chat keeps besides its turns.
+type Session struct {
+	Key string `gorm:"primaryKey"`
+	// HistoryFrom is the last turn that /new or compaction has put out of the history.
+	HistoryFrom int64
+	Summary     string
+	Settings    Settings `gorm:"serializer:json"`
+	// Lang is that of the latest turn, and Open counts the queue. Both are derived.
+	Lang string `gorm:"->"`
+	Open int    `gorm:"->"`
+}
+
+// Session returns the named session, which is empty if it is new.
+func (s *Store) Session(ctx context.Context, key string) (session Session, err error) {
+	err = s.read(ctx).Raw(`SELECT wanted.key, history_from, summary, settings,
+		(SELECT lang FROM turns WHERE session = wanted.key ORDER BY id DESC LIMIT 1) AS lang,
+		(SELECT count(*) `+openTurns+`) AS open
+		FROM (SELECT ? AS key) AS wanted LEFT JOIN sessions USING (key)`, key, key).Scan(&session).Error
+	return session, wrap("read session", err)
+}
+
+// Configure changes a session's settings.
+func (s *Store) Configure(ctx context.Context, key string, change func(*Settings)) error {
+	return s.write(ctx, "configure session", func(tx *gorm.DB) error {
+		var session Session
+		if err := tx.Raw("SELECT settings FROM sessions WHERE key = ?", key).Scan(&session).Error; err != nil {
+			return err
+		}
+		change(&session.Settings)
+		settings, err := json.Marshal(session.Settings)
+		if err != nil {
+			return err
+		}
+		return tx.Exec("INSERT INTO sessions (key, settings) VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings",
+			key, string(settings)).Error
+	})
+}
+
+// Compact replaces a session's history, up to and including a turn, with a
+// summary. It never brings back what a later /new has put away.
+func (s *Store) Compact(ctx context.Context, key, summary string, through int64) error {
+	return s.write(ctx, "compact", func(tx *gorm.DB) error {
+		return tx.Exec(`INSERT INTO sessions (key, history_from, summary) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+			SET history_from = excluded.history_from, summary = excluded.summary WHERE excluded.history_from >= history_from`,
+			key, through, summary).Error
+	})
+}
+
+// A History is what the agent is told of a session's past.
+type History struct {
+	Summary string
+	// Turns are oldest first, and hold only ID, Owner, Text, Reply and Tools.
+	Turns []Turn
+}
+
+// inHistory selects the turns that ran.
+const inHistory = "kind <> 'command' AND ended_at <> 0 AND state <> 'REFUSED' AND tries > 0"
+
+// History returns a session's summary and its latest turns since.
+func (s *Store) History(ctx context.Context, key string, ownersOnly bool) (History, error) {
+	var session Session
+	db := s.read(ctx)
+	if err := db.Raw("SELECT history_from, summary FROM sessions WHERE key = ?", key).Scan(&session).Error; err != nil {
+		return History{}, wrap("read history", err)
+	}
+	h := History{Summary: session.Summary}
+	err := db.Raw("SELECT id, owner, text, reply, tools FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT ?",
+		key, session.HistoryFrom, ownersOnly, HistoryTurns).Scan(&h.Turns).Error
+	slices.Reverse(h.Turns)
+	return h, wrap("read history", err)
+}
+
+// LastTurn returns a session's latest turn that ran, or ErrNotFound.
+func (s *Store) LastTurn(ctx context.Context, key string) (t Turn, err error) {
+	res := s.read(ctx).Raw("SELECT * FROM turns WHERE session = ? AND "+inHistory+" ORDER BY id DESC LIMIT 1", key).Scan(&t)
+	return t, wrap("read last turn", changed(res, ErrNotFound))
+}
+
+// Turns returns up to limit turns of a session with ids above after, oldest
+// first. A negative after selects the latest ones.
+func (s *Store) Turns(ctx context.Context, key string, after int64, limit int) (turns []Turn, err error) {
+	db := s.read(ctx).Where("session = ? AND id > ?", key, after).Limit(limit)
+	if after >= 0 {
+		err = db.Order("id").Find(&turns).Error
+		return turns, wrap("list turns", err)
+	}
+	err = db.Order("id DESC").Find(&turns).Error
+	slices.Reverse(turns)
+	return turns, wrap("list turns", err)
+}
+
+// A SessionSummary is one line in a list of sessions.
+type SessionSummary struct {
+	Key      string
+	Turns    int
+	LastText string
+	LastAt   Millis
+}
+
+// Sessions lists up to limit sessions, the most recently used first.
+func (s *Store) Sessions(ctx context.Context, limit int) (list []SessionSummary, err error) {
+	err = s.read(ctx).Raw(`SELECT used.session AS key, used.turns, substr(text, 1, 120) AS last_text, created_at AS last_at
+		FROM (SELECT session, count(*) AS turns, max(id) AS id FROM turns GROUP BY session ORDER BY id DESC LIMIT ?) AS used
+		JOIN turns USING (id) ORDER BY id DESC`, limit).Scan(&list).Error
+	return list, wrap("list sessions", err)
+}
+
+// OwnerChats returns the latest turn of each owner's direct chat on the given
+// platforms, the most recent first. It looks at recent turns only.
+func (s *Store) OwnerChats(ctx context.Context, platforms []string) (turns []Turn, err error) {
+	err = s.read(ctx).Raw(`SELECT * FROM turns WHERE id IN (
+		SELECT max(id) FROM turns WHERE id > (SELECT max(id) FROM turns) - 5000 AND owner AND kind <> 'job'
+		AND platform IN ? AND details ->> 'inGroup' IS NULL GROUP BY session) ORDER BY id DESC`, platforms).Scan(&turns).Error
+	return turns, wrap("find owners' chats", err)
+}

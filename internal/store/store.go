@@ -1,0 +1,204 @@
+// Package store keeps all that must survive a crash, in one SQLite file. Its
+// methods are whole state transitions, each one transaction.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	gormsqlite "gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// DefaultPhone names the phone in every row that concerns one.
+const DefaultPhone = "default"
+
+var (
+	// ErrLocked means that another process has the database open.
+	ErrLocked = errors.New("another hermesd is using this home")
+	// ErrStale means that the row is no longer in the state that the transition starts from.
+	ErrStale = errors.New("already changed")
+	// ErrNotFound means that there is no such row.
+	ErrNotFound = errors.New("not found")
+
+	errClosed = errors.New("the database is closed")
+)
+
+// Millis is a time in milliseconds since 1970. Zero is no time.
+type Millis int64
+
+// At converts t.
+func At(t time.Time) Millis {
+	if t.IsZero() {
+		return 0
+	}
+	return Millis(t.UnixMilli())
+}
+
+// Now is the present time.
+func Now() Millis { return At(time.Now()) }
+
+// Time is the inverse of [At].
+func (m Millis) Time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m))
+}
+
+// A Chat is an address. It converts to and from platforms.Chat.
+type Chat struct {
+	Platform string
+	Account  string
+	ID       string `gorm:"column:chat_id"`
+	Thread   string
+}
+
+// A Store is an open database, held by this process alone.
+type Store struct {
+	path string
+	lock *flock.Flock
+
+	writerDB, readerDB *sql.DB
+	writerConn         *sql.Conn
+	writes, reads      *statements
+	writer, reader     *gorm.DB
+
+	queue     chan *transition
+	closing   chan struct{}
+	stopped   chan struct{}
+	closeOnce sync.Once
+
+	healthMu  sync.Mutex
+	lastFault error
+}
+
+// Open takes the lock beside path, then opens and migrates the database there,
+// making it if need be. A damaged file is set aside and reported.
+func Open(ctx context.Context, path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("open database: %w", err)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("open database: %w", err)
+	}
+	lock := flock.New(path + ".lock")
+	if ok, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w. Keep the home on a local disk (in Termux: under $HOME, not /sdcard)", lock.Path(), err)
+	} else if !ok {
+		return nil, ErrLocked
+	}
+	s := &Store{path: path, lock: lock, queue: make(chan *transition), closing: make(chan struct{}), stopped: make(chan struct{})}
+	if err := s.connect(ctx); err != nil {
+		_ = s.disconnect()
+		err = s.explainOpen(err)
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	go s.commitLoop()
+	return s, nil
+}
+
+func (s *Store) connect(ctx context.Context) (err error) {
+	// SQLite would make the file readable by everyone.
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if s.writerDB, err = sql.Open("sqlite", s.dsn("synchronous(FULL)", "cache_size(-1024)", "journal_size_limit(8388608)")); err != nil {
+		return err
+	}
+	if s.writerConn, err = s.writerDB.Conn(ctx); err != nil {
+		return err
+	}
+	if err := migrate(ctx, s.writerConn); err != nil {
+		return err
+	}
+	if s.readerDB, err = sql.Open("sqlite", s.dsn("query_only(1)", "cache_size(-256)")); err != nil {
+		return err
+	}
+	s.readerDB.SetMaxOpenConns(2)
+	s.writes, s.reads = &statements{ConnPool: s.writerConn}, &statements{ConnPool: s.readerDB}
+	if s.writer, err = openGorm(s.writes); err != nil {
+		return err
+	}
+	s.reader, err = openGorm(s.reads)
+	return err
+}
+
+func (s *Store) dsn(pragmas ...string) string {
+	// Android gives an app no temp folder that SQLite knows of.
+	query := url.Values{"_pragma": append(pragmas, "busy_timeout(10000)", "foreign_keys(1)", "temp_store(MEMORY)")}
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"), RawQuery: query.Encode()}
+	return file.String()
+}
+
+func openGorm(pool gorm.ConnPool) (*gorm.DB, error) {
+	return gorm.Open(gormsqlite.New(gormsqlite.Config{Conn: pool}), &gorm.Config{
+		SkipDefaultTransaction: true, // write opens the transaction
+		DisableAutomaticPing:   true,
+		Logger:                 logger.Discard,
+	})
+}
+
+func (s *Store) disconnect() error {
+	var errs []error
+	if s.readerDB != nil {
+		errs = append(errs, s.reads.close(), s.readerDB.Close())
+	}
+	if s.writerConn != nil {
+		errs = append(errs, s.writes.close(), s.writerConn.Close())
+	}
+	if s.writerDB != nil {
+		errs = append(errs, s.writerDB.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Close waits for the transaction under way, then frees the lock.
+func (s *Store) Close() (err error) {
+	s.closeOnce.Do(func() {
+		close(s.closing)
+		<-s.stopped
+		err = errors.Join(s.disconnect(), s.lock.Unlock())
+	})
+	return err
+}
+
+// read returns a handle that sees all that is committed. A query is too short
+// to be worth the goroutines that would make it cancellable.
+func (s *Store) read(ctx context.Context) *gorm.DB {
+	return s.reader.WithContext(context.WithoutCancel(ctx))
+}
+
+// wrap names the operation in err, if there is one.
+func wrap(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		err = ErrNotFound
+	}
+	return fmt.Errorf("%s: %w", op, err)
+}
+
+// changed turns a guarded write that matched no row into ifNone.
+func changed(res *gorm.DB, ifNone error) error {
+	if res.Error == nil && res.RowsAffected == 0 {
+		return ifNone
+	}
+	return res.Error
+}

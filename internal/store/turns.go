@@ -1,0 +1,278 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/hermesgateway/hermes-gateway/internal/crash"
+)
+
+// A TurnKind says what a turn is.
+type TurnKind string
+
+// The kinds of turn. A command acts at intake and never joins the queue or the history.
+const (
+	KindMessage TurnKind = "message"
+	KindJob     TurnKind = "job"
+	KindCommand TurnKind = "command"
+)
+
+// A TurnState is where a turn stands.
+type TurnState string
+
+// A turn is open while it is queued or running. The other states end it.
+const (
+	TurnQueued      TurnState = "QUEUED"
+	TurnRunning     TurnState = "RUNNING"
+	TurnDone        TurnState = "DONE"
+	TurnFailed      TurnState = "FAILED"
+	TurnRefused     TurnState = "REFUSED"
+	TurnStopped     TurnState = "STOPPED"
+	TurnInterrupted TurnState = "INTERRUPTED"
+	TurnHandedOver  TurnState = "HANDED_OVER"
+)
+
+// A Turn is an accepted message, command or job run.
+type Turn struct {
+	ID int64
+	// Chat is where the reply goes.
+	Chat Chat `gorm:"embedded"`
+	// MessageID is unique within the chat.
+	MessageID string
+	Session   string
+	Kind      TurnKind
+	State     TurnState
+	// Tries counts the times that the turn was started.
+	Tries   int
+	JobID   int64
+	UserID  string
+	Owner   bool
+	Lang    string
+	Text    string
+	Details Details `gorm:"serializer:json"`
+	// Reply is the final text, and Tools one line on what the tools did.
+	Reply, Tools string
+	// SentAt is the platform's time for the message, or when the job was due.
+	SentAt    Millis
+	CreatedAt Millis `gorm:"autoCreateTime:false"`
+	EndedAt   Millis
+}
+
+// Details are the parts of a turn that no query selects by.
+type Details struct {
+	// Settings are fixed when the turn is accepted, so that it keeps them after a crash.
+	Settings
+	UserName string `json:"userName,omitempty"`
+	InGroup  bool   `json:"inGroup,omitempty"`
+	// ReplyTo is the platform message that the reply refers to, if any.
+	ReplyTo     string       `json:"replyTo,omitempty"`
+	QuotedID    string       `json:"quotedId,omitempty"`
+	Quoted      string       `json:"quoted,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// AttachedTo is the platform message that holds the attachments.
+	AttachedTo string `json:"attachedTo,omitempty"`
+	// Grant is what the turn may do without asking: a job's grant, or the apps
+	// of a task that was handed over.
+	Grant Grant `json:"grant,omitzero"`
+	// Attended marks a job's run at which its owner answers questions.
+	Attended bool   `json:"attended,omitempty"`
+	Briefing string `json:"briefing,omitempty"`
+}
+
+// An Attachment converts to and from platforms.Attachment.
+type Attachment struct {
+	Name string `json:"name"`
+	MIME string `json:"mime"`
+	Size int64  `json:"size"`
+	Ref  string `json:"ref"`
+}
+
+// A Grant is what a task may do without asking.
+type Grant struct {
+	// Apps are package names.
+	Apps     []string `json:"apps,omitempty"`
+	Toolsets []string `json:"toolsets,omitempty"`
+	// Targets are those that would be asked for each time, as the gate names them.
+	Targets []string `json:"targets,omitempty"`
+	// Blind are the screens, by package and activity, on which blind taps are allowed.
+	Blind []string `json:"blind,omitempty"`
+}
+
+// Task names the turn in the journal and the audit.
+func (t Turn) Task() string { return "t" + strconv.FormatInt(t.ID, 10) }
+
+// Key is the turn's unique key, from which the keys of its replies derive.
+func (t Turn) Key() string {
+	key := t.Chat.Platform + "\x00" + t.Chat.Account + "\x00" + t.Chat.ID + "\x00" + t.MessageID
+	if crash.Sabotaged("dedup") {
+		key += t.Task()
+	}
+	return key
+}
+
+// ErrDuplicate means that the message was accepted before.
+var ErrDuplicate = errors.New("already accepted")
+
+// An Arrival is a turn to accept.
+type Arrival struct {
+	Turn Turn
+	// Cursor, if set, moves the chat's cursor on.
+	Cursor *Cursor
+	// Hold keeps the turn queued even if its session is idle.
+	Hold bool
+	// Refusal, if set, ends the turn at once with these parts.
+	Refusal []Part
+}
+
+// Accept stores a turn once. If its session is idle it also starts it, which
+// saves a commit. A command always starts.
+func (s *Store) Accept(ctx context.Context, a Arrival) (Turn, error) {
+	t := a.Turn
+	if crash.Sabotaged("dedup") {
+		t.MessageID += strconv.FormatInt(int64(Now()), 10)
+	}
+	err := s.write(ctx, "accept", func(tx *gorm.DB) error {
+		switch {
+		case a.Refusal != nil:
+			t.State, t.EndedAt = TurnRefused, Now()
+		case t.Kind == KindCommand:
+			t.State, t.Tries = TurnRunning, 1
+		case !a.Hold:
+			open, err := countOpen(tx, t.Session)
+			if err != nil {
+				return err
+			}
+			if open == 0 {
+				t.State, t.Tries = TurnRunning, 1
+			}
+		}
+		if err := insertTurn(tx, &t); err != nil {
+			return err
+		}
+		if err := insertParts(tx, t.ID, a.Refusal); err != nil {
+			return err
+		}
+		if a.Cursor == nil {
+			return nil
+		}
+		return advanceCursor(tx, *a.Cursor)
+	})
+	return t, err
+}
+
+// insertTurn adds t, queued unless it has a state, and sets its ID.
+func insertTurn(tx *gorm.DB, t *Turn) error {
+	if t.State == "" {
+		t.State = TurnQueued
+	}
+	t.CreatedAt = Now()
+	if t.SentAt == 0 {
+		t.SentAt = t.CreatedAt
+	}
+	return changed(tx.Clauses(clause.OnConflict{DoNothing: true}).Create(t), ErrDuplicate)
+}
+
+// openTurns selects a session's queue. Without the hint SQLite would walk the session's whole history.
+const openTurns = "FROM turns INDEXED BY turns_open WHERE session = ? AND ended_at = 0 AND kind <> 'command'"
+
+func countOpen(db *gorm.DB, session string) (n int, err error) {
+	err = db.Raw("SELECT count(*) "+openTurns, session).Scan(&n).Error
+	return n, err
+}
+
+// Claim starts the session's next turn, or returns the one that Accept
+// started. With nothing to do it returns ErrNotFound.
+func (s *Store) Claim(ctx context.Context, session string) (Turn, error) {
+	for {
+		var t Turn
+		res := s.read(ctx).Raw("SELECT * "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 1", session).Scan(&t)
+		if err := changed(res, ErrNotFound); err != nil || t.State == TurnRunning {
+			return t, wrap("claim", err)
+		}
+		err := s.write(ctx, "claim", func(tx *gorm.DB) error {
+			// The guard lets a concurrent /stop win.
+			return changed(tx.Exec("UPDATE turns SET state = ?, tries = tries + 1 WHERE id = ? AND state = ?", TurnRunning, t.ID, TurnQueued), ErrStale)
+		})
+		if !errors.Is(err, ErrStale) {
+			t.State, t.Tries = TurnRunning, t.Tries+1
+			return t, err
+		}
+	}
+}
+
+// An Ending is all that changes when a turn ends.
+type Ending struct {
+	// Turn has its final State, Reply and Tools.
+	Turn Turn
+	// From is the state that the turn must be in.
+	From TurnState
+	// Details, if set, replace the turn's.
+	Details *Details
+	Parts   []Part
+	Spend   []Spend
+	// Run, for a job's turn, ends its run too.
+	Run *RunEnding
+}
+
+// Finish ends a turn. History, outbox and spend change with it or not at all.
+func (s *Store) Finish(ctx context.Context, e Ending) error {
+	return s.write(ctx, "finish", func(tx *gorm.DB) error {
+		t := e.Turn
+		res := tx.Exec("UPDATE turns SET state = ?, reply = ?, tools = ?, ended_at = ? WHERE id = ? AND state = ?",
+			t.State, t.Reply, t.Tools, Now(), t.ID, e.From)
+		if err := changed(res, ErrStale); err != nil {
+			return err
+		}
+		if e.Details != nil {
+			if err := tx.Model(&Turn{ID: t.ID}).Select("details").Updates(Turn{Details: *e.Details}).Error; err != nil {
+				return err
+			}
+		}
+		if e.Run != nil {
+			if err := endRun(tx, *e.Run); err != nil {
+				return err
+			}
+		}
+		if err := addSpend(tx, e.Spend); err != nil {
+			return err
+		}
+		return insertParts(tx, t.ID, e.Parts)
+	})
+}
+
+// Queue returns the open turns that answer to a chat or belong to its session, oldest first.
+func (s *Store) Queue(ctx context.Context, session string, chat Chat) (turns []Turn, err error) {
+	err = s.read(ctx).Raw(`SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 AND kind <> 'command'
+		AND (session = ? OR kind = 'job' AND platform = ? AND account = ? AND chat_id = ?) ORDER BY id`,
+		session, chat.Platform, chat.Account, chat.ID).Scan(&turns).Error
+	return turns, wrap("list queue", err)
+}
+
+// OpenTurns returns every turn that has not ended, oldest first.
+func (s *Store) OpenTurns(ctx context.Context) (turns []Turn, err error) {
+	err = s.read(ctx).Raw("SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 ORDER BY +id").Scan(&turns).Error
+	return turns, wrap("list open turns", err)
+}
+
+// Recover undoes what only a running process could have finished: turns are
+// queued again, running operations become unknown, and open questions lapse,
+// unsent if they still are.
+func (s *Store) Recover(ctx context.Context) error {
+	return s.write(ctx, "recover", func(tx *gorm.DB) error {
+		for _, statement := range []string{
+			"UPDATE turns INDEXED BY turns_open SET state = 'QUEUED' WHERE ended_at = 0 AND state = 'RUNNING' AND kind <> 'command'",
+			"UPDATE ops SET state = 'UNKNOWN' WHERE state = 'RUNNING'",
+			"UPDATE approvals SET state = 'LAPSED' WHERE state = 'OPEN'",
+			"DELETE FROM outbox WHERE state <> 'SENT' AND buttons IS NOT NULL",
+		} {
+			if err := tx.Exec(statement).Error; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
