@@ -1,0 +1,111 @@
+// Package discord connects a Discord bot.
+//
+// REST calls and their types are discordgo's. The gateway loop and the rate
+// limiter are this package's own: discordgo's cannot be cancelled, have no
+// deadlines, and retry what must not be retried.
+package discord
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	platform  = "discord"
+	textLimit = 2000 // code points
+
+	// Discord remembers a nonce for "a few minutes"; two is the least that can mean.
+	nonceWindow = 2 * time.Minute
+)
+
+// Options describe one bot.
+type Options struct {
+	// Account is empty for the default account.
+	Account string
+	// Token is the bot's token, with or without "Bot " in front.
+	Token string
+	// APIBase is an origin that stands in for https://discord.com.
+	APIBase string
+	// Proxy is an http:// or socks5:// URL. Empty follows HTTPS_PROXY and NO_PROXY.
+	Proxy string
+	// Log may be nil.
+	Log *slog.Logger
+}
+
+// An Adapter is one Discord bot. It implements [platforms.Adapter] and every
+// optional interface of that package. All but Run may be called concurrently.
+type Adapter struct {
+	account string
+	token   string
+	log     *slog.Logger
+	api     *api
+	places  directory
+
+	// stepTimeout bounds each step of connecting.
+	stepTimeout time.Duration
+
+	// Run alone uses these, to carry on from its last call.
+	session session
+	budget  identifyBudget
+
+	mu    sync.Mutex
+	botID string
+}
+
+var _ interface {
+	platforms.Adapter
+	platforms.CatchUpper
+	platforms.Formatter
+	platforms.ButtonSender
+	platforms.FileSender
+	platforms.Editor
+	platforms.Indicator
+	platforms.Downloader
+	platforms.Quoter
+	platforms.DirectOpener
+	platforms.CommandLister
+} = (*Adapter)(nil)
+
+// New checks the options and makes no connection.
+func New(opts Options) (*Adapter, error) {
+	token := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(opts.Token), "Bot "))
+	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, &platforms.FatalError{Err: errMalformedToken, Fix: fixToken}
+	}
+	base, err := url.Parse(cmp.Or(strings.TrimSpace(opts.APIBase), "https://discord.com"))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, fmt.Errorf("discord API base: want an origin like https://discord.com, not %q", opts.APIBase)
+	}
+	proxy := http.ProxyFromEnvironment
+	if raw := strings.TrimSpace(opts.Proxy); raw != "" {
+		u, err := url.Parse(raw)
+		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "socks5" {
+			return nil, errBadProxy // the value may hold a password
+		}
+		proxy = http.ProxyURL(u)
+	}
+	return &Adapter{
+		account:     opts.Account,
+		token:       token,
+		log:         cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+		api:         newAPI(token, base, proxy),
+		stepTimeout: 20 * time.Second,
+	}, nil
+}
+
+// Info implements [platforms.Adapter].
+func (a *Adapter) Info() platforms.Info {
+	return platforms.Info{Platform: platform, Account: a.account, TextLimit: textLimit, Window: nonceWindow}
+}
+
+func (a *Adapter) chat(channelID string) platforms.Chat {
+	return platforms.Chat{Platform: platform, Account: a.account, ID: channelID}
+}
