@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -184,51 +185,44 @@ func countOpen(db *gorm.DB, session string) (n int, err error) {
 	return n, err
 }
 
-// Claim starts the session's next turn, or returns the one that Accept
-// started. With nothing to do it returns ErrNotFound.
-func (s *Store) Claim(ctx context.Context, session string) (Turn, error) {
-	for {
-		var t Turn
-		res := s.read(ctx).Raw("SELECT * "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 1", session).Scan(&t)
-		if err := changed(res, ErrNotFound); err != nil || t.State == TurnRunning {
-			return t, wrap("claim", err)
-		}
-		err := s.write(ctx, "claim", func(tx *gorm.DB) error {
-			// The guard lets a concurrent /stop win.
-			return changed(tx.Exec("UPDATE turns SET state = ?, tries = tries + 1 WHERE id = ? AND state = ?", TurnRunning, t.ID, TurnQueued), ErrStale)
-		})
-		if !errors.Is(err, ErrStale) {
-			t.State, t.Tries = TurnRunning, t.Tries+1
-			return t, err
-		}
+// Claim starts the session's next turn, or returns the one that Accept started,
+// and reports whether more are waiting. With nothing to do it returns ErrNotFound.
+func (s *Store) Claim(ctx context.Context, session string) (t Turn, more bool, err error) {
+	var next []Turn
+	err = s.read(ctx).Raw("SELECT * "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 2", session).Scan(&next).Error
+	if err != nil || len(next) == 0 {
+		return t, false, wrap("claim", cmp.Or(err, ErrNotFound))
 	}
+	if t = next[0]; t.State == TurnQueued {
+		t.State, t.Tries = TurnRunning, t.Tries+1
+		err = s.write(ctx, "claim", func(tx *gorm.DB) error {
+			return changed(tx.Exec("UPDATE turns SET state = ?, tries = ? WHERE id = ? AND state = ?", t.State, t.Tries, t.ID, TurnQueued), ErrStale)
+		})
+	}
+	return t, len(next) > 1, err
 }
 
 // An Ending is all that changes when a turn ends.
 type Ending struct {
-	// Turn has its final State, Reply and Tools.
+	// Turn has its final State, Reply and Tools and, if it was handed over, the Grant to go on with.
 	Turn Turn
-	// From is the state that the turn must be in.
-	From TurnState
-	// Details, if set, replace the turn's.
-	Details *Details
 	Parts   []Part
 	Spend   []Spend
 	// Run, for a job's turn, ends its run too.
 	Run *RunEnding
 }
 
-// Finish ends a turn. History, outbox and spend change with it or not at all.
+// Finish ends a running turn. History, outbox and spend change with it or not at all.
 func (s *Store) Finish(ctx context.Context, e Ending) error {
 	return s.write(ctx, "finish", func(tx *gorm.DB) error {
 		t := e.Turn
 		res := tx.Exec("UPDATE turns SET state = ?, reply = ?, tools = ?, ended_at = ? WHERE id = ? AND state = ?",
-			t.State, t.Reply, t.Tools, Now(), t.ID, e.From)
+			t.State, t.Reply, t.Tools, Now(), t.ID, TurnRunning)
 		if err := changed(res, ErrStale); err != nil {
 			return err
 		}
-		if e.Details != nil {
-			if err := tx.Model(&Turn{ID: t.ID}).Select("details").Updates(Turn{Details: *e.Details}).Error; err != nil {
+		if t.State == TurnHandedOver {
+			if err := tx.Model(&Turn{ID: t.ID}).Select("details").Updates(Turn{Details: t.Details}).Error; err != nil {
 				return err
 			}
 		}
