@@ -50,6 +50,7 @@ func (s *Server) routes() http.Handler {
 	im("GET", "/messages/{id}/resources/{key}", Download, s.download)
 	im("GET", "/messages/{id}", Get, s.get)
 	im("GET", "/messages", History, s.history)
+	im("GET", "/chats/{chat}", ChatInfo, s.chatInfo)
 	return mux
 }
 
@@ -149,6 +150,13 @@ func (s *Server) issueToken(c *call) *refusal {
 func botInfo(c *call) *refusal {
 	c.answer = marshal(object{"code": 0, "msg": "ok", "bot": object{"activate_status": 2, "app_name": BotName, "open_id": BotID}})
 	return nil
+}
+
+func (s *Server) chatInfo(c *call) *refusal {
+	if s.chat(c.PathValue("chat")).group {
+		return c.succeed(object{"chat_mode": "group"})
+	}
+	return c.succeed(object{"chat_mode": "p2p"})
 }
 
 // An object is a JSON object on its way out. The simulator spells each one

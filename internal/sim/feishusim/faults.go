@@ -25,6 +25,7 @@ const (
 	Download  API = "download"
 	Get       API = "get" // one message
 	History   API = "history"
+	ChatInfo  API = "chat info"
 	Register  API = "register"
 )
 

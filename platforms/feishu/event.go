@@ -1,0 +1,151 @@
+package feishu
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// str reads one of the SDK's optional fields.
+func str(p *string) string { return larkcore.StringValue(p) }
+
+// parseEvent returns the message in an event, or false if it holds none.
+func (a *Adapter) parseEvent(payload []byte, bot identity) (m platforms.Message, ok bool, err error) {
+	var e struct {
+		Header struct {
+			ID   string `json:"event_id"`
+			Type string `json:"event_type"`
+		}
+		Event json.RawMessage
+	}
+	if err := json.Unmarshal(payload, &e); err != nil {
+		return m, false, err
+	}
+	switch e.Header.Type {
+	case "im.message.receive_v1":
+		m, err = a.parseReceived(e.Event, bot)
+	case "card.action.trigger":
+		m, err = a.parsePress(e.Event, e.Header.ID)
+	default:
+		return m, false, nil
+	}
+	if err == nil && (m.ID == "" || m.Chat.ID == "" || m.Sender.ID == "" && !m.Sender.Bot) {
+		err = errors.New("it lacks an id, a chat or a sender")
+	}
+	return m, err == nil, err
+}
+
+func (a *Adapter) parseReceived(event []byte, bot identity) (platforms.Message, error) {
+	var e larkim.P2MessageReceiveV1Data
+	if err := json.Unmarshal(event, &e); err != nil {
+		return platforms.Message{}, err
+	}
+	if e.Message == nil || e.Sender == nil {
+		return platforms.Message{}, errors.New("it lacks a message or a sender")
+	}
+	// An event says the same as the API's item, under other names.
+	in := e.Message
+	item := &larkim.Message{
+		MessageId: in.MessageId, ChatId: in.ChatId, ThreadId: in.ThreadId, ParentId: in.ParentId,
+		MsgType: in.MessageType, CreateTime: in.CreateTime,
+		Body:   &larkim.MessageBody{Content: in.Content},
+		Sender: &larkim.Sender{Id: openID(e.Sender.SenderId), SenderType: e.Sender.SenderType},
+	}
+	for _, at := range in.Mentions {
+		if at != nil {
+			item.Mentions = append(item.Mentions, &larkim.Mention{Key: at.Key, Id: openID(at.Id), Name: at.Name})
+		}
+	}
+	return a.message(item, str(in.ChatType) != "p2p", bot), nil
+}
+
+func openID(id *larkim.UserId) *string {
+	if id == nil {
+		return nil
+	}
+	return id.OpenId
+}
+
+// message converts an item, and remembers what it shows about its chat.
+func (a *Adapter) message(item *larkim.Message, group bool, bot identity) platforms.Message {
+	m := a.content(item, bot)
+	m.ID, m.Chat = str(item.MessageId), a.chat(str(item.ChatId), str(item.ThreadId))
+	m.QuotedID, m.Sent = str(item.ParentId), sentAt(item)
+	if from := item.Sender; from != nil {
+		m.Sender = platforms.User{ID: str(from.Id), Name: str(from.SenderName), Bot: str(from.SenderType) != "user"}
+	}
+	a.groups.put(m.Chat.ID, group)
+	if group {
+		m.Group = &platforms.Group{}
+	} else {
+		m.Mentioned = true
+		a.directs.put(m.Sender.ID, m.Chat.ID)
+	}
+	return m
+}
+
+func sentAt(item *larkim.Message) time.Time {
+	ms, err := strconv.ParseInt(str(item.CreateTime), 10, 64)
+	if err != nil {
+		return time.Now()
+	}
+	return time.UnixMilli(ms)
+}
+
+// A buttonValue comes back with a press. It holds what the event does not tell.
+type buttonValue struct {
+	Command string `json:"command"`
+	Thread  string `json:"thread,omitempty"`
+	// User is set if the card was addressed to a user instead of a chat.
+	User string `json:"user,omitempty"`
+}
+
+func (a *Adapter) parsePress(event []byte, id string) (platforms.Message, error) {
+	var e struct {
+		Operator larkim.UserId
+		Action   struct{ Value buttonValue }
+		Context  struct {
+			Chat string `json:"open_chat_id"`
+		}
+	}
+	if err := json.Unmarshal(event, &e); err != nil {
+		return platforms.Message{}, err
+	}
+	value := e.Action.Value
+	if value.Command == "" {
+		return platforms.Message{}, errors.New("the button is not ours")
+	}
+	return platforms.Message{
+		Chat: a.chat(cmp.Or(value.User, e.Context.Chat), value.Thread), ID: id,
+		Sender: platforms.User{ID: str(e.Operator.OpenId)}, Text: value.Command,
+		Mentioned: true, Interaction: true, Sent: time.Now(),
+	}, nil
+}
+
+// isGroup is for a press, whose event does not say. A chat that cannot be
+// told counts as a group, where the rules are stricter.
+func (a *Adapter) isGroup(ctx context.Context, chat string) bool {
+	if group, ok := a.groups.get(chat); ok || isUser(chat) {
+		return group
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second) // The ack is due in 3.
+	defer cancel()
+	info, err := data[struct {
+		Mode string `json:"chat_mode"`
+	}](ctx, a.api, request{method: http.MethodGet, path: "/open-apis/im/v1/chats/:id", params: larkcore.PathParams{"id": chat}})
+	if err != nil {
+		a.log.Warn("cannot tell whether a Feishu chat is a group; is the scope im:chat:readonly granted?", "chat", chat, "err", err)
+		return true
+	}
+	a.groups.put(chat, info.Mode != "p2p")
+	return info.Mode != "p2p"
+}

@@ -1,0 +1,116 @@
+// Package feishu connects a Feishu or Lark bot: it receives over the long
+// connection, so it needs no public address, and sends over the message API.
+package feishu
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const platform = "feishu"
+
+// Options configure an [Adapter].
+type Options struct {
+	// Account is empty for the default account.
+	Account          string
+	AppID, AppSecret string
+	// BaseURL is where every request goes: https://open.feishu.cn by default,
+	// https://open.larksuite.com for Lark.
+	BaseURL string
+	// RateLimit is the calls a second allowed to each API and to each chat.
+	// Zero means Feishu's documented limits.
+	RateLimit int
+	// Log may be nil.
+	Log *slog.Logger
+}
+
+// An Adapter is one Feishu app. It is safe for concurrent use.
+type Adapter struct {
+	account string
+	log     *slog.Logger
+	api     *client
+
+	// What recent messages told that the API tells only with further scopes.
+	groups  recent[bool]   // by chat
+	directs recent[string] // a user's chat with the bot
+}
+
+var _ interface {
+	platforms.Adapter
+	platforms.ButtonSender
+	platforms.CatchUpper
+	platforms.DirectOpener
+	platforms.Downloader
+	platforms.Editor
+	platforms.FileSender
+	platforms.Indicator
+	platforms.Quoter
+} = (*Adapter)(nil)
+
+// New returns an adapter. It makes no request.
+func New(opts Options) *Adapter {
+	opts.BaseURL = strings.TrimRight(cmp.Or(opts.BaseURL, "https://open.feishu.cn"), "/")
+	return &Adapter{account: opts.Account, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), api: newClient(opts)}
+}
+
+// Info implements [platforms.Adapter].
+func (a *Adapter) Info() platforms.Info {
+	return platforms.Info{Platform: platform, Account: a.account, TextLimit: textLimit, Measure: wireSize, Window: time.Hour}
+}
+
+// Check tries the credentials, without taking events from a running gateway,
+// and returns the bot's name. A [*platforms.FatalError] holds the fix.
+func (a *Adapter) Check(ctx context.Context) (string, error) {
+	defer a.api.http.CloseIdleConnections()
+	if _, err := a.bootstrap(ctx); err != nil {
+		return "", err
+	}
+	bot, err := a.whoAmI(ctx)
+	return bot.Name, err
+}
+
+type identity struct {
+	OpenID string `json:"open_id"`
+	Name   string `json:"app_name"`
+}
+
+// whoAmI asks once: the answer never changes, and calls count against a quota.
+func (a *Adapter) whoAmI(ctx context.Context) (identity, error) {
+	if bot := a.api.bot.Load(); bot != nil {
+		return *bot, nil
+	}
+	var answer struct{ Bot identity }
+	err := a.api.call(ctx, request{method: http.MethodGet, path: "/open-apis/bot/v3/info"}, &answer)
+	if err == nil && answer.Bot.OpenID == "" {
+		err = &apiError{code: codeBotOff, msg: "the app has no bot"}
+	}
+	if err != nil {
+		return identity{}, fatalIfKnown(fmt.Errorf("read the bot's identity: %w", err))
+	}
+	a.api.bot.Store(&answer.Bot)
+	return answer.Bot, nil
+}
+
+// Direct implements [platforms.DirectOpener]. Feishu takes a user's id as an
+// address, which serves until a message of theirs shows the chat's own id.
+func (a *Adapter) Direct(_ context.Context, userID string) (platforms.Chat, error) {
+	if !isUser(userID) {
+		return platforms.Chat{}, errors.New("open a direct chat: want an open id (ou_…), as /whoami shows it")
+	}
+	id, _ := a.directs.get(userID)
+	return a.chat(cmp.Or(id, userID), ""), nil
+}
+
+func isUser(id string) bool { return strings.HasPrefix(id, "ou_") }
+
+func (a *Adapter) chat(id, thread string) platforms.Chat {
+	return platforms.Chat{Platform: platform, Account: a.account, ID: id, Thread: thread}
+}

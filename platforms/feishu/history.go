@@ -1,0 +1,136 @@
+package feishu
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+type page struct {
+	Items []*larkim.Message
+	More  bool   `json:"has_more"`
+	Token string `json:"page_token"`
+}
+
+// CatchUp implements [platforms.CatchUpper]. A chat's history leaves out what
+// is said within its threads, so a cursor with a thread reads that thread, and
+// one without reads the chat and the threads begun since.
+func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept func(context.Context, platforms.Message) error) error {
+	if isUser(from.Chat.ID) {
+		return &platforms.SendError{Remedy: platforms.GiveUp, Err: errors.New("read Feishu history: a user's id names no chat")}
+	}
+	bot, err := a.whoAmI(ctx)
+	if err != nil {
+		return err
+	}
+	a.groups.put(from.Chat.ID, from.Group)
+	pass := func(item *larkim.Message) error {
+		if str(item.MessageId) == from.MessageID || larkcore.BoolValue(item.Deleted) ||
+			item.Sender == nil || str(item.Sender.SenderType) != "user" || str(item.MsgType) == "system" {
+			return nil
+		}
+		return accept(ctx, a.message(item, from.Group, bot))
+	}
+	since := from.Sent.Truncate(time.Millisecond)
+	if from.Chat.Thread != "" {
+		return a.readThread(ctx, from.Chat.Thread, since, pass)
+	}
+	return a.readChat(ctx, from.Chat.ID, since, pass)
+}
+
+func (a *Adapter) readChat(ctx context.Context, chat string, since time.Time, pass func(*larkim.Message) error) error {
+	query := larkcore.QueryParams{
+		"container_id_type": {"chat"}, "container_id": {chat}, "sort_type": {"ByCreateTimeAsc"},
+		"start_time": {strconv.FormatInt(max(since.Unix(), 0), 10)},
+	}
+	var threads []string
+	err := a.list(ctx, query, func(item *larkim.Message) (bool, error) {
+		if id := str(item.ThreadId); id != "" && !slices.Contains(threads, id) {
+			threads = append(threads, id)
+		}
+		if sentAt(item).Before(since) {
+			return true, nil
+		}
+		return true, pass(item)
+	})
+	for _, id := range threads {
+		if err == nil {
+			err = a.readThread(ctx, id, since, pass)
+		}
+	}
+	return err
+}
+
+// readThread reads backwards, since a thread cannot be listed from a time.
+func (a *Adapter) readThread(ctx context.Context, thread string, since time.Time, pass func(*larkim.Message) error) error {
+	query := larkcore.QueryParams{"container_id_type": {"thread"}, "container_id": {thread}, "sort_type": {"ByCreateTimeDesc"}}
+	var missed []*larkim.Message
+	err := a.list(ctx, query, func(item *larkim.Message) (bool, error) {
+		if sentAt(item).Before(since) {
+			return false, nil
+		}
+		missed = append(missed, item)
+		return true, nil
+	})
+	for _, item := range slices.Backward(missed) {
+		if err == nil {
+			err = pass(item)
+		}
+	}
+	return err
+}
+
+// list visits a container's messages until visit wants no more.
+func (a *Adapter) list(ctx context.Context, query larkcore.QueryParams, visit func(*larkim.Message) (more bool, err error)) error {
+	query.Set("page_size", "50")
+	for {
+		p, err := data[page](ctx, a.api, request{method: http.MethodGet, path: messagesPath, query: query})
+		if err != nil {
+			return sortError("read Feishu history", err, fallbacks{})
+		}
+		for _, item := range p.Items {
+			if item == nil {
+				continue
+			}
+			if more, err := visit(item); !more || err != nil {
+				return err
+			}
+		}
+		if !p.More || p.Token == "" || p.Token == query.Get("page_token") {
+			return nil
+		}
+		query.Set("page_token", p.Token)
+	}
+}
+
+// Quote implements [platforms.Quoter]. What is not text is named in brackets.
+func (a *Adapter) Quote(ctx context.Context, _ platforms.Chat, messageID string) (string, error) {
+	bot, err := a.whoAmI(ctx)
+	if err != nil {
+		return "", err
+	}
+	p, err := data[page](ctx, a.api, onMessage(http.MethodGet, messageID, ""))
+	if err != nil {
+		return "", sortError("read a quoted Feishu message", err, fallbacks{})
+	}
+	if len(p.Items) == 0 || p.Items[0] == nil || larkcore.BoolValue(p.Items[0].Deleted) {
+		return "", errors.New("read a quoted Feishu message: it is gone")
+	}
+	m := a.content(p.Items[0], bot)
+	for _, file := range m.Attachments {
+		m.Text += " [" + file.Name + "]"
+	}
+	if m.Unsupported != "" {
+		m.Text += " [" + m.Unsupported + "]"
+	}
+	return strings.TrimSpace(m.Text), nil
+}

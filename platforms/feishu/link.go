@@ -1,0 +1,161 @@
+package feishu
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const maxPongWait = 30 * time.Second
+
+// A link is one open long connection.
+type link struct {
+	adapter  *Adapter
+	bot      identity
+	inbox    platforms.Inbox
+	conn     *websocket.Conn
+	service  uint64
+	interval time.Duration // between pings; only the reader changes it
+
+	fail    context.CancelCauseFunc
+	writing sync.Mutex
+}
+
+// run returns why the link ended, once it is closed and its work is done.
+func (l *link) run(ctx context.Context) error {
+	up, fail := context.WithCancelCause(ctx)
+	l.fail = fail
+	pings := time.NewTicker(l.interval)
+	defer pings.Stop()
+
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		<-up.Done()
+		_ = l.conn.Close()
+	})
+	wg.Go(func() { l.ping(up, pings) })
+	// Events already read are stored even if the link fails: they may not come again.
+	chats := newLanes()
+	fail(l.read(ctx, chats, pings))
+	chats.wait()
+	wg.Wait()
+	return context.Cause(up)
+}
+
+func (l *link) ping(ctx context.Context, pings *time.Ticker) {
+	for {
+		l.write(&frame{service: l.service, method: methodControl, headers: []header{{"type", "ping"}}})
+		select {
+		case <-pings.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (l *link) read(ctx context.Context, chats *lanes, pings *time.Ticker) error {
+	l.conn.SetReadLimit(maxEvent)
+	parts := joiner{}
+	for {
+		f, err := l.next()
+		if err != nil {
+			return fmt.Errorf("read the long connection: %w", err)
+		}
+		if f.method == methodControl {
+			l.obey(f, pings)
+			continue
+		}
+		payload, whole, err := parts.join(f)
+		if err != nil {
+			return fmt.Errorf("read the long connection: %w", err)
+		}
+		if whole {
+			l.dispatch(ctx, chats, f, payload)
+		}
+	}
+}
+
+func (l *link) next() (*frame, error) {
+	silence := l.interval + min(l.interval, maxPongWait)
+	if err := l.conn.SetReadDeadline(time.Now().Add(silence)); err != nil {
+		return nil, err
+	}
+	for {
+		kind, b, err := l.conn.ReadMessage()
+		if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
+			return nil, fmt.Errorf("silent for %v", silence)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if kind == websocket.BinaryMessage {
+			return parseFrame(b)
+		}
+	}
+}
+
+// obey takes the ping interval from a pong.
+func (l *link) obey(f *frame, pings *time.Ticker) {
+	var config clientConfig
+	if json.Unmarshal(f.payload, &config) != nil {
+		return
+	}
+	if interval := config.pingInterval(l.interval); interval != l.interval {
+		l.interval = interval
+		pings.Reset(interval)
+	}
+}
+
+func (l *link) dispatch(ctx context.Context, chats *lanes, f *frame, payload []byte) {
+	arrived := time.Now()
+	m, ok, err := l.adapter.parseEvent(payload, l.bot)
+	if err != nil {
+		l.adapter.log.Warn("dropped a Feishu event that cannot be read", "trace", f.header("trace_id"), "err", err)
+	}
+	if !ok {
+		l.ack(f, arrived, http.StatusOK) // or it would come again for hours
+		return
+	}
+	chats.add(m.Chat.ID, func() bool {
+		if m.Interaction && l.adapter.isGroup(ctx, m.Chat.ID) {
+			m.Group = &platforms.Group{}
+		}
+		if err := l.inbox.Accept(ctx, m); err != nil {
+			// Going on would move the chat's cursor past this message. After
+			// a new connection, catching up finds it and keeps the order.
+			l.ack(f, arrived, http.StatusInternalServerError)
+			l.fail(fmt.Errorf("accept message %s: %w", m.ID, err))
+			return false
+		}
+		l.ack(f, arrived, http.StatusOK)
+		return true
+	})
+}
+
+func (l *link) ack(f *frame, arrived time.Time, status int) {
+	f.headers = append(f.headers, header{"biz_rt", strconv.FormatInt(time.Since(arrived).Milliseconds(), 10)})
+	f.payload = fmt.Appendf(nil, `{"code":%d,"headers":null,"data":null}`, status)
+	l.write(f)
+}
+
+func (l *link) write(f *frame) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	err := l.conn.SetWriteDeadline(time.Now().Add(l.adapter.api.timeout))
+	if err == nil {
+		err = l.conn.WriteMessage(websocket.BinaryMessage, f.marshal())
+	}
+	if err != nil {
+		l.fail(fmt.Errorf("write to the long connection: %w", err))
+	}
+}

@@ -1,0 +1,143 @@
+package feishu
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// An App is what [CreateApp] made.
+type App struct {
+	ID, Secret string
+	// OwnerID is the open id of the person who scanned. Feishu may withhold it.
+	OwnerID string
+	// Domain is "feishu" or "lark".
+	Domain string
+}
+
+// extraScopes are those that the adapter uses and Feishu's template lacks.
+const extraScopes = `{"scopes":{"tenant":["im:message.group_msg","im:chat:readonly"]}}`
+
+var errCodeExpired = errors.New("the QR code expired; start again for a new one")
+
+// CreateApp makes a bot app, set up for this adapter, in the tenant of the
+// person who scans a QR code. It passes the code's URL to show, and waits until
+// they confirm or the code expires. An empty accountsURL means Feishu's own
+// accounts service, and Lark's for a person who is on Lark.
+func CreateApp(ctx context.Context, accountsURL string, show func(url string)) (App, error) {
+	// The SDK's version prints to stdout, has no deadline and gives up at one bad answer.
+	r := &registrar{http: newHTTPClient(), url: cmp.Or(accountsURL, "https://accounts.feishu.cn"), larkURL: cmp.Or(accountsURL, "https://accounts.larksuite.com")}
+	defer r.http.CloseIdleConnections()
+	app, err := r.register(ctx, show)
+	if err != nil {
+		return App{}, fmt.Errorf("create a Feishu app: %w", err)
+	}
+	return app, nil
+}
+
+type registrar struct {
+	http         *http.Client
+	url, larkURL string
+}
+
+type registration struct {
+	DeviceCode string `json:"device_code"`
+	Link       string `json:"verification_uri_complete"`
+	Interval   int
+	ExpireIn   int    `json:"expire_in"`
+	ID         string `json:"client_id"`
+	Secret     string `json:"client_secret"`
+	User       struct {
+		OpenID string `json:"open_id"`
+		Brand  string `json:"tenant_brand"`
+	} `json:"user_info"`
+	Error  string
+	Detail string `json:"error_description"`
+}
+
+func (r *registrar) register(ctx context.Context, show func(string)) (App, error) {
+	begun, err := r.ask(ctx, url.Values{"action": {"begin"}, "archetype": {"PersonalAgent"}, "auth_method": {"client_secret"}, "request_user_info": {"open_id"}})
+	if err != nil {
+		return App{}, err
+	}
+	link, err := url.Parse(begun.Link)
+	if err != nil || begun.Link == "" || begun.DeviceCode == "" {
+		return App{}, fmt.Errorf("no QR code was given: %s", cmp.Or(begun.Detail, begun.Error, "the answer is empty"))
+	}
+	query := link.Query()
+	query.Set("from", "sdk")
+	query.Set("tp", "sdk")
+	query.Set("source", "go-sdk")
+	query.Set("addons", packed(extraScopes))
+	link.RawQuery = query.Encode()
+	show(link.String())
+
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(cmp.Or(begun.ExpireIn, 600))*time.Second, errCodeExpired)
+	defer cancel()
+	return r.poll(ctx, begun.DeviceCode, time.Duration(max(cmp.Or(begun.Interval, 5), 1))*time.Second)
+}
+
+func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.Duration) (App, error) {
+	domain := "feishu"
+	for {
+		got, err := r.ask(ctx, url.Values{"action": {"poll"}, "device_code": {deviceCode}})
+		if got.User.Brand == "lark" && domain != "lark" {
+			domain, r.url = "lark", r.larkURL
+			continue
+		}
+		switch {
+		case err != nil: // The person is busy scanning; a hiccup must not waste that.
+		case got.ID != "" && got.Secret != "":
+			return App{ID: got.ID, Secret: got.Secret, OwnerID: got.User.OpenID, Domain: domain}, nil
+		case got.Error == "slow_down":
+			interval += 5 * time.Second
+		case got.Error == "access_denied":
+			return App{}, errors.New("it was declined in Feishu; if your tenant forbids new apps, ask its administrator for an App ID and App Secret")
+		case got.Error == "expired_token":
+			return App{}, errCodeExpired
+		case got.Error != "" && got.Error != "authorization_pending":
+			return App{}, errors.New(cmp.Or(got.Detail, got.Error))
+		}
+		if stopped := sleep(ctx, interval); stopped != nil {
+			return App{}, stopped
+		}
+	}
+}
+
+func (r *registrar) ask(ctx context.Context, form url.Values) (answer registration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.url, "/")+"/oauth/v1/app/registration", strings.NewReader(form.Encode()))
+	if err != nil {
+		return answer, err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := r.http.Do(req)
+	if err != nil {
+		return answer, err
+	}
+	defer resp.Body.Close()
+	if json.NewDecoder(io.LimitReader(resp.Body, maxAnswer)).Decode(&answer) != nil || resp.StatusCode >= http.StatusInternalServerError {
+		return registration{}, &apiError{status: resp.StatusCode}
+	}
+	return answer, nil
+}
+
+// packed encodes text as the confirmation page expects its add-ons.
+func packed(text string) string {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	_, _ = io.WriteString(w, text) // Writing to memory cannot fail.
+	_ = w.Close()
+	return base64.RawURLEncoding.EncodeToString(b.Bytes())
+}
