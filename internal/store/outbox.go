@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -71,4 +73,91 @@ func insertParts(tx *gorm.DB, turnID int64, parts []Part) error {
 		}
 	}
 	return nil
+}
+
+// The queries below repeat "state <> 'SENT'" so that SQLite may use the index
+// of unsent parts, which stays small however large the table grows.
+
+// PendingParts returns up to limit of a chat's waiting parts, in order, from all its threads.
+func (s *Store) PendingParts(ctx context.Context, chat Chat, limit int) (parts []Part, err error) {
+	err = s.read(ctx).Raw(`SELECT * FROM outbox INDEXED BY outbox_unsent
+		WHERE state <> 'SENT' AND platform = ? AND account = ? AND chat_id = ? AND state = 'PENDING' ORDER BY id LIMIT ?`,
+		chat.Platform, chat.Account, chat.ID, limit).Scan(&parts).Error
+	return parts, wrap("list pending parts", err)
+}
+
+// RecoverOutbox returns the chats that have parts waiting. Nothing is written
+// before a send, so the first part of each, if it was queued before this process
+// started, may have arrived at any time since.
+func (s *Store) RecoverOutbox(ctx context.Context, started Millis) (chats []Chat, err error) {
+	const byChat = ` FROM outbox INDEXED BY outbox_unsent WHERE state <> 'SENT' AND state = 'PENDING' GROUP BY platform, account, chat_id`
+	err = s.write(ctx, "recover outbox", func(tx *gorm.DB) error {
+		err := tx.Exec("UPDATE outbox SET unsure_since = created_at WHERE id IN (SELECT min(id)"+byChat+") AND unsure_since = 0 AND created_at < ?", started).Error
+		if err != nil {
+			return err
+		}
+		return tx.Raw("SELECT platform, account, chat_id" + byChat).Scan(&chats).Error
+	})
+	return chats, err
+}
+
+// RecordAttempt stores the State, Attempts, UnsureSince and Error of a pending
+// part. The content of a file goes once it is sent.
+func (s *Store) RecordAttempt(ctx context.Context, p Part) error {
+	return s.write(ctx, "record attempt", func(tx *gorm.DB) error {
+		return changed(tx.Exec(`UPDATE outbox SET state = ?, attempts = ?, unsure_since = ?, error = ?,
+			file_data = CASE WHEN ? THEN NULL ELSE file_data END WHERE id = ? AND state = 'PENDING'`,
+			p.State, p.Attempts, p.UnsureSince, p.Error, p.State == PartSent, p.ID), ErrStale)
+	})
+}
+
+// UnsentParts lists up to limit parts that are waiting or have failed, newest
+// first, without the content of their files.
+func (s *Store) UnsentParts(ctx context.Context, limit int) (parts []Part, err error) {
+	err = s.read(ctx).Raw(`SELECT id, key, turn_id, platform, account, chat_id, thread, reply_to, lang, text, buttons,
+		file_name, file_mime, state, attempts, unsure_since, error, created_at
+		FROM outbox INDEXED BY outbox_unsent WHERE state <> 'SENT' ORDER BY id DESC LIMIT ?`, limit).Scan(&parts).Error
+	return parts, wrap("list unsent parts", err)
+}
+
+// A Backlog counts the parts that are not sent.
+type Backlog struct{ Pending, Failed int }
+
+// Backlog counts the whole outbox.
+func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
+	err = s.read(ctx).Raw(`SELECT count(*) FILTER (WHERE state = 'PENDING') AS pending, count(*) FILTER (WHERE state = 'FAILED') AS failed
+		FROM outbox INDEXED BY outbox_unsent WHERE state <> 'SENT'`).Scan(&b).Error
+	return b, wrap("count unsent parts", err)
+}
+
+// Requeue makes the failed parts with these ids pending again, or all of them if
+// none is named, and returns the chat of each. They get new ids, at the back of
+// the queue: RecoverOutbox relies on the part in flight being its chat's first.
+func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []Chat, err error) {
+	err = s.write(ctx, "requeue", func(tx *gorm.DB) error {
+		var failed []Part
+		err := tx.Raw(`SELECT id, platform, account, chat_id FROM outbox INDEXED BY outbox_unsent
+			WHERE state <> 'SENT' AND state = 'FAILED' ORDER BY id`).Scan(&failed).Error
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if !slices.ContainsFunc(failed, func(p Part) bool { return p.ID == id }) {
+				return fmt.Errorf("failed message %d: %w", id, ErrNotFound)
+			}
+		}
+		for _, p := range failed {
+			if len(ids) > 0 && !slices.Contains(ids, p.ID) {
+				continue
+			}
+			err := tx.Exec(`UPDATE outbox SET id = (SELECT max(id) + 1 FROM outbox), state = 'PENDING', attempts = 0, error = '', created_at = ?
+				WHERE id = ?`, Now(), p.ID).Error
+			if err != nil {
+				return err
+			}
+			chats = append(chats, p.Chat)
+		}
+		return nil
+	})
+	return chats, err
 }

@@ -1,0 +1,105 @@
+package delivery
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// cautiousLimit splits for an account that is not configured, so that the parts
+// can be resent once it is.
+const cautiousLimit = 2000
+
+// A Post is something to say in a chat.
+type Post struct {
+	Chat platforms.Chat
+	// Key names the post within its chat, the same after a restart. It may be
+	// of any length. A post without one is never taken for a duplicate.
+	Key string
+	// ReplyTo is the id of the message that the post answers, if any.
+	ReplyTo string
+	// Text is Markdown.
+	Text string
+	// FromModel has a model's markup stripped from Text.
+	FromModel bool
+	Lang      notice.Lang
+	// TurnID ties the post to a turn, if any.
+	TurnID int64
+	// Buttons go beneath the text, where the platform has them.
+	Buttons []platforms.Button
+	// File goes before the text.
+	File *platforms.File
+}
+
+// Compose turns p into the outbox's rows, and stores nothing: the caller commits
+// them and then calls Wake. A post that is blank, or only markup, has no parts.
+func (r *Router) Compose(p Post) []store.Part {
+	text := strings.ToValidUTF8(p.Text, "\uFFFD")
+	if p.FromModel {
+		text = markup.Strip(text)
+	}
+	var parts []store.Part
+	if f := p.File; f != nil {
+		parts = append(parts, store.Part{FileName: r.redact(cmp.Or(f.Name, "file")), FileMIME: f.MIME, FileData: f.Data})
+	}
+	if strings.TrimSpace(text) != "" {
+		for _, piece := range r.fit(p.Chat, r.redact(text), repeatMark(p.Lang)) {
+			parts = append(parts, store.Part{Text: piece})
+		}
+		for _, b := range p.Buttons {
+			last := &parts[len(parts)-1]
+			last.Buttons = append(last.Buttons, store.Button(b))
+		}
+	}
+	if p.Key == "" {
+		p.Key = rand.Text()
+	}
+	for i := range parts {
+		part := &parts[i]
+		part.Key = deriveKey(p.Chat.String(), p.Key, strconv.Itoa(i))
+		part.Chat, part.TurnID, part.Lang, part.State = store.Chat(p.Chat), p.TurnID, string(p.Lang), store.PartPending
+		if i == 0 || p.Chat.Thread != "" { // only a reply stays in a thread
+			part.ReplyTo = p.ReplyTo
+		}
+		if p.Chat.Platform == platforms.Local {
+			part.State, part.FileData = store.PartSent, nil
+		}
+	}
+	return parts
+}
+
+// fit formats text for chat's platform, and splits it with room for heading on each piece.
+func (r *Router) fit(chat platforms.Chat, text, heading string) []string {
+	info := platforms.Info{TextLimit: cautiousLimit}
+	if a := r.adapter(chat); a != nil {
+		info = a.Info()
+		if f, ok := a.(platforms.Formatter); ok {
+			text = f.Format(text)
+		}
+	}
+	if info.TextLimit == 0 || chat.Platform == platforms.Local {
+		return []string{text}
+	}
+	measure := info.Measure
+	if measure == nil {
+		measure = utf8.RuneCountInString
+	}
+	return split(text, info.TextLimit-measure(heading), measure)
+}
+
+func repeatMark(lang notice.Lang) string { return notice.PossibleRepeat().In(lang) + "\n\n" }
+
+// deriveKey returns 24 characters, within what every platform takes as an idempotency key.
+func deriveKey(from ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(from, "\x00")))
+	return base32.StdEncoding.EncodeToString(sum[:15])
+}

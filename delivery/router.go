@@ -1,0 +1,175 @@
+// Package delivery takes replies to their chats: it strips, splits, sends and
+// retries them from an outbox on disk, and shows the work that is under way.
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// shutdownGrace is how long a call in flight may go on once Run's context has ended.
+const shutdownGrace = 3 * time.Second
+
+var (
+	errEmpty   = errors.New("post: there is nothing to send")
+	errStopped = errors.New("delivery has stopped")
+)
+
+// Options adjust a [Router]. Each may be left out.
+type Options struct {
+	// Redact masks secrets in all text that goes to a chat.
+	Redact func(string) string
+	Log    *slog.Logger
+}
+
+// A Router delivers the outbox: in order within a chat, and each chat by itself.
+// Its methods are safe for concurrent use, and may be called before Run.
+type Router struct {
+	store    *store.Store
+	adapters map[account]platforms.Adapter
+	redact   func(string) string
+	log      *slog.Logger
+	born     store.Millis
+
+	workers  sync.WaitGroup
+	stopping chan struct{} // closed when Run's context ends
+
+	mu         sync.Mutex
+	ctx        context.Context         // outlives stopping by the grace; nil before Run
+	early      []func(context.Context) // work that waits for Run
+	lanes      map[store.Chat]*lane    // the chats that have work
+	unstreamed map[string]bool         // models whose reasoning has no opening tag
+}
+
+type account struct{ platform, name string }
+
+// New returns a Router that sends through adapters.
+func New(s *store.Store, adapters []platforms.Adapter, opts Options) *Router {
+	r := &Router{
+		store:      s,
+		adapters:   map[account]platforms.Adapter{},
+		redact:     opts.Redact,
+		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+		born:       store.Now(),
+		stopping:   make(chan struct{}),
+		lanes:      map[store.Chat]*lane{},
+		unstreamed: map[string]bool{},
+	}
+	if r.redact == nil {
+		r.redact = func(text string) string { return text }
+	}
+	for _, a := range adapters {
+		info := a.Info()
+		r.adapters[account{info.Platform, info.Account}] = a
+	}
+	return r
+}
+
+// adapter returns nil if the chat's account is not configured.
+func (r *Router) adapter(chat platforms.Chat) platforms.Adapter {
+	return r.adapters[account{chat.Platform, chat.Account}]
+}
+
+// Run carries on with what an earlier process left, then delivers until ctx
+// ends, and returns nil. It is called once. Sends in flight get a few seconds to finish.
+func (r *Router) Run(ctx context.Context) error {
+	graceful, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(errStopped)
+	err := r.start(graceful)
+	if err == nil {
+		<-ctx.Done()
+	}
+	r.mu.Lock()
+	close(r.stopping)
+	r.mu.Unlock()
+	defer time.AfterFunc(shutdownGrace, func() { cancel(errStopped) }).Stop()
+	r.workers.Wait()
+	return err
+}
+
+func (r *Router) start(ctx context.Context) error {
+	chats, err := r.store.RecoverOutbox(ctx, r.born)
+	if err != nil {
+		return err
+	}
+	signs, err := r.store.Signs(ctx)
+	if err != nil {
+		return err
+	}
+	models, err := r.store.UnstreamedModels(ctx)
+	if err != nil {
+		return err
+	}
+	for _, chat := range chats {
+		r.Wake(platforms.Chat(chat))
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, model := range models {
+		r.unstreamed[model] = true
+	}
+	r.ctx = ctx
+	for _, sign := range signs {
+		r.spawn(func(ctx context.Context) { r.removeSign(ctx, sign) })
+	}
+	for _, work := range r.early {
+		r.spawn(work)
+	}
+	r.early = nil
+	return nil
+}
+
+// spawn has Run do work on a goroutine of its own. The caller holds r.mu.
+func (r *Router) spawn(work func(context.Context)) {
+	switch ctx := r.ctx; {
+	case r.stopped():
+	case ctx == nil:
+		r.early = append(r.early, work)
+	default:
+		r.workers.Go(func() { work(ctx) })
+	}
+}
+
+func (r *Router) stopped() bool {
+	select {
+	case <-r.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
+// Post commits p to the outbox and returns; it is sent in the background.
+// Posting the same Key to the same chat again does nothing.
+func (r *Router) Post(ctx context.Context, p Post) error {
+	parts := r.Compose(p)
+	if len(parts) == 0 {
+		return errEmpty
+	}
+	if err := r.store.Enqueue(ctx, parts); err != nil {
+		return err
+	}
+	r.Wake(p.Chat)
+	return nil
+}
+
+// Resend tries again the failed parts with these ids, or all of them if none is
+// named. It returns how many it queued.
+func (r *Router) Resend(ctx context.Context, ids ...int64) (int, error) {
+	chats, err := r.store.Requeue(ctx, ids...)
+	if err != nil {
+		return 0, err
+	}
+	for _, chat := range chats {
+		r.Wake(platforms.Chat(chat))
+	}
+	return len(chats), nil
+}

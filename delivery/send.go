@@ -1,0 +1,174 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/crash"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	// retryPeriod, counted from when a part was queued, outlasts a night offline.
+	retryPeriod = 12 * time.Hour
+
+	sendTimeout   = time.Minute
+	uploadTimeout = 5 * time.Minute
+	// asideTimeout bounds the calls that no guarantee rests on.
+	asideTimeout = 15 * time.Second
+
+	maxReason = 200
+)
+
+// A parcel is a part on its way, with the fallbacks taken so far.
+type parcel struct {
+	store.Part
+	plain, detached bool
+}
+
+// deliver sends part until it has arrived or failed for good, and records which.
+// It returns false if shutdown came first.
+func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan struct{}) bool {
+	p := &parcel{Part: part}
+	for failures := 1; ; failures++ {
+		began := store.Now()
+		err := r.attempt(ctx, p)
+		p.Attempts++
+		if err == nil {
+			p.State, p.Error = store.PartSent, ""
+			return r.record(ctx, p)
+		}
+		if ctx.Err() != nil {
+			return false
+		}
+		refusal, refused := remedyFor(err)
+		if !refused && p.UnsureSince == 0 {
+			p.UnsureSince = began
+		}
+		p.Error = r.redact(err.Error())
+		switch {
+		case refusal.Remedy == platforms.Simplify && !p.plain:
+			p.plain = true
+		case refusal.Remedy == platforms.Detach && !p.detached:
+			p.detached = true
+		case refusal.Remedy != platforms.Retry || time.Since(p.CreatedAt.Time())+refusal.After >= retryPeriod:
+			return r.giveUp(ctx, p)
+		default:
+			if failures&(failures-1) == 0 { // ever more rarely
+				r.log.Warn("reply not sent yet", "chat", platforms.Chat(p.Chat).String(), "attempts", p.Attempts, "error", p.Error)
+			}
+			// A new message for the chat suggests that the link is back.
+			if !r.record(ctx, p) || !r.pause(refusal.After, nil) || !r.pause(backoff(failures)-refusal.After, nudge) {
+				return false
+			}
+		}
+	}
+}
+
+// remedyFor reports whether err proves that the platform did nothing. If not,
+// the remedy is to try again.
+func remedyFor(err error) (refusal platforms.SendError, refused bool) {
+	if e, ok := errors.AsType[*platforms.SendError](err); ok {
+		return *e, true
+	}
+	return platforms.SendError{Remedy: platforms.Retry}, false
+}
+
+func hopeless(format string, name string) error {
+	return &platforms.SendError{Remedy: platforms.GiveUp, Err: fmt.Errorf(format, name)}
+}
+
+// record outlasts shutdown: a send that is not recorded is sent again.
+func (r *Router) record(ctx context.Context, p *parcel) bool {
+	return r.insist(func() error { return r.store.RecordAttempt(context.WithoutCancel(ctx), p.Part) })
+}
+
+func (p *parcel) reply() platforms.Reply {
+	reply := platforms.Reply{Chat: platforms.Chat(p.Chat), Key: p.Key, ReplyTo: p.ReplyTo, Text: p.Text, Plain: p.plain}
+	if p.detached {
+		reply.ReplyTo, reply.Chat.Thread = "", ""
+	}
+	return reply
+}
+
+// aside is a message of our own about the part, with a key that a restart keeps.
+func (p *parcel) aside(topic string, text notice.Text) platforms.Reply {
+	reply := p.reply()
+	reply.Key, reply.Text, reply.Plain = deriveKey(p.Key, topic), text.In(notice.Lang(p.Lang)), true
+	return reply
+}
+
+func (r *Router) attempt(ctx context.Context, p *parcel) (err error) {
+	reply := p.reply()
+	a := r.adapter(reply.Chat)
+	if a == nil {
+		name := platforms.Info{Platform: p.Chat.Platform, Account: p.Chat.Account}.Name()
+		return hopeless("%s is not configured: set it up, then send this again", name)
+	}
+	crash.Point("before send")
+	defer crash.Point("after send")
+
+	repeat := p.UnsureSince != 0 && !remembers(a, p.UnsureSince)
+	if p.FileName != "" {
+		return sendFile(ctx, a, p, repeat)
+	}
+	if repeat {
+		reply.Text = repeatMark(notice.Lang(p.Lang)) + reply.Text
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	sender, ok := a.(platforms.ButtonSender)
+	if !ok || p.plain || len(p.Buttons) == 0 {
+		_, err = a.Send(ctx, reply)
+		return err
+	}
+	buttons := make([]platforms.Button, len(p.Buttons))
+	for i, b := range p.Buttons {
+		buttons[i] = platforms.Button(b)
+	}
+	_, err = sender.SendButtons(ctx, reply, buttons)
+	return err
+}
+
+func sendFile(ctx context.Context, a platforms.Adapter, p *parcel, repeat bool) error {
+	sender, ok := a.(platforms.FileSender)
+	if !ok {
+		return hopeless("%s cannot take files", a.Info().Name())
+	}
+	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
+	defer cancel()
+	if repeat { // a file has no text to carry the mark
+		if _, err := a.Send(ctx, p.aside("repeat", notice.PossibleRepeat())); err != nil {
+			return err
+		}
+	}
+	_, err := sender.SendFile(ctx, p.reply(), platforms.File{Name: p.FileName, MIME: p.FileMIME, Data: p.FileData})
+	return err
+}
+
+// remembers reports whether a's platform still knows a key first sent at since.
+// The window's last tenth allows for the time that a request takes.
+func remembers(a platforms.Adapter, since store.Millis) bool {
+	age := time.Since(since.Time())
+	return age >= 0 && age < a.Info().Window/10*9
+}
+
+// giveUp keeps the part as failed. The refusal may be of its content alone, so
+// the chat is told, if it can be, rather than left in silence.
+func (r *Router) giveUp(ctx context.Context, p *parcel) bool {
+	chat := platforms.Chat(p.Chat)
+	r.log.Error("reply not delivered; it is kept and can be resent", "chat", chat.String(), "id", p.ID, "error", p.Error)
+	if a := r.adapter(chat); a != nil {
+		ctx, cancel := context.WithTimeout(ctx, asideTimeout)
+		defer cancel()
+		if _, err := a.Send(ctx, p.aside("undelivered", notice.Undelivered(oneLine(p.Error, maxReason)))); err != nil {
+			r.log.Debug("chat not told of the failed reply", "chat", chat.String(), "error", err)
+		}
+	}
+	p.State = store.PartFailed
+	return r.record(ctx, p)
+}

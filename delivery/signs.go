@@ -1,0 +1,213 @@
+package delivery
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/crash"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// Feishu counts every call against a monthly quota, so a quick turn makes none
+// of these, and a long one edits ever more rarely.
+const (
+	indicateAfter = 300 * time.Millisecond
+	draftAfter    = 3 * time.Second
+	firstEditGap  = 1500 * time.Millisecond
+	editGapGrowth = 1.25
+	// maxEdits, with one more to withdraw reasoning, is within Feishu's 20 for a message.
+	maxEdits = 19
+	// watchGap is how often changed text is checked for reasoning that must be withdrawn.
+	watchGap = 250 * time.Millisecond
+)
+
+// wait returns false if the turn or the router ends within d.
+func (p *Progress) wait(d time.Duration) bool {
+	return p.router.pause(d, p.ended) && !p.hasEnded()
+}
+
+func (p *Progress) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// await returns false if the turn or the router ends before event.
+func (p *Progress) await(event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return !p.hasEnded()
+	case <-p.ended:
+	case <-p.router.stopping:
+	}
+	return false
+}
+
+// failed logs err, if any. Progress is a courtesy, so no failure reaches the turn.
+func (p *Progress) failed(err error) bool {
+	if err != nil {
+		p.router.log.Debug("progress not shown", "turn", p.work.TurnID, "error", err)
+	}
+	return err != nil
+}
+
+func (p *Progress) newSign() store.Sign {
+	return store.Sign{Chat: store.Chat(p.work.Chat), MessageID: p.work.MessageID, CreatedAt: store.Now()}
+}
+
+// indicate keeps the platform's indicator up until the turn ends.
+func (p *Progress) indicate(ctx context.Context, indicator platforms.Indicator) {
+	r, sign := p.router, p.newSign()
+	if !p.wait(indicateAfter-time.Since(p.began)) || p.failed(r.store.SaveSign(ctx, &sign)) {
+		return
+	}
+	var fadesIn time.Duration
+	for {
+		call, cancel := context.WithTimeout(ctx, asideTimeout)
+		handle, renew, err := indicator.Indicate(call, p.work.Chat, p.work.MessageID)
+		cancel()
+		crash.Point("after indicate")
+		if !p.failed(err) {
+			sign.Handle, fadesIn = handle, renew
+		}
+		refusal, refused := remedyFor(err)
+		switch {
+		case fadesIn == 0 && !refused: // it stays, or may
+			p.await(nil)
+			r.removeSign(ctx, sign)
+			return
+		case fadesIn == 0 || refusal.Remedy != platforms.Retry || !p.wait(max(fadesIn, refusal.After)):
+			p.failed(r.store.DropSign(ctx, sign.ID))
+			return
+		}
+	}
+}
+
+// keepDraft sends the progress message and keeps it up to date until the turn ends.
+func (p *Progress) keepDraft(ctx context.Context) {
+	if !p.wait(draftAfter - time.Since(p.began)) {
+		return
+	}
+	shown := p.view()
+	for ; shown.empty; shown = p.view() {
+		if !p.await(p.changed) || !p.wait(watchGap) {
+			return
+		}
+	}
+	// The key is stored first: after a crash, sending it again reveals the message's id.
+	r, sign := p.router, p.newSign()
+	sign.DraftKey = deriveKey(rand.Text())
+	if p.failed(r.store.SaveSign(ctx, &sign)) {
+		return
+	}
+	call, cancel := context.WithTimeout(ctx, asideTimeout)
+	id, err := p.editor.SendDraft(call, draftReply(sign, shown.text))
+	cancel()
+	crash.Point("after draft")
+	if _, refused := remedyFor(err); p.failed(err) && refused {
+		p.failed(r.store.DropSign(ctx, sign.ID))
+		return
+	}
+	if sign.Handle = id; id != "" {
+		p.failed(r.store.SaveSign(ctx, &sign))
+		p.edit(ctx, id, shown)
+	}
+	r.removeSign(ctx, sign)
+}
+
+func draftReply(sign store.Sign, text string) platforms.Reply {
+	reply := platforms.Reply{Chat: platforms.Chat(sign.Chat), Key: sign.DraftKey, Text: text}
+	if sign.Chat.Thread != "" {
+		reply.ReplyTo = sign.MessageID
+	}
+	return reply
+}
+
+// edit follows the turn in the message id. It returns when the message should
+// go: the turn has ended, or it shows what it must not and cannot be changed.
+func (p *Progress) edit(ctx context.Context, id string, shown view) {
+	gap, edits := firstEditGap, 0
+	due := time.Now().Add(gap)
+	for behind := false; (behind || p.await(p.changed)) && p.wait(watchGap); {
+		next := p.view()
+		withdraw := shown.streams && p.router.isUnstreamed(shown.model)
+		behind = next.text != shown.text && edits < maxEdits
+		if !withdraw && (!behind || time.Now().Before(due)) {
+			continue
+		}
+		call, cancel := context.WithTimeout(ctx, asideTimeout)
+		err := p.editor.Edit(call, p.work.Chat, id, next.text)
+		cancel()
+		refusal, _ := remedyFor(err)
+		edits, gap = edits+1, time.Duration(float64(gap)*editGapGrowth)
+		due = time.Now().Add(max(gap, refusal.After))
+		switch {
+		case !p.failed(err):
+			shown, behind = next, false
+		case withdraw:
+			return
+		case refusal.Remedy == platforms.GiveUp:
+			edits = maxEdits
+		}
+	}
+}
+
+// removeSign takes a sign out of its chat, and then out of the store. What
+// shutdown interrupts is taken up at the next start.
+func (r *Router) removeSign(ctx context.Context, sign store.Sign) {
+	for failures := 1; ; failures++ {
+		err := r.tryRemove(ctx, &sign)
+		if err == nil {
+			break
+		}
+		refusal, _ := remedyFor(err)
+		if refusal.Remedy != platforms.Retry || time.Since(sign.CreatedAt.Time()) >= retryPeriod && failures > 5 {
+			r.log.Warn("sign of work left in the chat", "chat", platforms.Chat(sign.Chat).String(), "error", err)
+			break
+		}
+		if !r.pause(max(backoff(failures), refusal.After), nil) {
+			return
+		}
+	}
+	r.insist(func() error { return r.store.DropSign(context.WithoutCancel(ctx), sign.ID) })
+}
+
+var errDraftLost = &platforms.SendError{Remedy: platforms.GiveUp, Err: errors.New("the platform no longer tells the progress message's id")}
+
+func (r *Router) tryRemove(ctx context.Context, sign *store.Sign) error {
+	ctx, cancel := context.WithTimeout(ctx, asideTimeout)
+	defer cancel()
+	chat := platforms.Chat(sign.Chat)
+	a := r.adapter(chat)
+	if indicator, ok := a.(platforms.Indicator); ok && sign.DraftKey == "" {
+		return indicator.ClearIndicator(ctx, chat, sign.MessageID, sign.Handle)
+	}
+	editor, ok := a.(platforms.Editor)
+	if !ok {
+		return hopeless("%s is no longer configured", chat.String())
+	}
+	if sign.Handle == "" {
+		if !remembers(a, sign.CreatedAt) {
+			return errDraftLost
+		}
+		id, err := editor.SendDraft(ctx, draftReply(*sign, notice.Working(0, "").EN))
+		if err != nil {
+			return err
+		}
+		if sign.Handle = id; id == "" {
+			return errDraftLost
+		}
+		// Once the message is deleted, its key may no longer find it.
+		if err := r.store.SaveSign(ctx, sign); err != nil {
+			r.log.Debug("progress message's id not stored", "error", err)
+		}
+	}
+	return editor.Delete(ctx, chat, sign.Handle)
+}
