@@ -12,7 +12,7 @@ type Visit struct {
 	Roles  []string // the sender's role ids in a Discord server
 
 	Group              bool   // not a direct message
-	ChatID, ChatName   string // a Feishu chat, or a Discord channel or thread
+	ChatID, ChatName   string // a Feishu chat, or a Discord channel or thread; a thread goes by its channel's name
 	ParentID           string // the channel that a Discord thread belongs to
 	GuildID, GuildName string
 	Mentioned          bool // the bot was mentioned
@@ -37,7 +37,7 @@ const (
 type rules struct {
 	dmPolicy    string // "pairing", "allowlist", "open" or "disabled"; "" is pairing
 	allowFrom   []string
-	groupPolicy string // "allowlist", "open" or "disabled"; "" is allowlist
+	groupPolicy string // "allowlist", "open" or "disabled"; "" is an allowlist that nobody asked for
 	// places maps a Feishu chat, or a Discord server by id or slug, to its rule.
 	places map[string]place
 	// everywhere holds what a place leaves unsaid.
@@ -90,8 +90,8 @@ func (r *rules) group(v Visit) bool {
 		outer, known = lookup(r.places, v.GuildID, slug(v.GuildName))
 	}
 	if !known && r.groupPolicy != "open" {
-		// A config that lists no groups restricts none for its owners.
-		return len(r.places) == 0 && v.Owner && v.Mentioned && r.everywhere.admits(v)
+		// A config that is silent about groups restricts none for its owners.
+		return r.groupPolicy == "" && len(r.places) == 0 && v.Owner && v.Mentioned && r.everywhere.admits(v)
 	}
 	rule := outer.over(r.everywhere)
 	if outer.channels != nil {

@@ -24,9 +24,11 @@ type Config struct {
 
 	// Accounts holds the enabled chat accounts, each platform's default first.
 	Accounts []Account
-	// OwnersNamed reports that the configuration settles who the owners are,
-	// so the first person to be paired must not become one.
+	// OwnersNamed reports that the configuration names an owner somewhere, so
+	// that nobody becomes one for being alone in allowFrom or first to be paired.
 	OwnersNamed bool
+	// MessagesPerMinute is how many messages one user may send in a minute.
+	MessagesPerMinute int
 
 	Models  Models
 	Routing Routing
@@ -38,15 +40,8 @@ type Config struct {
 	Plugins []Plugin // mcp.servers, by name
 	Skills  Skills
 
+	options Options
 	secrets *strings.Replacer
-}
-
-// Redact masks every configured secret in s.
-func (c *Config) Redact(s string) string {
-	if c.secrets == nil {
-		return s
-	}
-	return c.secrets.Replace(s)
 }
 
 // Home is the folder that holds everything one hermesd keeps.
@@ -75,6 +70,7 @@ func (h Home) join(elem ...string) string {
 type Account struct {
 	Platform string // "feishu" or "discord"
 	Name     string // "" for the platform's default account
+	ID       string // its key under accounts, or "default"; it outlasts a change of defaultAccount
 
 	AppID, AppSecret string // Feishu
 	Token            string // Discord, without the "Bot " prefix
@@ -139,13 +135,13 @@ type HTTP struct {
 // Tools configures the agent's own tools.
 type Tools struct {
 	// Toolsets are those that a chat starts with, out of "phone", "memory",
-	// "cron", "web", "skills", "files", "exec", "code", "config" and "plugins".
+	// "cron", "web", "skills", "files", "exec", "config" and "plugins".
 	Toolsets []string
-	// Deny holds patterns, in the syntax of path.Match, of tools that are never offered.
+	// Deny holds patterns, in the syntax of path.Match, of tools that are never offered; see [Tools.Denies].
 	Deny              []string
 	Exec              Exec
 	Search            Search
-	FetchAllowPrivate bool // web_fetch may reach private and loopback addresses
+	FetchAllowPrivate []string // hosts or CIDR ranges, private or loopback, that web_fetch may reach
 }
 
 // Exec says where the exec tool runs its commands.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -29,6 +30,8 @@ type Provider struct {
 	AuthHeader bool   // send the key as a bearer token, whatever the API
 	Headers    map[string]string
 	Models     []Model // those that the file describes; any other id may be used too
+
+	unusable string // what to do before it can be used
 }
 
 // A Model is what is known about one model.
@@ -73,39 +76,48 @@ const defaultContextWindow = 128_000
 func (m *Models) Find(ref string) (Provider, Model, error) {
 	ref = strings.TrimSpace(ref)
 	if ref == "" {
-		return Provider{}, Model{}, fmt.Errorf("no model is configured: set HERMESD_MODEL to provider/id, such as deepseek/deepseek-chat, with that provider's key")
+		return Provider{}, Model{}, errors.New("no model is configured: set HERMESD_MODEL to provider/id, such as deepseek/deepseek-chat, with that provider's key")
 	}
 	if target, ok := m.Aliases[strings.ToLower(ref)]; ok {
 		ref = target
 	}
 	name, id, qualified := strings.Cut(ref, "/")
 	if p, ok := m.Providers[canonicalProvider(name, m.Providers)]; ok && id != "" {
-		return p, p.model(id), nil
+		return p.find(id)
 	}
 	names := slices.Sorted(maps.Keys(m.Providers))
 	for _, name := range names {
 		if p := m.Providers[name]; slices.ContainsFunc(p.Models, func(m Model) bool { return m.ID == ref }) {
-			return p, p.model(ref), nil
+			return p.find(ref)
 		}
 	}
 	if !qualified {
 		name, id = providerOfID(ref), ref
+		if _, ok := m.Providers[name]; !ok && m.Providers["openai"].relay() {
+			name = "openai"
+		}
 		if p, ok := m.Providers[name]; ok {
-			return p, p.model(id), nil
+			return p.find(id)
 		}
 	}
-	if b, ok := findBuiltin(canonicalProvider(name, nil)); ok && id != "" {
+	if b, ok := findBuiltin(canonicalProvider(name, nil)); ok && id != "" && b.keyVars != nil {
 		return Provider{}, Model{}, fmt.Errorf("model %q has no key: set %s, or models.providers.%s.apiKey", ref, b.keyVars[0], b.name)
 	}
 	return Provider{}, Model{}, fmt.Errorf("unknown model %q: write provider/id, where the provider is one of %s, or add yours under models.providers",
 		ref, strings.Join(names, ", "))
 }
 
-func (p Provider) model(id string) Model {
-	if i := slices.IndexFunc(p.Models, func(m Model) bool { return m.ID == id }); i >= 0 {
-		return p.Models[i]
+// relay reports whether "openai" points at another server, which may have any vendor's models.
+func (p Provider) relay() bool { return p.BaseURL != "" && p.BaseURL != builtins[0].baseURL }
+
+func (p Provider) find(id string) (Provider, Model, error) {
+	if p.unusable != "" {
+		return Provider{}, Model{}, fmt.Errorf("model %s/%s cannot be used: %s", p.Name, id, p.unusable)
 	}
-	return guessModel(id)
+	if i := slices.IndexFunc(p.Models, func(m Model) bool { return m.ID == id }); i >= 0 {
+		return p, p.Models[i], nil
+	}
+	return p, guessModel(id), nil
 }
 
 // guessModel describes a model that the file does not, from its family's name.

@@ -1,0 +1,227 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/json5"
+)
+
+// HarmlessKeys returns the keys that the agent may set. None of them changes
+// who may do what, where data goes, or what may be spent.
+func HarmlessKeys() []string {
+	return []string{
+		"agents.defaults.thinkingDefault",
+		"agents.defaults.userTimezone",
+		"channels.discord.progress",
+		"channels.discord.streaming",
+		"channels.feishu.progress",
+		"channels.feishu.streaming",
+		"logging.level",
+	}
+}
+
+// Get returns the value in effect for a dotted key, or as JSON the part of
+// the file below it; the key "" is the whole file. Secrets are masked.
+func Get(opts Options, key string) (string, error) {
+	l, err := newLoader(opts)
+	if err != nil {
+		return "", err
+	}
+	src, err := l.source()
+	if err != nil {
+		return "", err
+	}
+	if l.load(src); l.cfg.secrets == nil { // the file could not even be parsed
+		return "", l.err()
+	}
+	path := splitKey(key)
+	key = strings.Join(path, ".")
+	v, hidden := l.root.v, false
+	for _, step := range path {
+		v, hidden = v.Step(step), hidden || hides(step)
+	}
+	value, known := l.inEffect[key]
+	switch {
+	case known && hidden && value != "":
+		return mask, nil
+	case known:
+		return l.cfg.Redact(value), nil
+	case v == nil && key == "":
+		return "{}", nil
+	case v == nil && l.names[key]:
+		return "", nil
+	case v == nil:
+		return "", fmt.Errorf("%s is not set in %s", key, l.cfg.File)
+	}
+	l.maskTree(v, hidden)
+	if v.Kind == json5.String {
+		return v.Text, nil
+	}
+	var out bytes.Buffer
+	err = json.Indent(&out, v.JSON(), "", "  ")
+	return out.String(), err
+}
+
+// hides reports whether all below a key is masked. It goes by the name, since
+// the file also holds secrets of OpenClaw's that we never read.
+func hides(key string) bool { return isSecretName(key) || key == "env" || key == "headers" }
+
+func (l *loader) maskTree(v *json5.Value, hidden bool) {
+	if v.Kind == json5.String || v.Kind == json5.Number {
+		if masked := l.cfg.Redact(v.Text); hidden {
+			v.Kind, v.Text = json5.String, mask
+		} else if masked != v.Text {
+			v.Kind, v.Text = json5.String, masked
+		}
+	}
+	for _, child := range v.Children {
+		l.maskTree(child, hidden || hides(child.Key))
+	}
+}
+
+// splitKey splits a.b[0]["c.d"] into a, b, 0 and c.d.
+func splitKey(key string) []string {
+	var path []string
+	for key = trim(key); key != ""; key = strings.TrimPrefix(key, ".") {
+		var step string
+		if rest, ok := strings.CutPrefix(key, "["); ok {
+			step, key, _ = strings.Cut(rest, "]")
+		} else if i := strings.IndexAny(key, ".["); i >= 0 {
+			step, key = key[:i], key[i:]
+		} else {
+			step, key = key, ""
+		}
+		path = append(path, strings.Trim(step, `"'`))
+	}
+	return path
+}
+
+// editing keeps two calls of Set from losing each other's change.
+var editing sync.Mutex
+
+// Set changes dotted keys in the file, all or none, and keeps its comments and
+// layout. A value is JSON5, or else taken as text; null unsets a key. A change
+// that would not load is refused. A running gateway sees it at its next start.
+func Set(opts Options, values map[string]string) error {
+	editing.Lock()
+	defer editing.Unlock()
+	before, err := newLoader(opts)
+	if err != nil {
+		return err
+	}
+	file := before.cfg.File
+	src, err := readText(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("read the config: %w", err)
+	}
+	if strings.ContainsRune(src, '\uFFFD') {
+		return fmt.Errorf("%s is not in UTF-8, and rewriting it would lose text; save it as UTF-8 first", file)
+	}
+	if before.load(src); before.cfg.secrets == nil {
+		return before.err()
+	}
+
+	var keys []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		var path []string
+		if src, path, err = setKey(src, splitKey(key), values[key]); err != nil {
+			return fmt.Errorf("set %s: %w", key, err)
+		}
+		keys = append(keys, strings.Join(path, "."))
+	}
+	after, err := newLoader(opts)
+	if err != nil {
+		return err
+	}
+	after.load(src)
+	if err := after.refuses(keys, before.problems); err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	if err := replaceFile(file, src); err != nil {
+		return fmt.Errorf("write the config: %w", err)
+	}
+	return nil
+}
+
+// setKey also returns the path at which it put the value.
+func setKey(src string, path []string, text string) (string, []string, error) {
+	value, err := json5.Parse(text)
+	if start := trim(text); err != nil && (strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")) {
+		return "", nil, err
+	}
+	if err != nil || value == nil {
+		value = &json5.Value{Kind: json5.String, Text: text}
+	}
+	root, err := json5.Parse(src)
+	if err != nil {
+		return "", nil, err
+	}
+	// The Android app's channels may sit elsewhere.
+	if len(path) > 1 && path[0] == "channels" && root.Member("gateway").Member(path[1]) != nil {
+		path[0] = "gateway"
+	}
+	// The model may be a name or {primary, fallbacks}; setting one part keeps the other.
+	modelPath := []string{"agents", "defaults", "model"}
+	if model := root.Member("agents").Member("defaults").Member("model"); model != nil && len(path) >= 3 && slices.Equal(path[:3], modelPath) {
+		switch {
+		case len(path) == 3 && model.Kind == json5.Object && value.Kind == json5.String:
+			path = append(path, "primary")
+		case len(path) > 3 && model.Kind == json5.String:
+			model.Key = "primary"
+			if src, err = json5.Set(src, modelPath, &json5.Value{Kind: json5.Object, Children: []*json5.Value{model}}); err != nil {
+				return "", nil, err
+			}
+		}
+	}
+	src, err = json5.Set(src, path, value)
+	return src, path, err
+}
+
+// refuses says what is wrong with a change of keys. Mistakes that were
+// elsewhere in the file before do not count, so they can be mended one by one.
+func (l *loader) refuses(keys []string, old []problem) error {
+	within := func(key, outer string) bool { return strings.HasPrefix(key+".", outer+".") }
+	l.problems = slices.DeleteFunc(l.problems, func(p problem) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return within(p.key, key) }) &&
+			slices.ContainsFunc(old, func(o problem) bool { return o.key == p.key && o.text == p.text })
+	})
+	for _, key := range keys {
+		if slices.ContainsFunc(l.unused, func(unused string) bool { return within(key, unused) }) {
+			l.problems = append(l.problems, problem{key: key, text: "hermesd does not use this key; docs/config.md lists those that it does"})
+		}
+	}
+	return l.err()
+}
+
+// replaceFile swaps in the new text at one stroke, with the line ends that the file had.
+func replaceFile(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if old, err := os.ReadFile(path); err == nil && bytes.Contains(old, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".openclaw-*") // mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.WriteString(text)
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,218 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/json5"
+)
+
+const maxTokenCount = 100_000_000
+
+func (l *loader) readModels() {
+	m := &l.cfg.Models
+	m.Providers, m.Aliases = map[string]Provider{}, map[string]string{}
+	providers := l.root.get("models", "providers")
+	for _, n := range append(l.root.get("providers").entries(), providers.entries()...) {
+		m.Providers[n.name()] = l.readProvider(n.name(), n)
+	}
+	for _, b := range builtins {
+		if _, defined := m.Providers[b.name]; !defined {
+			// With an address of its own, a provider may be a local server that needs no key.
+			if p := l.readProvider(b.name, providers.child(b.name, "*")); p.APIKey != "" || p.BaseURL != b.baseURL || b.keyVars == nil {
+				m.Providers[b.name] = p
+			}
+		}
+	}
+
+	defaults := l.root.get("agents", "defaults")
+	for _, n := range l.root.get("modelAliases").entries() {
+		m.Aliases[strings.ToLower(n.name())] = n.text()
+	}
+	for _, n := range defaults.get("models").entries() {
+		if alias := n.get("alias").text(); alias != "" {
+			m.Aliases[strings.ToLower(alias)] = n.name()
+		}
+	}
+	model := defaults.get("model")
+	if model.is(json5.Object) {
+		for _, n := range model.get("fallbacks").items() {
+			m.Fallbacks = append(m.Fallbacks, n.modelRef())
+		}
+	}
+	m.Primary = primary(model).or(l.root.get("agent", "defaultModel")).env("HERMESD_MODEL").modelRef()
+	for _, n := range l.root.get("modelAllowlist").items() {
+		m.Allowed = append(m.Allowed, n.modelRef())
+	}
+}
+
+// primary returns a model's name, which stands alone or in an object.
+func primary(n node) node {
+	if n.is(json5.Object) {
+		return n.get("primary")
+	}
+	return n
+}
+
+// modelRef returns "provider/id". A model that cannot be used yet stays as written, with a warning.
+func (n node) modelRef() string {
+	ref := n.str("")
+	if ref == "" {
+		return ""
+	}
+	p, model, err := n.l.cfg.Models.Find(ref)
+	if err != nil {
+		n.warn("%v", err)
+		return ref
+	}
+	return p.Name + "/" + model.ID
+}
+
+func (l *loader) readProvider(name string, n node) Provider {
+	b, isBuiltin := findBuiltin(canonicalProvider(name, nil))
+	api, address, key := n.get("api"), n.get("baseUrl"), n.get("apiKey")
+	if isBuiltin {
+		address, key = address.env(b.urlVar), key.env(b.keyVars...)
+	}
+	p := Provider{
+		Name:       name,
+		API:        api.str(cmp.Or(b.api, apiOpenAI)),
+		BaseURL:    address.url(b.baseURL),
+		APIKey:     key.secret(),
+		AuthHeader: n.get("authHeader").boolean(false),
+		Headers:    n.get("headers").table(),
+	}
+	switch {
+	case p.BaseURL == "":
+		p.unusable = "set " + address.key
+	case strings.Contains(p.BaseURL, "${"):
+		p.unusable = "set the variable in " + address.key
+	case p.APIKey == "" && key.present() && (key.is(json5.Object) || trim(key.v.Text) != ""):
+		p.unusable = "the secret that " + key.key + " names is missing"
+	case p.APIKey == "" && p.BaseURL == b.baseURL && b.keyVars != nil:
+		p.unusable = "set " + b.keyVars[0] + ", or " + key.key
+	}
+	switch {
+	case p.API == "ollama" || name == "ollama" && p.API == apiOpenAI: // Ollama serves OpenAI's API as well
+		p.API, p.BaseURL = apiOpenAI, strings.TrimSuffix(p.BaseURL, "/v1")+"/v1"
+	case p.API == apiOpenAI, p.API == "openai-responses": // its servers have chat completions too
+		p.API, p.BaseURL = apiOpenAI, strings.TrimSuffix(p.BaseURL, "/chat/completions")
+	case p.API == apiAnthropic:
+		p.BaseURL = strings.TrimSuffix(strings.TrimSuffix(p.BaseURL, "/v1/messages"), "/v1")
+	case p.API == apiGemini:
+		if !strings.Contains(p.BaseURL, "/v1") {
+			p.BaseURL += "/v1beta"
+		}
+	default:
+		p.unusable = fmt.Sprintf("hermesd does not speak %q; want %s, %s, %s or ollama", p.API, apiOpenAI, apiAnthropic, apiGemini)
+		api.warn("%s", p.unusable)
+	}
+	for _, item := range n.get("models").items() {
+		p.Models = append(p.Models, readModel(item))
+	}
+	return p
+}
+
+func readModel(n node) Model {
+	if n.is(json5.String) {
+		return guessModel(n.text())
+	}
+	m := guessModel(n.get("id").text())
+	if m.ID == "" && n.is(json5.Object) {
+		n.warn(`the model has no id, so it cannot be chosen; add id: "..."`)
+	}
+	m.Name = n.get("name").str(m.ID)
+	m.Reasoning = n.get("reasoning").boolean(m.Reasoning)
+	if input := n.get("input"); input.present() {
+		m.Vision = slices.Contains(input.words(), "image")
+	}
+	m.ContextWindow = n.get("contextWindow").integer(m.ContextWindow, 1, maxTokenCount)
+	m.MaxTokens = n.get("maxTokens").integer(m.MaxTokens, 1, maxTokenCount)
+	if cost := n.get("cost"); cost.present() {
+		m.Cost = new(readCost(cost, Cost{}))
+	}
+	compat := n.get("compat")
+	m.Compat = Compat{
+		NoTools:           !compat.get("supportsTools").boolean(true),
+		NoStreamUsage:     !compat.get("supportsUsageInStreaming").boolean(true),
+		NoReasoningEffort: !compat.get("supportsReasoningEffort").boolean(true),
+		MaxTokensField:    compat.get("maxTokensField").oneOf("", "max_tokens", "max_completion_tokens"),
+		ThinkingFormat:    compat.get("thinkingFormat").str(""),
+	}
+	return m
+}
+
+func readCost(n node, def Cost) Cost {
+	const most = 1e6
+	input := n.get("input").number(def.Input, 0, most)
+	return Cost{
+		Input:  input,
+		Output: n.get("output").number(def.Output, 0, most),
+		// An unstated cache price must not make those tokens free.
+		CacheRead:  n.get("cacheRead").number(input, 0, most),
+		CacheWrite: n.get("cacheWrite").number(input, 0, most),
+	}
+}
+
+func (l *loader) readRouting() {
+	routing := l.root.get("routing")
+	imageModel := l.root.get("agents", "defaults", "imageModel")
+	for _, route := range []struct {
+		name     string
+		patterns []string
+	}{
+		{"code", []string{"代码", "部署", "运维", "脚本", `\b(ssh|docker|bugs?|debug|deploy|source code|script)\b`}},
+		{"reasoning", []string{"分析", "对比", "为什么", `\b(analy[sz]e|analysis|compare|why)\b`}},
+		{"vision", []string{"图片", "截图", "照片", `\b(ocr|images?|pictures?|photos?|screenshots?)\b`}},
+	} {
+		model, patterns := routing.get(route.name), node{l: l}
+		if !model.is(json5.String) {
+			model, patterns = model.get("model"), model.get("patterns")
+		}
+		if route.name == "vision" {
+			model = model.or(primary(imageModel))
+		}
+		if patterns.present() {
+			route.patterns = nil
+		}
+		for _, item := range patterns.items() {
+			if _, err := regexp.Compile(item.text()); err != nil {
+				item.fail(`%v; put \\ before a mark that is meant literally`, err)
+			} else if item.text() != "" {
+				route.patterns = append(route.patterns, item.text())
+			}
+		}
+		r := Route{Name: route.name, Model: model.modelRef()}
+		if len(route.patterns) > 0 {
+			var err error
+			if r.Pattern, err = regexp.Compile("(?i:" + strings.Join(route.patterns, ")|(?i:") + ")"); err != nil {
+				patterns.fail("%v", err)
+			}
+		}
+		l.cfg.Routing.Routes = append(l.cfg.Routing.Routes, r)
+	}
+	l.cfg.Routing.Transcription = routing.get("transcription").modelRef()
+}
+
+func (l *loader) readBudget() {
+	const mostYuan = 1e6
+	n := l.root.get("policies")
+	policy := func(name string, tokens int, yuan float64) Policy {
+		p := n.get(name)
+		return Policy{p.get("maxTokens").integer(tokens, 1, maxTokenCount), p.get("maxYuan").number(yuan, 0.000001, mostYuan)}
+	}
+	l.cfg.Budget = Budget{
+		Policies: map[string]Policy{
+			"safe":     policy("safe", 4096, 2),
+			"standard": policy("standard", 16384, 10),
+			"yolo":     policy("yolo", 65536, 50),
+		},
+		Default:       n.get("default").oneOf("standard", "safe", "standard", "yolo"),
+		YuanPerDollar: n.get("yuanPerDollar").number(7.2, 0.01, 1000),
+		DailyYuan:     n.get("dailyYuan").number(0, 0, mostYuan),
+		UnknownCost:   readCost(n.get("unknownCost"), Cost{Input: 3, Output: 15}),
+	}
+}

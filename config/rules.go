@@ -1,0 +1,191 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/json5"
+)
+
+func (l *loader) readRules(s section) rules {
+	// An account's older spelling still wins over its channel's newer one.
+	either := func(key, old string) node {
+		return s.own.get(key).or(s.own.get("dm", old), s.channel.get(key), s.channel.get("dm", old))
+	}
+	policy := either("dmPolicy", "policy")
+	r := rules{
+		dmPolicy:  policy.oneOf("pairing", "pairing", "allowlist", "open", "disabled"),
+		allowFrom: slices.DeleteFunc(either("allowFrom", "allowFrom").people(s.platform), func(id string) bool { return id == "" }),
+		groupPolicy: s.get("groupPolicy").or(l.root.get("channels", "defaults", "groupPolicy")).
+			oneOf("", "allowlist", "open", "allowall", "disabled"),
+		places:     map[string]place{},
+		everywhere: place{requireMention: s.get("requireMention").optional()},
+	}
+	if !s.get("dm", "enabled").boolean(true) {
+		r.dmPolicy = "disabled"
+	}
+	if r.dmPolicy == "open" && !l.android && len(r.allowFrom) > 0 && !slices.Contains(r.allowFrom, "*") {
+		policy.warn(`only those in allowFrom are admitted; add "*" to it to admit everyone as a guest`)
+		r.dmPolicy = "allowlist"
+	}
+	if r.groupPolicy == "allowall" {
+		r.groupPolicy = "open"
+	}
+	if s.platform == feishu {
+		r.readFeishuGroups(s)
+	} else {
+		r.readGuilds(s.get("guilds"))
+	}
+	return r
+}
+
+func (r *rules) readFeishuGroups(s section) {
+	if r.groupPolicy == "open" && r.everywhere.requireMention == nil {
+		r.everywhere.requireMention = new(false)
+	}
+	r.everywhere.users = s.get("groupSenderAllowFrom").people(feishu)
+	chats := s.get("groupAllowFrom")
+	for _, id := range chats.ids(feishu) {
+		if strings.HasPrefix(id, "ou_") {
+			chats.fail("%s is a person, and this key lists chats (oc_...); move it to groupSenderAllowFrom", id)
+		}
+		r.places[id] = place{}
+	}
+	for _, group := range s.get("groups").entries() {
+		p := place{
+			disabled:       !group.get("enabled").boolean(true),
+			requireMention: group.get("requireMention").optional(),
+			users:          group.get("allowFrom").people(feishu),
+		}
+		if group.name() != "*" {
+			r.places[bareID(group.name(), feishu)] = p
+			continue
+		}
+		// On Feishu, "*" sets defaults and admits no chat.
+		r.everywhere = p.over(r.everywhere)
+	}
+	if r.everywhere.disabled {
+		r.places["*"] = place{disabled: true}
+	}
+}
+
+func (r *rules) readGuilds(guilds node) {
+	for _, guild := range guilds.entries() {
+		p := readDiscordPlace(guild)
+		channels := guild.get("channels")
+		if channels.present() {
+			p.channels = map[string]place{}
+		}
+		if channels.is(json5.Object) {
+			for _, channel := range channels.entries() {
+				p.channels[placeKey(channel.name())] = readDiscordPlace(channel)
+			}
+		} else { // the Android app's list
+			for _, id := range channels.list() {
+				p.channels[placeKey(id)] = place{}
+			}
+		}
+		if channels.present() && len(p.channels) == 0 {
+			channels.warn("it is empty, so every channel is denied; list some, or remove the key to admit them all")
+		}
+		r.places[placeKey(guild.name())] = p
+	}
+}
+
+func readDiscordPlace(n node) place {
+	if n.is(json5.Bool) {
+		return place{disabled: !n.boolean(true)}
+	}
+	enabled, allowed := n.get("enabled").boolean(true), n.get("allow").boolean(true)
+	return place{
+		disabled:       !enabled || !allowed,
+		requireMention: n.get("requireMention").optional(),
+		users:          n.get("users").people(discord),
+		roles:          n.get("roles").ids(discord),
+	}
+}
+
+func placeKey(key string) string {
+	if key = bareID(key, discord); key == "*" || isDigits(key) {
+		return key
+	}
+	return slug(key)
+}
+
+func (n node) optional() *bool {
+	if n.text() == "" {
+		return nil
+	}
+	return new(n.boolean(false))
+}
+
+// people is ids, with a warning for what cannot be a person's.
+func (n node) people(platform string) []string {
+	ids := n.ids(platform)
+	for _, id := range ids {
+		if isID(id) && (platform == discord && !isDigits(id) || platform == feishu && strings.HasPrefix(id, "oc_")) {
+			n.warn("%q is not a user's id, so it admits nobody; /whoami shows the id", id)
+		}
+	}
+	return ids
+}
+
+// ids reads a list of ids. An entry that names nobody on this platform is kept
+// in a form that matches nobody, because an empty list may admit everybody.
+func (n node) ids(platform string) []string {
+	var ids []string
+	for _, item := range n.items() {
+		text := item.text()
+		if item.is(json5.Bool) || item.is(json5.Number) && !isDigits(text) {
+			item.fail("found %s, which is not an id; paste the id again, in quotes", text)
+		}
+		words := splitWords(strings.ReplaceAll(text, ": ", ":"))
+		if len(words) == 0 {
+			ids = append(ids, "")
+		}
+		for _, word := range words {
+			if name, ok := strings.CutPrefix(word, "accessGroup:"); ok {
+				ids = append(ids, item.accessGroup(name, platform)...)
+			} else {
+				ids = append(ids, bareID(word, platform))
+			}
+		}
+	}
+	return slices.Compact(ids)
+}
+
+func (n node) accessGroup(name, platform string) []string {
+	group := n.l.root.get("accessGroups").child(name, "*")
+	if !group.present() {
+		n.fail("there is no accessGroups.%s; define it or remove this entry", name)
+	}
+	group.get("type").oneOf("", "message.senders")
+	members := group.get("members")
+	members.settle()
+	var ids []string
+	for _, id := range append(members.child(platform, "*").words(), members.child("*", "*").words()...) {
+		ids = append(ids, bareID(id, platform))
+	}
+	if len(ids) == 0 {
+		return []string{""}
+	}
+	return ids
+}
+
+// bareID takes the prefixes and mention marks off an id. Another platform's prefix stays.
+func bareID(id, platform string) string {
+	prefixes := []string{platform, "user", "dm", "open_id", "chat", "group", "channel", "guild", "role"}
+	if platform == feishu {
+		prefixes = append(prefixes, "lark")
+	}
+	for id = trim(id); ; {
+		prefix, rest, ok := strings.Cut(id, ":")
+		if !ok || !slices.Contains(prefixes, strings.ToLower(prefix)) {
+			return strings.Trim(id, `<@!&#>"'`)
+		}
+		id = rest
+	}
+}
+
+// isID reports whether a list's entry names one person or chat on its platform.
+func isID(s string) bool { return s != "" && !strings.ContainsAny(s, "*:$") }

@@ -1,0 +1,148 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"net/netip"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // Android, Windows and small containers have no zone files that Go can read
+)
+
+const maxPort = 65535
+
+func (l *loader) readProcess() {
+	c := l.cfg
+	c.Zone = l.readZone()
+	levels := map[string]slog.Level{
+		"trace": slog.LevelDebug, "debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn,
+		"error": slog.LevelError, "fatal": slog.LevelError, "silent": slog.LevelError,
+	}
+	c.LogLevel = levels[l.root.get("logging", "level").env("HERMESD_LOG_LEVEL").
+		oneOf("info", "debug", "info", "warn", "error", "trace", "fatal", "silent")]
+	c.DNS = l.root.get("device", "dns").env("HERMESD_DNS").address("", 53)
+
+	http := l.root.get("http")
+	c.HTTP.Port = http.get("port").env("HERMESD_PORT").integer(9880, 0, maxPort)
+	bind := http.get("bind").env("HERMESD_BIND")
+	host := strings.Trim(bind.str("127.0.0.1"), "[]")
+	c.HTTP.Bind = cmp.Or(map[string]string{"localhost": "127.0.0.1", "loopback": "127.0.0.1", "lan": "0.0.0.0"}[host], host)
+	if _, err := netip.ParseAddr(c.HTTP.Bind); err != nil {
+		bind.fail("found %q; want an IP address with no port, such as 127.0.0.1 or 0.0.0.0", host)
+	}
+}
+
+func (l *loader) readZone() *time.Location {
+	file := l.root.get("agents", "defaults", "userTimezone")
+	var zone *time.Location
+	for _, n := range []node{file, l.env("TZ")} {
+		name := zoneName(n.text())
+		if name == "" {
+			continue
+		}
+		report := n.fail
+		if n.fromEnv { // TZ has other forms, and is not set for us alone
+			report = n.warn
+		}
+		if z, err := time.LoadLocation(name); err == nil {
+			zone = z
+		} else {
+			report("unknown time zone %q; want a name like Asia/Shanghai", name)
+		}
+	}
+	if zone == nil {
+		zone = systemZone()
+	}
+	return inEffect(file, zone)
+}
+
+// zoneName takes the name out of ":Asia/Shanghai" or "/usr/share/zoneinfo/Asia/Shanghai".
+func zoneName(s string) string {
+	if _, name, ok := strings.Cut(s, "zoneinfo/"); ok {
+		return name
+	}
+	return strings.TrimPrefix(s, ":")
+}
+
+// systemZone prefers a zone with a name, which schedules can show and store.
+func systemZone() *time.Location {
+	name, _ := os.Readlink("/etc/localtime")
+	if runtime.GOOS == "android" { // where Go takes local time for UTC
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		out, _ := exec.CommandContext(ctx, "/system/bin/getprop", "persist.sys.timezone").Output()
+		name = trim(string(out))
+	}
+	if zone, err := time.LoadLocation(zoneName(name)); name != "" && err == nil {
+		return zone
+	}
+	return time.Local
+}
+
+func (l *loader) readAgent() {
+	defaults, app := l.root.get("agents", "defaults"), l.root.get("agent")
+	a := &l.cfg.Agent
+	a.MaxSteps = defaults.get("maxSteps").or(app.get("maxIterations")).integer(80, 1, 10_000)
+	a.Timeout = defaults.get("timeoutSeconds").duration(app.get("timeout").duration(30*time.Minute, time.Millisecond), time.Second)
+	a.Thinking = defaults.get("thinkingDefault").oneOf("", "off", "minimal", "low", "medium", "high", "xhigh", "max", "adaptive")
+	switch a.Thinking {
+	case "adaptive":
+		a.Thinking = ""
+	case "max":
+		a.Thinking = "xhigh"
+	}
+}
+
+func (l *loader) readDevice() {
+	n := l.root.get("device")
+	port, pin := n.get("mcpPort").env("HERMESD_MCP_PORT"), n.get("unlockPin")
+	d := Device{
+		Serial:    n.get("serial").env("ANDROID_SERIAL").str(""),
+		ADBServer: n.get("adbServer").env("ADB_SERVER_SOCKET").address("127.0.0.1:5037", 5037),
+		MCPPort:   port.integer(8765, 0, maxPort),
+		Upstream:  n.get("upstream").url(""),
+		Perceive:  n.get("approvals", "perceive").oneOf("ask", "allow", "ask", "deny"),
+		Act:       n.get("approvals", "act").oneOf("ask", "allow", "ask", "deny"),
+	}
+	if strings.Count(d.Upstream, "/") == 2 { // an origin alone
+		d.Upstream += "/mcp"
+	}
+	if d.MCPPort != 0 && d.MCPPort == l.cfg.HTTP.Port {
+		port.fail("%d is the HTTP port too; give each its own", d.MCPPort)
+	}
+	var err error
+	switch d.UnlockPIN, err = pin.resolveSecret(); {
+	case err != nil:
+		pin.warn("%v", err)
+	case d.UnlockPIN == "":
+	case !isDigits(d.UnlockPIN) || len(d.UnlockPIN) < 4:
+		pin.fail("want 4 digits or more, in quotes; a pattern or password cannot be entered")
+	default:
+		inEffect(pin, mask)
+	}
+	l.cfg.Device = d
+}
+
+// address reads HOST, PORT or HOST:PORT, with or without adb's "tcp:" in front.
+func (n node) address(def string, defaultPort int) string {
+	s := strings.TrimPrefix(cmp.Or(n.text(), def), "tcp:")
+	if s == "" {
+		return inEffect(n, "")
+	}
+	host, port, err := net.SplitHostPort(s)
+	if isDigits(s) {
+		host, port = "", s
+	} else if err != nil {
+		host, port = strings.Trim(s, "[]"), strconv.Itoa(defaultPort)
+	}
+	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || strings.ContainsAny(host, "/ ") {
+		n.fail("found %q; want HOST:PORT, such as 127.0.0.1:%d", n.text(), defaultPort)
+	}
+	return inEffect(n, net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+}
