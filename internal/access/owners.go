@@ -1,0 +1,19 @@
+package access
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
+)
+
+// IsOwner reports whether the config names p as an owner or p was paired as
+// one. Whoever reaches a local chat holds the machine or an admin token.
+func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p Person) (bool, error) {
+	if local.Is(p.Platform) || slices.Contains(cfg.Account(p.Platform, p.Account).Owners, p.UserID) {
+		return true, nil
+	}
+	m, _, err := g.Member(ctx, p)
+	return m.Owner, err
+}
