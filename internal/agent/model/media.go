@@ -1,0 +1,104 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+	_ "image/png" // for Decode
+	"net/http"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+	"golang.org/x/image/draw"
+)
+
+const (
+	maxImageBytes  = 3 << 20 // 4 MiB in base64, under every provider's limit
+	maxImageSide   = 4096
+	maxImagePixels = 64 << 20
+	shrunkSide     = 1568
+	// audioBytesPerToken prices a voice message: 24 kbit/s, at 32 tokens a second.
+	audioBytesPerToken = 96
+)
+
+// PrepareImage returns a picture that every provider accepts, and a note for
+// the model if it had to be scaled.
+func PrepareImage(data []byte) (img Image, note string, err error) {
+	mime := http.DetectContentType(data)
+	if (mime == "image/webp" || mime == "image/gif") && len(data) <= maxImageBytes {
+		return Image{mime, data}, "", nil
+	}
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
+	side := max(size.Width, size.Height)
+	switch {
+	case err != nil || mime != "image/png" && mime != "image/jpeg":
+		return Image{}, "", errors.New("it is not a PNG or a JPEG, or a WebP or GIF under 3 MiB")
+	case len(data) <= maxImageBytes && side <= maxImageSide:
+		return Image{mime, data}, "", nil
+	case int64(size.Width)*int64(size.Height) > maxImagePixels:
+		return Image{}, "", fmt.Errorf("%dx%d pixels is too large", size.Width, size.Height)
+	}
+	src, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return Image{}, "", fmt.Errorf("it is damaged: %w", err)
+	}
+	target := min(side, shrunkSide)
+	dst := image.NewRGBA(image.Rect(0, 0, max(1, size.Width*target/side), max(1, size.Height*target/side)))
+	draw.Draw(dst, dst.Rect, image.White, image.Point{}, draw.Src)
+	draw.ApproxBiLinear.Scale(dst, dst.Rect, src, src.Bounds(), draw.Over, nil)
+	var out bytes.Buffer
+	if err := jpeg.Encode(&out, dst, &jpeg.Options{Quality: 80}); err != nil {
+		return Image{}, "", fmt.Errorf("shrink it: %w", err)
+	}
+	note = fmt.Sprintf("[The image was scaled from %dx%d to %dx%d.]", size.Width, size.Height, dst.Rect.Dx(), dst.Rect.Dy())
+	return Image{"image/jpeg", out.Bytes()}, note, nil
+}
+
+// Transcribe returns the words of a voice message.
+func (c *Chain) Transcribe(ctx context.Context, mime string, audio []byte) (string, error) {
+	if c.current.Provider.API == apiGemini {
+		c.current.Vision = true // audio travels as an image does
+		ask := Message{Role: User, Text: "Write down exactly what is said, and nothing else.", Images: []Image{{mime, audio}}}
+		resp, err := c.Call(ctx, Request{Messages: []Message{ask}})
+		return strings.TrimSpace(resp.Text), err
+	}
+	m, input := c.current, len(audio)/audioBytesPerToken
+	if _, err := c.budget.allow(ctx, m, input, 0); err != nil {
+		return "", err
+	}
+	client := openAIClient(m, func(r *http.Request) (*http.Response, error) { return c.budget.client.send(m, r) })
+	for attempts := 1; ; attempts++ {
+		resp, err := client.CreateTranscription(ctx, openai.AudioRequest{Model: m.ID, FilePath: "voice." + audioExtension(mime), Reader: bytes.NewReader(audio)})
+		if err == nil {
+			c.budget.charge(m, c.Route, usage{input: input, output: len(resp.Text) / bytesPerToken})
+			return strings.TrimSpace(resp.Text), nil
+		}
+		if ctx.Err() != nil {
+			return "", context.Cause(ctx)
+		}
+		if err := c.pause(ctx, asFailure(err), attempts); err != nil {
+			return "", err
+		}
+	}
+}
+
+// audioExtension names the container, which the API goes by. Both chat apps send Opus in Ogg.
+func audioExtension(mime string) string {
+	switch {
+	case containsAny(mime, "mpeg", "mp3"):
+		return "mp3"
+	case containsAny(mime, "mp4", "m4a"):
+		return "m4a"
+	case containsAny(mime, "wav"):
+		return "wav"
+	case containsAny(mime, "webm"):
+		return "webm"
+	case containsAny(mime, "flac"):
+		return "flac"
+	default:
+		return "ogg"
+	}
+}

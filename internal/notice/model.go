@@ -1,0 +1,117 @@
+package notice
+
+import "fmt"
+
+// ModelMissing says that no model is configured.
+func ModelMissing() Text {
+	return Text{
+		"No model is configured. Run hermesd setup, or set HERMESD_MODEL to provider/id (such as deepseek/deepseek-chat) with that provider's key.",
+		"还没有配置模型。请运行 hermesd setup，或把 HERMESD_MODEL 设为 provider/id（例如 deepseek/deepseek-chat）并提供该服务商的密钥。",
+	}
+}
+
+// ModelUnusable says why a model's name leads nowhere.
+func ModelUnusable(err error) Text {
+	return Text{"That model cannot be used: " + err.Error(), "无法使用该模型：" + err.Error()}
+}
+
+// ModelNotAllowed says which models a chat may choose.
+func ModelNotAllowed(model, allowed string) Text {
+	return Text{
+		fmt.Sprintf("%s is not among the models that the config allows: %s.", model, allowed),
+		fmt.Sprintf("%s 不在配置允许的模型中：%s。", model, allowed),
+	}
+}
+
+// ModelKeyRefused says that a provider refused its key.
+func ModelKeyRefused(model, provider, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s refused the API key (%s). Check the key in the environment or in models.providers.%s.apiKey.", model, detail, provider),
+		fmt.Sprintf("%s 拒绝了 API 密钥（%s）。请检查环境变量或 models.providers.%s.apiKey 中的密钥。", model, detail, provider),
+	}
+}
+
+// ModelNoCredit says that the provider's account is empty.
+func ModelNoCredit(model, detail string) Text {
+	return Text{
+		fmt.Sprintf("The account behind %s has no credit left (%s). Top it up, or pick another model with /model.", model, detail),
+		fmt.Sprintf("%s 的账户余额不足（%s）。请充值，或用 /model 换一个模型。", model, detail),
+	}
+}
+
+// ModelNotFound says that the provider has no such model or path.
+func ModelNotFound(model, provider, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s was not found (%s). Check the model's id, and the base URL of %s, which often ends in /v1.", model, detail, provider),
+		fmt.Sprintf("找不到 %s（%s）。请检查模型 id，以及 %s 的 base URL（通常以 /v1 结尾）。", model, detail, provider),
+	}
+}
+
+// ModelRateLimited says that waiting for the provider's rate limit did not help.
+func ModelRateLimited(model, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s is over its rate limit (%s). Try again later, or add a fallback under agents.defaults.model.fallbacks.", model, detail),
+		fmt.Sprintf("%s 触发了限流（%s）。请稍后再试，或在 agents.defaults.model.fallbacks 中添加备用模型。", model, detail),
+	}
+}
+
+// ModelUnreachable says that no connection could be made.
+func ModelUnreachable(model, provider, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s cannot be reached (%s). Check the network, HTTPS_PROXY and the base URL of %s.", model, detail, provider),
+		fmt.Sprintf("连不上 %s（%s）。请检查网络、HTTPS_PROXY 和 %s 的 base URL。", model, detail, provider),
+	}
+}
+
+// ModelUnavailable says that the provider kept failing.
+func ModelUnavailable(model, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s is not answering properly (%s). Try again later with /retry.", model, detail),
+		fmt.Sprintf("%s 暂时无法正常回答（%s）。请稍后用 /retry 重试。", model, detail),
+	}
+}
+
+// ModelRejected passes on a provider's refusal.
+func ModelRejected(model, detail string) Text {
+	return Text{
+		fmt.Sprintf("%s refused the request (%s). Try other words, /new, or another model with /model.", model, detail),
+		fmt.Sprintf("%s 拒绝了这次请求（%s）。可以换个说法、用 /new 重新开始，或用 /model 换一个模型。", model, detail),
+	}
+}
+
+// ModelOverflow says that a request is too long even with its history gone.
+func ModelOverflow(model string) Text {
+	return Text{
+		fmt.Sprintf("This is more than fits the context window of %s. Send less at a time, or pick a larger model with /model.", model),
+		fmt.Sprintf("内容超出了 %s 的上下文长度。请分几次发送，或用 /model 换一个更大的模型。", model),
+	}
+}
+
+// BudgetUnknownPolicy lists the policies.
+func BudgetUnknownPolicy(name string) Text {
+	return Text{
+		fmt.Sprintf("There is no policy %q. Choose safe, standard or yolo.", name),
+		fmt.Sprintf("没有 %q 这个策略。请选择 safe、standard 或 yolo。", name),
+	}
+}
+
+// BudgetRunCap says that a run stopped at its policy's cap.
+func BudgetRunCap(policy string, limit, spent float64, guessedPrice bool) Text {
+	t := Text{
+		fmt.Sprintf("Stopped before finishing: another model call could pass the %s policy's budget of ¥%g a run (¥%.2f spent). In a chat, /policy changes it.", policy, limit, spent),
+		fmt.Sprintf("任务未完成，已停止：再调用模型可能超出 %s 策略每次 ¥%g 的预算（已用 ¥%.2f）。在聊天中可用 /policy 调整。", policy, limit, spent),
+	}
+	if guessedPrice {
+		t.EN += " This model is charged a cautious price until its cost is in the config."
+		t.ZH += "该模型未在配置中填写 cost，目前按保守价格计费。"
+	}
+	return t
+}
+
+// BudgetDailyCap says that today's budget is spent.
+func BudgetDailyCap(limit float64) Text {
+	return Text{
+		fmt.Sprintf("Stopped: the daily budget of ¥%g is used up. It starts again at midnight, or the owner can raise it in the config.", limit),
+		fmt.Sprintf("已停止：今天 ¥%g 的预算已用完。零点后恢复，也可以在配置中调高。", limit),
+	}
+}
