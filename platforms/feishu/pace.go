@@ -25,7 +25,11 @@ func evenly(perSecond, maxBurst int) limit {
 type window struct {
 	span  time.Duration
 	slots chan time.Time // when each is free
-	users int            // guarded by pacer.mu
+
+	// pacer.mu guards these.
+	users   int
+	allFree time.Time
+	expiry  *time.Timer
 }
 
 func (w *window) take(ctx context.Context) error {
@@ -129,11 +133,23 @@ func (p *pacer) enter(b budget) *window {
 	return w
 }
 
-func (p *pacer) leave(b budget, w *window, after time.Duration) {
-	time.AfterFunc(after, func() {
+// leave gives up w, whose slot stays spent for rest.
+func (p *pacer) leave(b budget, w *window, rest time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if free := time.Now().Add(rest); free.After(w.allFree) {
+		w.allFree = free
+	}
+	if w.users--; w.users > 0 {
+		return
+	}
+	if w.expiry != nil {
+		w.expiry.Stop()
+	}
+	w.expiry = time.AfterFunc(time.Until(w.allFree), func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if w.users--; w.users == 0 {
+		if p.windows[b] == w && w.users == 0 && !time.Now().Before(w.allFree) {
 			delete(p.windows, b)
 		}
 	})

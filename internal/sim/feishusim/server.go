@@ -52,6 +52,7 @@ type Options struct {
 type Stats struct {
 	Sockets     int // open now
 	Connects    int // sockets ever opened
+	Pings       int
 	Unacked     int // events still to be acknowledged
 	Redelivered int // offers of an event after its first
 	Refused     int // requests that broke a rule; injected faults do not count

@@ -167,6 +167,8 @@ func (s *Server) read(c *socket) {
 		case f.method == methodData:
 			s.acknowledge(f)
 		case f.header("type") == "ping":
+			s.stats.Pings++
+			s.changed.fire()
 			c.enqueue(&frame{service: serviceID, method: methodControl, headers: [][2]string{{"type", "pong"}}, payload: marshal(s.clientConfig())})
 		}
 		if !open {

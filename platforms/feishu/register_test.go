@@ -1,0 +1,53 @@
+package feishu
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
+)
+
+func TestCheckNamesTheBotOrTheFix(t *testing.T) {
+	h := unlimited(t)
+	if name, err := h.Check(h.ctx); name != feishusim.BotName || h.sim.Stats().Connects != 0 {
+		t.Errorf("got %q, %v, %+v", name, err, h.sim.Stats())
+	}
+	for _, secret := range []string{"wrong", ""} {
+		_, err := New(Options{AppID: feishusim.AppID, AppSecret: secret, BaseURL: h.sim.URL}).Check(h.ctx)
+		if !strings.Contains(fix(err), "FEISHU_APP_SECRET") {
+			t.Errorf("secret %q: %v", secret, err)
+		}
+	}
+}
+
+func TestCreateAppByQRCode(t *testing.T) {
+	made := func(domain string) App { return App{feishusim.AppID, feishusim.AppSecret, alice, domain} }
+	for name, c := range map[string]struct {
+		scan   feishusim.Scan
+		hiccup bool
+		want   App
+		err    string
+	}{
+		"after a bad answer": {scan: feishusim.Scan{User: alice}, hiccup: true, want: made("feishu")},
+		"on Lark":            {scan: feishusim.Scan{User: alice, Lark: true}, want: made("lark")},
+		"declined":           {scan: feishusim.Scan{Deny: true}, err: "declined"},
+		"too late":           {scan: feishusim.Scan{Expired: true}, err: "expired"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := unlimited(t)
+			app, err := CreateApp(h.ctx, h.sim.URL, func(url string) {
+				if !strings.Contains(url, "user_code=") || !strings.Contains(url, "addons=") {
+					t.Errorf("shown %s", url)
+				}
+				if c.hiccup {
+					h.sim.Fail(feishusim.Register, feishusim.Fault{Times: 1, Status: http.StatusBadGateway})
+				}
+				h.sim.ScanQRCode(c.scan)
+			})
+			if app != c.want || c.err != "" && !says(err, c.err) {
+				t.Errorf("got %+v, %v", app, err)
+			}
+		})
+	}
+}
