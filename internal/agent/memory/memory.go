@@ -66,38 +66,44 @@ func (s *Store) Read(session string, layer Layer) (string, error) {
 
 // Add appends text to a layer as one line, unless that line is there already.
 func (s *Store) Add(session string, layer Layer, text string) error {
-	text = oneLine(text)
-	switch {
-	case text == "":
-		return errors.New("there is nothing to remember: give some text")
-	case len(text) > maxEntry:
-		return fmt.Errorf("an entry may have %d bytes, and this has %d: shorten or split it", maxEntry, len(text))
-	}
-	prefix := "- "
-	switch layer {
-	case Notes:
-		prefix += time.Now().Format(time.DateOnly) + " "
-	case Todo:
-		prefix = openTask
-	case LongTerm:
-	}
-	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) {
-		if slices.Contains(lines, prefix+text) {
-			return lines, nil
-		}
-		return append(lines, prefix+text), nil
-	})
+	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) { return added(lines, layer, text) })
 }
 
-// Forget removes the one line of a layer that contains text.
-func (s *Store) Forget(session string, layer Layer, text string) error {
+// Replace removes the one line of a layer that contains old, and adds text
+// unless it is empty.
+func (s *Store) Replace(session string, layer Layer, old, text string) error {
 	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) {
-		i, err := findOne(lines, text, func(string) bool { return true })
+		i, err := findOne(lines, old, func(string) bool { return true })
 		if err != nil {
 			return nil, err
 		}
-		return slices.Delete(lines, i, i+1), nil
+		if lines = slices.Delete(lines, i, i+1); text == "" {
+			return lines, nil
+		}
+		return added(lines, layer, text)
 	})
+}
+
+func added(lines []string, layer Layer, text string) ([]string, error) {
+	text = oneLine(text)
+	switch {
+	case text == "":
+		return nil, errors.New("there is nothing to remember: give some text")
+	case len(text) > maxEntry:
+		return nil, fmt.Errorf("an entry may have %d bytes, and this has %d: shorten or split it", maxEntry, len(text))
+	}
+	line := "- " + text
+	switch layer {
+	case Notes:
+		line = "- " + time.Now().Format(time.DateOnly) + " " + text
+	case Todo:
+		line = openTask + text
+	case LongTerm:
+	}
+	if slices.Contains(lines, line) {
+		return lines, nil
+	}
+	return append(lines, line), nil
 }
 
 // FinishTodo ticks the one open item that contains text.

@@ -11,7 +11,7 @@ import (
 	"encoding/json"
 )
 
-// The toolsets. Each plugin adds one more, named "mcp:NAME".
+// The toolsets.
 const (
 	Phone   = "phone" // served over MCP by the device, not by a Box
 	Memory  = "memory"
@@ -21,7 +21,7 @@ const (
 	Files   = "files"
 	Exec    = "exec"
 	Config  = "config"
-	Plugins = "plugins" // every plugin at once
+	Plugins = "plugins"
 )
 
 // ChatDefaults returns the toolsets that a chat starts with.

@@ -1,0 +1,96 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+)
+
+// The places where a command can run.
+const (
+	backendLocal  = "local"
+	backendSSH    = "ssh"
+	backendProot  = "proot"
+	backendDocker = "docker"
+)
+
+// containerDir is where proot and Docker show workspace/files.
+const containerDir = "/workspace"
+
+var errNotStarted = errors.New("the command did not start")
+
+// chooseBackend resolves "auto": ssh once there is a way to log in, as in Termux.
+func chooseBackend(cfg config.Exec) string {
+	switch {
+	case cfg.Backend != "" && cfg.Backend != "auto":
+		return cfg.Backend
+	case cfg.SSH.KeyFile != "" || cfg.SSH.Password != "":
+		return backendSSH
+	}
+	return backendLocal
+}
+
+// home returns the directory that a new shell starts in.
+func (s *shells) home(backend string) string {
+	switch backend {
+	case backendLocal:
+		return s.cfg.Home.Workspace("files")
+	case backendSSH:
+		return "." // the login directory: the server may not have our files
+	}
+	return containerDir
+}
+
+// start runs a script to its end and returns its exit status.
+func (s *shells) start(ctx context.Context, backend, script string, out io.Writer) (int, error) {
+	if backend == backendSSH {
+		return s.ssh.run(ctx, script, out)
+	}
+	argv := append(s.launcher(backend), "sh", "-c", script)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = s.environ, out, out
+	isolate(cmd)
+	cmd.Cancel = func() error { return killTree(cmd) }
+	cmd.WaitDelay = time.Second // a process left in the background may hold the output open
+	// Wait closes the script's lifeline.
+	_, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%w on the %s backend (tools.exec.backend): %w", errNotStarted, backend, err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() < 0 {
+		return 0, err
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}
+
+// launcher returns the command that a backend puts before "sh".
+func (s *shells) launcher(backend string) []string {
+	cfg := s.cfg
+	files := cfg.Home.Workspace("files") + ":" + containerDir
+	switch backend {
+	case backendProot:
+		return []string{"proot-distro", "login", cfg.Tools.Exec.Distro, "--bind", files, "--"}
+	case backendDocker:
+		argv := []string{"docker", "run", "--rm", "--interactive", "--init", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--volume", files}
+		if uid := os.Getuid(); uid >= 0 { // so that what it writes is ours
+			argv = append(argv, fmt.Sprintf("--user=%d:%d", uid, os.Getgid()))
+		}
+		// Skills keep their paths, so that {baseDir} is right inside too.
+		for _, dir := range append([]string{cfg.Home.Workspace("skills"), cfg.Home.Skills()}, cfg.Skills.ExtraDirs...) {
+			if _, err := os.Stat(dir); err == nil {
+				argv = append(argv, "--volume", dir+":"+dir+":ro")
+			}
+		}
+		return append(argv, cfg.Tools.Exec.Image)
+	}
+	return nil
+}

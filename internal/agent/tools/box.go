@@ -1,0 +1,206 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+// Options are what a Box is made of. Config, Memory and Skills are required.
+type Options struct {
+	Config *config.Config
+	Memory *memory.Store
+	Skills *skills.Library
+	// Version is this program's, for a plugin's minHostVersion.
+	Version string
+	// PhoneTools names the phone's tools, so that a manifest which calls one that
+	// does not exist fails when it is loaded. If nil, a step with any name in
+	// the phone's families (ui, app and so on) is accepted.
+	PhoneTools []string
+	// Extra are tools made elsewhere. They are audited like the rest.
+	Extra []Tool
+	Log   *slog.Logger
+}
+
+// A Box holds the agent's tools. It is safe for concurrent use.
+type Box struct {
+	cfg     *config.Config
+	memory  *memory.Store
+	skills  *skills.Library
+	hub     *skills.Hub
+	guard   *netGuard
+	shells  *shells
+	plugins *plugins
+	scripts chan struct{} // a slot for each running script
+	fixed   []Tool
+}
+
+// New returns a Box, and starts its plugins without waiting for them.
+func New(opts Options) (*Box, error) {
+	cfg, log := opts.Config, cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	b := &Box{
+		cfg: cfg, memory: opts.Memory, skills: opts.Skills,
+		guard:   newNetGuard(cfg.Tools.FetchAllowPrivate),
+		scripts: make(chan struct{}, maxScripts),
+	}
+	err := os.MkdirAll(b.filesDir(), 0o700)
+	if err != nil {
+		return nil, fmt.Errorf("make the agent's folder: %w", err)
+	}
+	if b.hub, err = skills.NewHub(cfg.Skills.ClawHubURL, cfg.Skills.ClawHubToken, b.guard); err != nil {
+		return nil, err
+	}
+	b.shells = openShells(cfg, b.environ(), log)
+	b.plugins = startPlugins(cfg, opts.Version, b.environ(), log)
+	for _, t := range slices.Concat(b.memoryTools(), b.webTools(), b.scriptTools(), b.skillTools(), b.fileTools(), b.execTools(), b.configTools(), opts.Extra) {
+		b.fixed = append(b.fixed, b.audited(t))
+	}
+	b.skills.CheckTools(func(name string) bool {
+		return slices.ContainsFunc(b.fixed, func(t Tool) bool { return t.Name == name }) ||
+			b.plugins.mayHave(name) || isPhoneTool(name, opts.PhoneTools)
+	})
+	for _, fault := range b.skills.Faults() {
+		log.Warn("a skill was left out", "err", fault)
+	}
+	return b, nil
+}
+
+func isPhoneTool(name string, known []string) bool {
+	family, _, _ := strings.Cut(name, "_")
+	if known == nil {
+		return slices.Contains(strings.Fields("android app ui screen camera sensor location notification task file emergency shortcut"), family)
+	}
+	// Shortcuts come and go while we run.
+	return family == "shortcut" || slices.ContainsFunc(known, func(k string) bool { return skills.ToolName(k) == name })
+}
+
+// Tools returns the tools of the given toolsets, always in the same order. Ask
+// again for each turn: skills and plugins change.
+func (b *Box) Tools(toolsets []string) []Tool {
+	tools := slices.Clone(b.fixed)
+	if slices.Contains(toolsets, Skills) {
+		for _, m := range b.skills.Manifests() {
+			tools = append(tools, b.audited(manifestTool(m)))
+		}
+	}
+	if slices.Contains(toolsets, Plugins) {
+		for _, t := range b.plugins.tools() {
+			tools = append(tools, b.audited(t))
+		}
+	}
+	return slices.DeleteFunc(tools, func(t Tool) bool {
+		return !slices.Contains(toolsets, t.Toolset) || b.cfg.Tools.Denies(t.Name)
+	})
+}
+
+// Toolsets names every toolset that a chat or a job can enable.
+func (b *Box) Toolsets() []string { return append(ChatDefaults(), Files, Exec, Config, Plugins) }
+
+// Status is the state of what a Box keeps running.
+type Status struct {
+	Plugins []PluginStatus `json:"plugins"`
+	Shells  []ShellStatus  `json:"shells"`
+}
+
+// Status reports on the plugins and on the chats' shells.
+func (b *Box) Status() Status { return Status{b.plugins.status(), b.shells.status()} }
+
+// Close stops the plugins and hangs up the shells' connection.
+func (b *Box) Close() {
+	b.plugins.close()
+	b.shells.close()
+}
+
+// audited puts round a tool what holds for all of them: only an owner's task may
+// call it, no secret and no flood comes out of it, and the call is on record.
+func (b *Box) audited(t Tool) Tool {
+	run := t.Run
+	t.Run = func(ctx context.Context, call Call) (result Result, err error) {
+		task := access.TaskFrom(ctx)
+		if task == nil {
+			return Result{}, errors.New("tools can be used only within a turn")
+		}
+		if len(call.Args) == 0 || string(call.Args) == "null" {
+			call.Args = json.RawMessage("{}")
+		}
+		if err = checkRequired(t.Schema, call.Args); !task.Turn.Owner {
+			err = errors.New("only an owner may use tools")
+		}
+		if err == nil {
+			result, err = run(ctx, call)
+		}
+		if err != nil {
+			err = toolError{b.clean(err.Error()), err}
+			task.Audit(ctx, t.Name, string(call.Args), "error: "+err.Error())
+			return Result{}, err
+		}
+		result.Text = b.clean(result.Text)
+		task.Audit(ctx, t.Name, string(call.Args), result.Text)
+		return result, nil
+	}
+	return t
+}
+
+func (b *Box) clean(text string) string {
+	return clip(strings.ToValidUTF8(b.cfg.Redact(text), "\uFFFD"), maxResult)
+}
+
+// A toolError is an error whose words are fit for the model.
+type toolError struct {
+	text  string
+	cause error
+}
+
+func (e toolError) Error() string { return e.text }
+func (e toolError) Unwrap() error { return e.cause }
+
+// An effect is a call that changes something.
+type effect struct {
+	tool, summary string
+	// question, unless zero, is put to the owner first.
+	question notice.Text
+	// grant is the name under which a job's grant may hold the answer. If it is
+	// empty, a scheduled run can never do this.
+	grant string
+}
+
+// do asks, then runs act under the journal. act marks an error that proves
+// nothing happened with access.NotDone.
+func (e effect) do(ctx context.Context, act func(context.Context) error) error {
+	task := access.TaskFrom(ctx)
+	if !e.question.IsZero() {
+		q := access.Question{Text: e.question}
+		if e.grant != "" {
+			q.Permit = access.Permit{Kind: access.Target, Value: e.grant}
+		}
+		if err := task.Ask(ctx, q); err != nil {
+			return err
+		}
+	}
+	return task.Do(ctx, access.Op{Tool: e.tool, Summary: e.summary}, act)
+}
+
+// atomically is do for a change that happens whole or not at all.
+func (e effect) atomically(ctx context.Context, act func() error) error {
+	return e.do(ctx, func(context.Context) error { return access.NotDone(act()) })
+}
+
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, name) // config has refused bad patterns
+		return ok
+	})
+}

@@ -1,0 +1,246 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+)
+
+const (
+	pluginStartTimeout = 2 * time.Minute // npx may have to download it
+	pluginPingTimeout  = 10 * time.Second
+	pluginRest         = 30 * time.Second // before a failed start is tried again unasked
+	maxPluginTools     = 200
+)
+
+var errStale = errors.New("the connection was lost")
+
+// A plugin is the link to one MCP server. It reconnects when a turn needs it, so
+// it never gives up and yet costs nothing while the gateway is idle.
+type plugin struct {
+	config.Plugin
+	host *plugins
+
+	mu       sync.Mutex
+	session  *mcp.ClientSession
+	hangUp   context.CancelFunc // ends session
+	starting chan struct{}      // non-nil during an attempt; closed at its end
+	retryAt  time.Time
+	fault    error
+	server   mcp.Implementation
+	tools    []Tool
+}
+
+// revive starts a plugin that is down and has rested, without waiting.
+func (p *plugin) revive() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !time.Now().Before(p.retryAt) {
+		p.startLocked()
+	}
+}
+
+func (p *plugin) startLocked() {
+	if p.session == nil && p.starting == nil && p.host.spawn(p.serve) {
+		p.starting = make(chan struct{})
+	}
+}
+
+// connected returns a session that has just answered, so that a call is not
+// left in doubt by a link that was dead before it.
+func (p *plugin) connected(ctx context.Context) (*mcp.ClientSession, error) {
+	p.mu.Lock()
+	p.startLocked()
+	session, starting := p.session, p.starting
+	p.mu.Unlock()
+	if session != nil {
+		probe, cancel := context.WithTimeout(ctx, pluginPingTimeout)
+		defer cancel()
+		if err := session.Ping(probe, nil); err != nil && ctx.Err() == nil && !isRefusal(err) {
+			p.drop(session, err)
+			return nil, errStale
+		}
+		return session, context.Cause(ctx)
+	}
+	if starting == nil {
+		return nil, errors.New("the gateway is stopping")
+	}
+	select {
+	case <-starting:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.session, p.fault
+}
+
+// drop ends a session, unless another has already taken its place.
+func (p *plugin) drop(session *mcp.ClientSession, why error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.session == session {
+		p.hangUp()
+		p.session, p.fault = nil, fmt.Errorf("disconnected: %w", why)
+	}
+}
+
+// serve makes one attempt to connect, and lasts as long as the session.
+func (p *plugin) serve() {
+	ctx, hangUp := context.WithCancel(p.host.life)
+	defer hangUp()
+	var stderr capture
+	session, tools, err := p.dial(ctx, hangUp, &stderr)
+	if err != nil {
+		err = withLastLine(err, &stderr)
+	}
+
+	p.mu.Lock()
+	close(p.starting)
+	p.starting, p.session, p.hangUp, p.fault = nil, session, hangUp, err
+	if err != nil {
+		p.retryAt = time.Now().Add(pluginRest)
+	} else if p.tools = tools; session.InitializeResult().ServerInfo != nil {
+		p.server = *session.InitializeResult().ServerInfo
+	}
+	p.mu.Unlock()
+	if err != nil {
+		if p.host.life.Err() == nil {
+			p.host.log.Warn("start a plugin", "plugin", p.Name, "err", p.host.cfg.Redact(err.Error()))
+		}
+		return
+	}
+	p.host.work.Go(func() {
+		_ = session.Wait() // the server's own last words say more
+		p.drop(session, withLastLine(errStale, &stderr))
+	})
+	<-ctx.Done()
+	session.Close()
+}
+
+func withLastLine(err error, stderr *capture) error {
+	text := strings.TrimSpace(stderr.String())
+	if text == "" {
+		return err
+	}
+	return fmt.Errorf("%w; it last said: %s", err, text[runeStart(text, max(0, len(text)-300)):])
+}
+
+// dial connects and lists the tools. Some transports keep ctx for their whole
+// life, so the deadline works through hangUp.
+func (p *plugin) dial(ctx context.Context, hangUp func(), stderr *capture) (*mcp.ClientSession, []Tool, error) {
+	if olderThan(p.host.version, p.MinHostVersion) {
+		return nil, nil, fmt.Errorf("it needs hermesd %s or later, and this is %s", p.MinHostVersion, p.host.version)
+	}
+	defer time.AfterFunc(pluginStartTimeout, hangUp).Stop()
+	client := mcp.NewClient(&mcp.Implementation{Name: "hermesd", Version: p.host.version}, &mcp.ClientOptions{
+		Capabilities: &mcp.ClientCapabilities{},
+		ToolListChangedHandler: func(_ context.Context, r *mcp.ToolListChangedRequest) {
+			p.host.spawn(func() { p.relist(ctx, r.Session) })
+		},
+	})
+	session, err := client.Connect(ctx, p.transport(ctx, stderr), nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("connect: %w", err)
+	}
+	tools, err := p.list(ctx, session)
+	if err != nil {
+		session.Close()
+		return nil, nil, err
+	}
+	return session, tools, nil
+}
+
+func (p *plugin) list(ctx context.Context, session *mcp.ClientSession) ([]Tool, error) {
+	var tools []Tool
+	for t, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, fmt.Errorf("list its tools: %w", err)
+		}
+		if (len(p.Include) == 0 || matches(p.Include, t.Name)) && !matches(p.Exclude, t.Name) {
+			tools = append(tools, p.offer(t))
+		}
+		if len(tools) > maxPluginTools {
+			return nil, fmt.Errorf("it has more than %d tools: choose some with toolFilter.include", maxPluginTools)
+		}
+	}
+	slices.SortStableFunc(tools, func(a, b Tool) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(tools, func(a, b Tool) bool { return a.Name == b.Name }), nil
+}
+
+// relist follows a change of tools. If it fails, the old list stays.
+func (p *plugin) relist(ctx context.Context, session *mcp.ClientSession) {
+	p.mu.Lock()
+	starting := p.starting
+	p.mu.Unlock()
+	if starting != nil {
+		<-starting // or the first list could overwrite this newer one
+	}
+	ctx, cancel := context.WithTimeout(ctx, pluginPingTimeout)
+	defer cancel()
+	tools, err := p.list(ctx, session)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err == nil && p.session == session {
+		p.tools = tools
+	}
+}
+
+func (p *plugin) transport(ctx context.Context, stderr *capture) mcp.Transport {
+	if p.Command == "" {
+		client := &http.Client{
+			Transport: withHeaders(p.Headers),
+			CheckRedirect: func(next *http.Request, via []*http.Request) error {
+				if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme || len(via) > 5 {
+					return errors.New("the server redirects elsewhere: put that address in the configuration")
+				}
+				return nil
+			},
+		}
+		if p.Transport == "sse" {
+			return &mcp.SSEClientTransport{Endpoint: p.URL, HTTPClient: client}
+		}
+		return &mcp.StreamableClientTransport{Endpoint: p.URL, HTTPClient: client}
+	}
+	cmd := exec.CommandContext(ctx, p.Command, p.Args...)
+	cmd.Dir, cmd.Stderr, cmd.Env = p.Dir, stderr, slices.Clone(p.host.environ)
+	for name, value := range p.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	isolate(cmd)
+	cmd.Cancel = func() error { return stopTree(cmd) } // npx leaves the server to a grandchild
+	cmd.WaitDelay = 2 * time.Second
+	return &mcp.CommandTransport{Command: cmd, TerminateDuration: 2 * time.Second}
+}
+
+// withHeaders is a transport that adds a plugin's headers to each request.
+type withHeaders map[string]string
+
+func (h withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	for name, value := range h {
+		r.Header.Set(name, value)
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+// olderThan compares versions such as v1.2.3. A build with no number, or with
+// Go's v0.0.0, is made from source and taken to be new enough.
+func olderThan(have, want string) bool {
+	numbers := func(version string) []int {
+		n := make([]int, 3)
+		_, _ = fmt.Sscanf(strings.TrimLeft(version, "v>= "), "%d.%d.%d", &n[0], &n[1], &n[2]) // missing parts stay 0
+		return n
+	}
+	return slices.Max(numbers(have)) > 0 && slices.Compare(numbers(have), numbers(want)) < 0
+}

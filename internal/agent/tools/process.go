@@ -1,0 +1,55 @@
+package tools
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// passedOn are the variables that a child process inherits. It is a list of what
+// is harmless, since secrets can have any name.
+var passedOn = strings.Fields(`PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_ALL LC_CTYPE TZ TMPDIR DISPLAY XDG_RUNTIME_DIR
+	HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS DOCKER_HOST
+	PREFIX LD_PRELOAD TERMUX_VERSION ANDROID_ROOT ANDROID_DATA
+	SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP USERPROFILE APPDATA LOCALAPPDATA PROGRAMFILES`)
+
+// environ returns the environment of a child process.
+func (b *Box) environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		name = strings.ToUpper(name)
+		proxyPassword := strings.HasSuffix(name, "_PROXY") && strings.Contains(value, "@")
+		return !slices.Contains(passedOn, name) || proxyPassword || b.cfg.Redact(value) != value
+	})
+}
+
+const captureEnd = 6 << 10
+
+// A capture keeps the start and the end of a program's output, however long.
+type capture struct {
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := min(len(p), captureEnd-len(c.head))
+	c.head, c.tail = append(c.head, p[:n]...), append(c.tail, p[n:]...)
+	if over := len(c.tail) - captureEnd; over > 0 {
+		c.tail, c.dropped = slices.Delete(c.tail, 0, over), c.dropped+over
+	}
+	return len(p), nil
+}
+
+func (c *capture) String() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.dropped == 0 {
+		return string(c.head) + string(c.tail)
+	}
+	return fmt.Sprintf("%s\n[%d bytes are left out]\n%s", c.head, c.dropped, c.tail)
+}

@@ -1,0 +1,163 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+)
+
+const (
+	webTimeout = 30 * time.Second
+	maxPage    = 2 << 20
+	maxResults = 6
+)
+
+func (b *Box) webTools() []Tool {
+	tools := []Tool{{
+		Name: "web_fetch", Toolset: Web, Description: "Read a web page as text.",
+		Schema: object(text("url", ""), offsetArg),
+		Run:    typed(b.webFetch),
+	}}
+	if b.cfg.Tools.Search.Service != "" {
+		tools = append(tools, Tool{
+			Name: "web_search", Toolset: Web, Description: "Search the web.",
+			Schema: object(text("query", "")),
+			Run:    typed(b.webSearch),
+		})
+	}
+	return tools
+}
+
+type fetchArgs struct {
+	URL    string
+	Offset int
+}
+
+func (b *Box) webFetch(ctx context.Context, _ Call, a fetchArgs) (string, error) {
+	address := strings.TrimSpace(a.URL)
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || !isWeb(req.URL) {
+		return "", fmt.Errorf("%q is not an http or https address", a.URL)
+	}
+	req.Header.Set("User-Agent", "Mozilla/5.0 (compatible; hermesd)")
+	resp, err := (&http.Client{Transport: b.guard, Timeout: webTimeout}).Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		return "", fmt.Errorf("%s answered %s", resp.Request.URL.Redacted(), resp.Status)
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxPage+1))
+	if err != nil {
+		return "", fmt.Errorf("read the page: %w", err)
+	}
+	partial := len(body) > maxPage
+	if partial {
+		body = body[:runeStart(body, maxPage)]
+	}
+	text, err := pageText(body, resp.Header.Get("Content-Type"), resp.Request.URL)
+	if err != nil {
+		return "", err
+	}
+	if partial {
+		text += fmt.Sprintf("\n[Only the first %d MiB of the page were read.]", maxPage>>20)
+	}
+	return b.window(cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
+}
+
+func pageText(body []byte, contentType string, address *url.URL) (string, error) {
+	kind, _, _ := mime.ParseMediaType(cmp.Or(contentType, http.DetectContentType(body))) // "" is refused below
+	if !slices.ContainsFunc([]string{"text/", "json", "xml", "javascript", "yaml"}, func(part string) bool { return strings.Contains(kind, part) }) {
+		return "", fmt.Errorf("the address holds %q, not text", kind)
+	}
+	// Undeclared UTF-8 is common, and the library would take it for Latin-1.
+	if !utf8.Valid(body) {
+		decoded, err := charset.NewReader(bytes.NewReader(body), contentType)
+		if err == nil {
+			body, err = io.ReadAll(decoded)
+		}
+		if err != nil {
+			return "", fmt.Errorf("decode the page: %w", err)
+		}
+	}
+	text := strings.TrimPrefix(string(body), "\ufeff")
+	if strings.Contains(kind, "html") {
+		return readable(text, address)
+	}
+	return text, nil
+}
+
+type queryArgs struct{ Query string }
+
+func (b *Box) webSearch(ctx context.Context, _ Call, a queryArgs) (string, error) {
+	service := b.cfg.Tools.Search
+	req, err := searchRequest(ctx, service, a.Query)
+	if err != nil {
+		return "", err
+	}
+	req.Close = true
+	req.Header.Set("Accept", "application/json")
+	// The owner chose this address, so it is not guarded; a redirect would carry the key away.
+	client := http.Client{Timeout: webTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	resp, err := client.Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return "", fmt.Errorf("%s answered %s: the owner should check tools.web.search and its quota", service.Service, resp.Status)
+	}
+	type hit struct{ Title, URL, Description, Content string }
+	var reply struct {
+		Results []hit                   // Tavily and SearXNG
+		Web     struct{ Results []hit } // Brave
+	}
+	if err := json.NewDecoder(io.LimitReader(resp.Body, maxPage)).Decode(&reply); err != nil {
+		return "", fmt.Errorf("read the reply of %s: %w", service.Service, err)
+	}
+	hits := slices.Concat(reply.Results, reply.Web.Results)
+	plain := strings.NewReplacer("<strong>", "", "</strong>", "", "\n", " ")
+	var out strings.Builder
+	for _, h := range hits[:min(len(hits), maxResults)] {
+		fmt.Fprintf(&out, "%s\n%s\n%.400s\n\n", plain.Replace(h.Title), h.URL, plain.Replace(cmp.Or(h.Description, h.Content)))
+	}
+	return cmp.Or(strings.TrimSpace(out.String()), "No results."), nil
+}
+
+func searchRequest(ctx context.Context, s config.Search, query string) (*http.Request, error) {
+	method, path, header := http.MethodGet, "/search?format=json&q="+url.QueryEscape(query), http.Header{}
+	var body []byte
+	switch s.Service {
+	case "brave":
+		path = "/res/v1/web/search?q=" + url.QueryEscape(query)
+		header.Set("X-Subscription-Token", s.APIKey)
+	case "tavily":
+		method, path, body = http.MethodPost, "/search", marshal(map[string]string{"query": query})
+		header.Set("Authorization", "Bearer "+s.APIKey)
+		header.Set("Content-Type", "application/json")
+	}
+	req, err := http.NewRequestWithContext(ctx, method, s.BaseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = header
+	return req, nil
+}
