@@ -1,0 +1,66 @@
+// Package adb drives a phone through an adb server's socket protocol. Each call
+// is one connection and, as a rule, one shell script; no process is started but
+// `adb start-server`. It needs Android 7 or later.
+package adb
+
+import (
+	"cmp"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+)
+
+// Options says where the phone is. The zero value takes the only phone on this
+// machine's usual adb server.
+type Options struct {
+	// Server is "HOST:PORT", or ADB_SERVER_SOCKET's "tcp:HOST:PORT" or "tcp:PORT".
+	Server string
+	// Serial chooses a phone. One of the form HOST:PORT is connected to whenever
+	// the server has lost it.
+	Serial string
+	// Self is set when this program runs on the phone: it is the address of the
+	// phone's own adbd, tried when no phone is attached. Among several phones,
+	// the one on a loopback address is then chosen.
+	Self string
+}
+
+// A Driver is a phone.Driver over adb.
+type Driver struct {
+	server, serial, self string
+
+	starting chan struct{} // held while a server is being started
+	dumping  chan struct{} // Android allows one automation client at a time
+
+	mu        sync.Mutex
+	lastInput time.Time
+	found     *lockState // as the first Wake found the phone
+	awake     *session   // keeps the screen on while it is open
+}
+
+var _ phone.Driver = (*Driver)(nil)
+
+// New returns a driver without touching the server or the phone.
+func New(opts Options) *Driver {
+	server := cmp.Or(strings.TrimPrefix(opts.Server, "tcp:"), "5037")
+	if !strings.Contains(server, ":") {
+		server = net.JoinHostPort("127.0.0.1", server)
+	}
+	return &Driver{
+		server: server, serial: opts.Serial, self: opts.Self,
+		starting: make(chan struct{}, 1), dumping: make(chan struct{}, 1),
+	}
+}
+
+// Close stops keeping the screen on.
+func (d *Driver) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.awake != nil {
+		d.awake.close()
+	}
+	d.found, d.awake = nil, nil
+	return nil
+}

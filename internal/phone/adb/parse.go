@@ -1,0 +1,257 @@
+package adb
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+)
+
+// field returns the rest of the first line that starts with prefix.
+func field(out, prefix string) (string, bool) {
+	for line := range strings.Lines(out) {
+		if value, ok := strings.CutPrefix(strings.TrimSpace(line), prefix); ok {
+			return strings.TrimSpace(value), true
+		}
+	}
+	return "", false
+}
+
+// scan reads what follows the first marker, and reports whether it all fitted.
+func scan(out, marker, format string, into ...any) bool {
+	_, rest, found := strings.Cut(out, marker)
+	if !found {
+		return false
+	}
+	_, err := fmt.Sscanf(rest, format, into...)
+	return err == nil
+}
+
+type attached struct{ serial, state string }
+
+func parseDevices(out string) (devices []attached) {
+	for line := range strings.Lines(out) {
+		if serial, state, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
+			devices = append(devices, attached{serial, state})
+		}
+	}
+	return devices
+}
+
+func parseBattery(out string) *phone.Battery {
+	number := func(name string) (int, bool) {
+		text, _ := field(out, name+":")
+		n, err := strconv.Atoi(text)
+		return n, err == nil
+	}
+	level, ok := number("level")
+	if !ok {
+		return nil
+	}
+	const charging, full = 2, 5
+	scale, _ := number("scale")
+	status, _ := number("status")
+	tenths, _ := number("temperature")
+	return &phone.Battery{
+		Percent:  level * 100 / cmp.Or(scale, 100),
+		Charging: status == charging || status == full && strings.Contains(out, "powered: true"),
+		Celsius:  float64(tenths) / 10,
+	}
+}
+
+// parseSize reads `wm size`, in which an override wins.
+func parseSize(out string) (size image.Point) {
+	if scan(out, "Override size:", " %dx%d", &size.X, &size.Y) || scan(out, "Physical size:", " %dx%d", &size.X, &size.Y) {
+		return size
+	}
+	return image.Point{}
+}
+
+func parseRotatedSize(out string) (size image.Point) {
+	if scan(out, " cur=", "%dx%d", &size.X, &size.Y) {
+		return size
+	}
+	return image.Point{}
+}
+
+type lockState struct{ on, locked, secure bool }
+
+func parseLock(out string) lockState {
+	words := strings.Fields(out)
+	has := func(word string) bool { return slices.Contains(words, word) }
+	wakefulness, known := field(out, "mWakefulness=")
+	return lockState{
+		on:     (!known || wakefulness == "Awake") && !has("screenState=SCREEN_STATE_OFF"),
+		locked: has("mDreamingLockscreen=true") || has("mShowingLockscreen=true") || has("mIsShowing=true") && has("mInputRestricted=true"),
+		secure: has("secure=true"),
+	}
+}
+
+// parseIdle reads "mLastUserActivityTime=123 (456 ms ago)" and its later forms.
+func parseIdle(out string) (time.Duration, bool) {
+	for line := range strings.Lines(out) {
+		var at, ago int64
+		if strings.Contains(line, "astUserActivityTime") && !strings.Contains(line, "NoChangeLights") &&
+			scan(line, "=", "%d (%d ms ago)", &at, &ago) {
+			return time.Duration(ago) * time.Millisecond, true
+		}
+	}
+	return 0, false
+}
+
+// parseComponent reads "package/.Class".
+func parseComponent(word string) (phone.Activity, bool) {
+	pkg, class, ok := strings.Cut(strings.TrimRight(word, "}"), "/")
+	if strings.HasPrefix(class, ".") {
+		class = pkg + class
+	}
+	return phone.Activity{Package: pkg, Name: class}, ok && class != "" && (phone.ValidPackage(pkg) || pkg == "android")
+}
+
+// parseForeground prefers the focused window to the app beneath it. A window
+// that names neither an activity nor a package, such as a menu, is that app's.
+func parseForeground(out string) phone.Activity {
+	var window, app phone.Activity
+	for line := range strings.Lines(out) {
+		focus := strings.Contains(line, "mCurrentFocus=")
+		if !focus && !strings.Contains(line, "mFocusedApp=") && !strings.Contains(line, "ResumedActivity") {
+			continue
+		}
+		for word := range strings.FieldsSeq(line) {
+			word = strings.TrimRight(word, "}")
+			activity, isActivity := parseComponent(word)
+			switch {
+			case isActivity && focus:
+				return activity
+			case isActivity:
+				app = activity // on a phone with several displays, the main one comes last
+			case focus && phone.ValidPackage(word):
+				window.Package = word
+			case focus && slices.Contains([]string{"NotificationShade", "StatusBar", "Keyguard", "Bouncer"}, word):
+				window.Package = "com.android.systemui"
+			}
+		}
+	}
+	if window.Package == app.Package {
+		return app
+	}
+	return cmp.Or(window, app)
+}
+
+// parsePackages reads lines of "package:NAME" or of components.
+func parsePackages(out string) (packages []string) {
+	for word := range strings.FieldsSeq(out) {
+		pkg, listed := strings.CutPrefix(word, "package:")
+		if activity, ok := parseComponent(word); ok {
+			pkg, listed = activity.Package, true
+		}
+		if listed && phone.ValidPackage(pkg) && !slices.Contains(packages, pkg) {
+			packages = append(packages, pkg)
+		}
+	}
+	return packages
+}
+
+// parseNotifications reads the "Notification List" of `dumpsys notification`.
+func parseNotifications(out string) (list []phone.Notification) {
+	_, out, _ = strings.Cut(strings.ReplaceAll(out, "\r\n", "\n"), "Notification List:")
+	// Snoozed and archived notifications follow, in the same form.
+	for _, next := range []string{"\n  mArchive", "\n  Enqueued Notification List:", "\n  Snoozed notifications:", "\n  mUseAttentionLight"} {
+		out, _, _ = strings.Cut(out, next)
+	}
+	for _, record := range strings.Split(out, "\n    NotificationRecord(")[1:] {
+		n := phone.Notification{
+			Title: extra(record, "android.title"),
+			Text:  cmp.Or(extra(record, "android.bigText"), extra(record, "android.text")),
+		}
+		if ms := int64(0); scan(record, " when=", "%d", &ms) && ms > 0 {
+			n.When = time.UnixMilli(ms)
+		}
+		if scan(record, " pkg=", "%s", &n.Package) && n.Title+n.Text != "" {
+			list = append(list, n)
+		}
+	}
+	return list
+}
+
+// extra reads "key=String (text)", whose text may span lines.
+func extra(record, key string) string {
+	_, rest, _ := strings.Cut(record, " "+key+"=")
+	kind, rest, ok := strings.Cut(rest, " (")
+	if !ok || strings.ContainsAny(kind, " \n") {
+		return ""
+	}
+	text, _, _ := strings.Cut(rest, ")\n        ")
+	return text
+}
+
+// parseLocation returns the newest of lines such as
+// "Location[fused 1.5,2.5 hAcc=20 et=+1h2m]", in which et counts from boot.
+func parseLocation(out, uptime string) (newest phone.Location, ok bool) {
+	seconds, _, _ := strings.Cut(uptime, " ")
+	up, _ := time.ParseDuration(seconds + "s") // without it, ages are zero
+	var newestAt time.Duration
+	for _, entry := range strings.Split(out, "Location[")[1:] {
+		entry, _, _ = strings.Cut(entry, "]")
+		if fix, at, isFix := parseFix(entry); isFix && (!ok || at > newestAt) {
+			newest, newestAt, ok = fix, at, true
+		}
+	}
+	newest.Age = max(up-newestAt, 0)
+	return newest, ok
+}
+
+func parseFix(entry string) (fix phone.Location, at time.Duration, ok bool) {
+	var position, accuracy, elapsed string
+	if !scan(entry, "", "%s %s", &fix.Provider, &position) {
+		return fix, 0, false
+	}
+	if parts := strings.Split(position, ","); len(parts) == 4 { // a locale with decimal commas
+		position = parts[0] + "." + parts[1] + "," + parts[2] + "." + parts[3]
+	}
+	if scan(entry, " hAcc=", "%s", &accuracy) || scan(entry, " acc=", "%s", &accuracy) {
+		fix.Accuracy, _ = strconv.ParseFloat(strings.ReplaceAll(accuracy, ",", "."), 64) // zero means unknown
+	}
+	if days := 0; scan(entry, " et=+", "%s", &elapsed) {
+		if scan(elapsed, "", "%dd", &days) {
+			_, elapsed, _ = strings.Cut(elapsed, "d")
+			at = time.Duration(days) * 24 * time.Hour
+		}
+		rest, _ := time.ParseDuration(elapsed) // unreadable counts as oldest
+		at += rest
+	}
+	// Some phones mask digits with stars, which must not pass for a position.
+	return fix, at, !strings.Contains(position, "*") && scan(position, "", "%f,%f", &fix.Latitude, &fix.Longitude)
+}
+
+type touchScreen struct {
+	device string
+	x, y   phone.Axis
+}
+
+// parseTouchScreen finds the panel in `getevent -lp`. A touchpad or fingerprint
+// reader can have the same axes, so a "direct" device wins.
+func parseTouchScreen(out string) (panel touchScreen, ok bool) {
+	for _, block := range strings.Split(out, "add device ")[1:] {
+		var t touchScreen
+		var value int
+		axis := func(name string, a *phone.Axis) bool {
+			return scan(block, name, " : value %d, min %d, max %d", &value, &a.Min, &a.Max) && a.Max > a.Min
+		}
+		if !scan(block, ": ", "%s", &t.device) || !axis("ABS_MT_POSITION_X", &t.x) || !axis("ABS_MT_POSITION_Y", &t.y) {
+			continue
+		}
+		if strings.Contains(block, "INPUT_PROP_DIRECT") {
+			return t, true
+		}
+		if !ok {
+			panel, ok = t, true
+		}
+	}
+	return panel, ok
+}

@@ -1,0 +1,150 @@
+package adb
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+)
+
+const (
+	lockScript = `dumpsys power | grep -E 'mWakefulness=|astUserActivityTime'; ` +
+		`dumpsys window | grep -E 'screenState=|Lockscreen=|mIsShowing=|mInputRestricted=| secure=| cur='`
+
+	// The lock screen comes and goes with an animation, which the phone waits out
+	// itself to spare round trips.
+	lockFunctions = `locked() { dumpsys window | grep -qE 'mIsShowing=true|Lockscreen=true'; }
+opens() { for i in 1 2 3 4 5 6; do locked || return 0; sleep 0.3; done; return 1; }
+`
+
+	// awakeScript lengthens the screen's timeout until its input ends, so the old
+	// value comes back even if this program is killed or the cable is pulled.
+	awakeScript = `trap '' HUP
+old=$(settings get system screen_off_timeout)
+[ "$old" = null ] && old=30000
+[ "$old" -lt 1800000 ] || { echo ready; exit; }
+settings put system screen_off_timeout 1800000 2>/dev/null
+echo ready
+read -r line
+settings put system screen_off_timeout "$old" >/dev/null 2>&1`
+)
+
+func (d *Driver) lockState(ctx context.Context) (lockState, error) {
+	out, err := d.read(ctx, "read the lock state", lockScript)
+	return parseLock(out), err
+}
+
+// Wake implements phone.Power.
+func (d *Driver) Wake(ctx context.Context) error {
+	state, err := d.lockState(ctx)
+	if err != nil {
+		return err
+	}
+	d.mu.Lock()
+	first := d.found == nil
+	if first {
+		d.found = &state
+	}
+	d.mu.Unlock()
+	// A screen that has gone dark during a task means that the hold was lost.
+	if first || !state.on {
+		if err := d.keepAwake(ctx); err != nil {
+			return wrap("keep the screen on", err)
+		}
+	}
+	if state.on && !state.locked {
+		return nil
+	}
+	err = d.inject(ctx, "wake", command{script: fmt.Sprintf(
+		"%sinput keyevent 224 || exit\nsleep 0.3; wm dismiss-keyguard; opens || exit %d", lockFunctions, exitStillLocked)})
+	if errors.Is(err, phone.ErrWrongPIN) {
+		return phone.NotDone(phone.ErrLocked)
+	}
+	return err
+}
+
+func (d *Driver) keepAwake(ctx context.Context) error {
+	d.letSleep(ctx)
+	s, err := d.startOpenEnded(ctx, context.WithoutCancel(ctx), "raw", awakeScript, func(s *session) error {
+		_, err := bufio.NewReader(s).ReadString('\n')
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.awake != nil {
+		d.awake.close()
+	}
+	d.awake = s
+	return nil
+}
+
+// letSleep waits for the old timeout to be back, so that the next task does not
+// take ours for the owner's. If the link has dropped, the script saw to it.
+func (d *Driver) letSleep(ctx context.Context) {
+	d.mu.Lock()
+	s := d.awake
+	d.awake = nil
+	d.mu.Unlock()
+	if s == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	defer s.close()
+	defer context.AfterFunc(ctx, func() { s.socket.Close() })()
+	if s.send(frameCloseStdin, nil) == nil {
+		_, _ = io.Copy(io.Discard, s)
+	}
+}
+
+// EnterPIN implements phone.Power. The lock screen is checked by the script
+// that types, so that the PIN cannot land in an app opened in between.
+func (d *Driver) EnterPIN(ctx context.Context, pin string) error {
+	const op = "enter the PIN"
+	if pin == "" || !isPlain(pin) || strings.Contains(pin, "\n") {
+		return phone.NotDone(wrap(op, errors.New("device.unlockPin must be digits, or a password in ASCII")))
+	}
+	// A phone may open at the last digit, and Enter would then reach an app.
+	return d.inject(ctx, op, private(fmt.Sprintf(`%s
+wm dismiss-keyguard; sleep 0.7
+locked || exit 0
+dumpsys power | grep -q mWakefulness=Awake || exit %[2]d
+dumpsys window | grep -qE 'mCurrentFocus=.* (NotificationShade|StatusBar|Keyguard[A-Za-z]*|Bouncer)[}]' || exit %[2]d
+%[3]s || exit
+sleep 0.7; locked && input keyevent 66
+opens || exit %[4]d`, lockFunctions, exitNotLockScreen, strings.Join(keySteps(pin), " && "), exitStillLocked)))
+}
+
+// Restore implements phone.Power.
+func (d *Driver) Restore(ctx context.Context, relock bool) error {
+	d.mu.Lock()
+	found := d.found
+	d.found = nil
+	d.mu.Unlock()
+	d.letSleep(ctx)
+	if found == nil || !relock || found.on && !found.locked {
+		return nil
+	}
+	return d.Lock(ctx)
+}
+
+// Lock implements phone.Power.
+func (d *Driver) Lock(ctx context.Context) error {
+	return d.inject(ctx, "lock", command{script: "input keyevent 223"})
+}
+
+// Notify posts in the shade, on Android 10 and later.
+func (d *Driver) Notify(ctx context.Context, text string) error {
+	r, err := d.run(ctx, command{script: "cmd notification post -S bigtext -t hermesd hermesd " + quote(text)})
+	if err == nil && !r.says("posting") {
+		err = phone.Unsupported("notices need Android 10 or later")
+	}
+	return wrap("show a notice", err)
+}
