@@ -1,0 +1,93 @@
+package agentrunner
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+)
+
+const (
+	distillTimeout = 5 * time.Minute
+	// maxMarks bounds the sessions remembered. Forgetting one costs a repeated call.
+	maxMarks = 4096
+)
+
+// A distiller takes notes in the background, so that no reply waits for them.
+type distiller struct {
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	marks map[string]int64 // by session: the last exchange that was distilled
+}
+
+func newDistiller() distiller {
+	ctx, stop := context.WithCancel(context.Background())
+	return distiller{ctx: ctx, stop: stop, marks: map[string]int64{}}
+}
+
+func (d *distiller) close() {
+	d.mu.Lock()
+	d.stop()
+	d.mu.Unlock()
+	d.running.Wait()
+}
+
+// Distill turns an owner's exchanges that are leaving a session's history, as
+// at /new, into notes. It returns at once.
+func (a *Agent) Distill(sessionKey string, history []Exchange) {
+	a.distillLeaving(sessionKey, history, len(history))
+}
+
+// distillLeaving acts if any of the first so many exchanges is not in the notes
+// yet. It then takes all that are not, so a long chat needs one call in thirty turns.
+func (a *Agent) distillLeaving(session string, history []Exchange, leaving int) {
+	d := &a.notes
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	mark := d.marks[session]
+	if leaving == 0 || history[leaving-1].ID <= mark || d.ctx.Err() != nil {
+		return
+	}
+	var turns []memory.Turn
+	for _, e := range history {
+		if e.ID > mark {
+			turns = append(turns, memory.Turn{User: e.User, Reply: e.Reply})
+		}
+	}
+	if len(d.marks) >= maxMarks {
+		clear(d.marks)
+	}
+	d.marks[session] = history[len(history)-1].ID
+	d.running.Go(func() {
+		if err := a.takeNotes(d.ctx, session, turns); err != nil && d.ctx.Err() == nil {
+			a.opts.Log.Warn("no notes were taken", "session", session, "err", err)
+		}
+	})
+}
+
+func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Turn) error {
+	ctx, cancel := context.WithTimeout(ctx, distillTimeout)
+	defer cancel()
+	budget, err := a.sideBudget(ctx, session, "safe")
+	if err != nil {
+		return err
+	}
+	return a.opts.Memory.Distill(ctx, session, turns, func(ctx context.Context, system, user string) (string, error) {
+		// A chat that chose its model, perhaps a local one, is not sent to another.
+		chosen, err := a.opts.Store.Session(ctx, session)
+		if err != nil {
+			return "", err
+		}
+		chain, err := budget.Chain("memory", chosen.Settings.Model)
+		if err != nil {
+			return "", err
+		}
+		user = clip(a.opts.Config.Redact(user), model.Bytes(chain.Model().Room())*3/4)
+		return ask(ctx, chain, model.Request{System: system, Messages: userMessage(user), Think: "off"})
+	})
+}

@@ -1,0 +1,279 @@
+package agentrunner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+)
+
+const (
+	maxOutputBytes = 32 << 10
+	// maxNesting bounds tools that call tools.
+	maxNesting = 4
+	loaderName = "load_tools"
+)
+
+var loaderSchema = json.RawMessage(`{"type":"object","properties":{"names":{"type":"array","items":{"type":"string"}}},"required":["names"]}`)
+
+// A tool is the agent's own, or the phone's under its MCP name.
+type tool struct {
+	tools.Tool
+	mcpName string
+}
+
+// A toolbox is one turn's tools.
+type toolbox struct {
+	all     []tool
+	loaded  []string // tools loaded on demand, in that order
+	allowed []func(name string) bool
+	phone   *phonemcp.Session
+	offered []model.Tool // nil when it must be worked out again
+}
+
+// An output is what a call gave.
+type output struct {
+	text, screen       string
+	images             [][]byte
+	failed, unreadable bool
+}
+
+func failed(text string) output { return output{text: text, failed: true} }
+
+func (b *toolbox) close() {
+	if b.phone != nil {
+		b.phone.Close()
+	}
+}
+
+// gatherTools fills the toolbox. Its error means that the phone's tools are not in it.
+func (t *turn) gatherTools(ctx context.Context) error {
+	if len(t.req.Toolsets) == 0 {
+		return nil
+	}
+	var phoneTools []phonemcp.Tool
+	var err error
+	if url, token := t.req.Turn.MCP(); token != "" && t.has(tools.Phone) {
+		t.tools.phone = t.opts.Phone.Session(url, token)
+		phoneTools, err = t.tools.phone.Tools(ctx)
+	}
+	own := t.opts.Tools(t.req.Toolsets)
+	t.tools.all = make([]tool, 0, len(phoneTools)+len(own)+1)
+	t.addPhoneTools(phoneTools)
+	for _, o := range own {
+		t.addTool(tool{Tool: o})
+	}
+	if delegate, ok := t.delegateTool(); ok {
+		t.addTool(tool{Tool: delegate})
+	}
+	return err
+}
+
+func (t *turn) addPhoneTools(list []phonemcp.Tool) {
+	for _, p := range list {
+		common := strings.HasPrefix(p.Name, "ui.") || p.Name == "app.open" || p.Name == "screen.capture" || p.Name == "android.get_status"
+		t.addTool(tool{tools.Tool{Name: model.ToolName(p.Name), Description: p.Description, Schema: p.Schema, OnDemand: !common}, p.Name})
+	}
+}
+
+func (t *turn) addTool(added tool) {
+	if !t.opts.Config.Tools.Denies(added.Name) && added.Name != loaderName && t.tools.find(added.Name) == nil {
+		t.tools.all, t.tools.offered = append(t.tools.all, added), nil
+	}
+}
+
+func (b *toolbox) find(name string) *tool {
+	for i := range b.all {
+		if b.all[i].Name == name {
+			return &b.all[i]
+		}
+	}
+	return nil
+}
+
+func (b *toolbox) schema(name string) json.RawMessage {
+	if found := b.find(name); found != nil {
+		return found.Schema
+	}
+	if name == loaderName && len(b.all) > 0 {
+		return loaderSchema
+	}
+	return nil
+}
+
+func (b *toolbox) allows(name string) bool {
+	return !slices.ContainsFunc(b.allowed, func(allow func(string) bool) bool { return !allow(name) })
+}
+
+// offer lists the common tools, the loader with the names of the rest, and then what it has loaded.
+func (b *toolbox) offer() []model.Tool {
+	if b.offered != nil || len(b.all) == 0 {
+		return b.offered
+	}
+	b.offered = make([]model.Tool, 0, len(b.all)+1)
+	add := func(t *tool) {
+		b.offered = append(b.offered, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+	}
+	var more []string
+	for i := range b.all {
+		switch t := &b.all[i]; {
+		case !b.allows(t.Name):
+		case t.OnDemand:
+			more = append(more, t.Name)
+		default:
+			add(t)
+		}
+	}
+	// A conversation that holds calls needs some tool on offer.
+	if len(more) > 0 || len(b.offered) == 0 {
+		b.offered = append(b.offered, model.Tool{Name: loaderName, Description: "Load more tools before using them: " + strings.Join(more, ", "), Schema: loaderSchema})
+	}
+	for _, name := range b.loaded {
+		if b.allows(name) {
+			add(b.find(name))
+		}
+	}
+	return b.offered
+}
+
+func (b *toolbox) load(t *tool) {
+	if t.OnDemand && !slices.Contains(b.loaded, t.Name) {
+		b.loaded, b.offered = append(b.loaded, t.Name), nil
+	}
+}
+
+func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
+	var in struct{ Names []string }
+	if json.Unmarshal(args, &in) != nil || len(in.Names) == 0 {
+		return failed(`Give a list of tools, as in {"names":["app_list"]}.`)
+	}
+	var lines []string
+	for _, name := range in.Names {
+		found, err := t.lookUp(ctx, model.ToolName(name))
+		if err != nil {
+			lines = append(lines, err.Error())
+			continue
+		}
+		t.tools.load(found)
+		lines = append(lines, "Loaded "+found.Name+".")
+	}
+	return output{text: strings.Join(lines, "\n")}
+}
+
+// lookUp finds a tool that this turn may use.
+func (t *turn) lookUp(ctx context.Context, name string) (*tool, error) {
+	b := &t.tools
+	if b.find(name) == nil && b.phone != nil {
+		// It may be a shortcut newer than the list, or the phone may be back.
+		list, err := b.phone.Refresh(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("there is no tool %s, and %w", name, err)
+		}
+		t.addPhoneTools(list)
+	}
+	switch found := b.find(name); {
+	case found == nil:
+		return nil, fmt.Errorf("there is no tool %s in this chat", name)
+	case !b.allows(name):
+		return nil, fmt.Errorf("%s is not among the allowed tools of the skill in use", name)
+	default:
+		return found, nil
+	}
+}
+
+// invoke runs a tool, whether the model or another tool asked for it.
+func (t *turn) invoke(ctx context.Context, name string, args json.RawMessage, depth int) output {
+	if name == loaderName && len(t.tools.all) > 0 {
+		return t.loadTools(ctx, args)
+	}
+	found, err := t.lookUp(ctx, name)
+	if err != nil {
+		return failed(err.Error())
+	}
+	if depth > maxNesting {
+		return failed("tools call tools too deeply")
+	}
+	t.ranTools = true
+	var out output
+	if found.mcpName != "" {
+		out = t.callPhone(ctx, found.mcpName, args)
+	} else {
+		out = t.callOwn(ctx, found.Tool, args, depth)
+	}
+	if out.failed && depth == 0 {
+		t.tools.load(found) // the model may have guessed its arguments
+	}
+	out.text, out.screen = t.opts.Config.Redact(out.text), t.opts.Config.Redact(out.screen)
+	return out
+}
+
+func (t *turn) callPhone(ctx context.Context, name string, args json.RawMessage) output {
+	res, err := t.tools.phone.Call(ctx, name, args)
+	if err != nil {
+		return failed(err.Error())
+	}
+	if res.Text == "" && res.Screen == "" {
+		res.Text = string(res.Structured)
+	}
+	return output{text: res.Text, screen: res.Screen, images: res.Images, failed: res.Failed, unreadable: res.Unreadable}
+}
+
+func (t *turn) callOwn(ctx context.Context, own tools.Tool, args json.RawMessage, depth int) (out output) {
+	defer func() {
+		if p := recover(); p != nil {
+			t.opts.Log.Error("a tool panicked", "tool", own.Name, "panic", p, "stack", string(debug.Stack()))
+			out = failed("The tool crashed, and may have done part of its work.")
+		}
+	}()
+	res, err := own.Run(ctx, tools.Call{
+		Args: args, SessionKey: t.req.SessionKey,
+		Restrict: func(allow func(string) bool) { t.tools.allowed, t.tools.offered = append(t.tools.allowed, allow), nil },
+		Invoke: func(ctx context.Context, name string, args json.RawMessage) (tools.Result, error) {
+			return t.invoke(ctx, model.ToolName(name), args, depth+1).forTool()
+		},
+	})
+	if err != nil {
+		return failed(paragraphs(err.Error(), res.Text))
+	}
+	out.text = res.Text
+	for _, img := range res.Images {
+		out.images = append(out.images, img.Data)
+	}
+	return out
+}
+
+func (o output) forTool() (tools.Result, error) {
+	res := tools.Result{Text: paragraphs(o.text, o.screen)}
+	if o.failed {
+		return tools.Result{}, errors.New(res.Text)
+	}
+	for _, data := range o.images {
+		res.Images = append(res.Images, tools.Image{Data: data})
+	}
+	return res, nil
+}
+
+// result is an output as the model sees it: bounded, never empty, and with its screen last.
+func (t *turn) result(call model.Call, out output) entry {
+	limit := min(maxOutputBytes, model.Bytes(t.chain.Model().Room())/3)
+	e := entry{Message: model.Message{Role: model.ToolResult, Answers: call, Failed: out.failed}}
+	text, screen := clip(out.text, limit), strings.TrimSpace(clip(out.screen, limit))
+	if out.failed {
+		text = "Error: " + text
+	}
+	for _, data := range out.images[:min(len(out.images), keptImages)] {
+		img, note := prepareImage(data)
+		text, e.Images = paragraphs(text, note), append(e.Images, img...)
+	}
+	if e.Text, e.screen = paragraphs(text, screen), len(screen); e.Text == "" {
+		e.Text = "(no text)"
+	}
+	return e
+}

@@ -1,0 +1,235 @@
+package agentrunner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+// maxSqueezes bounds how often one call is shortened after the provider refused its length.
+const maxSqueezes = 5
+
+// What the model is told when its reply cannot be used.
+const (
+	askForText    = "[Your reply was empty, or only markup. Answer the user now, in plain text.]"
+	askForCall    = "[Your reply held a tool call that did NOT run: it was unreadable, or there is no such tool. Use the tools on offer, if any, or answer in plain text. Do not claim that it was done.]"
+	askForShorter = "[Your reply hit the output limit before it was complete, and nothing in it ran. Be briefer, or work in smaller steps.]"
+)
+
+// A turn is the state of one run of the loop. Nothing in it is shared with another chat.
+type turn struct {
+	*Agent
+	req    Request
+	budget *model.Budget
+	chain  *model.Chain
+	tools  toolbox
+	conv   conversation
+
+	steering    []string
+	askedAgain  bool
+	ranTools    bool
+	lostHistory bool // a summary failed, so a later one would cover turns that it never saw
+	// caveats are added to the reply by the code, whatever the model says.
+	caveats []notice.Text
+}
+
+func (a *Agent) begin(r Request) (*turn, error) {
+	if r.Turn.Scheduled() {
+		r.Policy = "safe"
+	}
+	if !r.Turn.Owner() {
+		r.Toolsets = nil
+	}
+	budget, err := a.models.Budget(r.Policy, func(c model.Charge) {
+		r.Turn.Spent(Usage{Model: c.Model, Route: c.Route, PromptTokens: c.Input, CompletionTokens: c.Output, Yuan: c.Yuan})
+	})
+	return &turn{Agent: a, req: r, budget: budget}, err
+}
+
+func (t *turn) has(toolset string) bool { return slices.Contains(t.req.Toolsets, toolset) }
+
+func (t *turn) remembers() bool { return t.has(tools.Memory) }
+
+func (t *turn) run(ctx context.Context) (string, error) {
+	if err := t.open(ctx); err != nil {
+		return "", err
+	}
+	limit := t.opts.Config.Agent.MaxSteps
+	for range limit {
+		t.takeSteering()
+		resp, err := t.callModel(ctx)
+		if err != nil {
+			return "", err
+		}
+		if len(resp.Calls) > 0 {
+			if err := t.runCalls(ctx, resp.Message); err != nil {
+				return "", err
+			}
+			continue
+		}
+		if reply, done, err := t.conclude(ctx, resp); done {
+			return reply, err
+		}
+	}
+	return "", notice.Fail(notice.AgentStepLimit(limit))
+}
+
+// callModel makes the next call, with the conversation cut to fit.
+func (t *turn) callModel(ctx context.Context) (model.Response, error) {
+	for squeezes, refused := 0, 0; ; squeezes++ {
+		t.fit(ctx)
+		req := t.request()
+		size := req.Tokens()
+		if squeezes > 0 && size >= refused || squeezes > maxSqueezes {
+			return model.Response{}, notice.Fail(notice.ModelOverflow(t.chain.Model().Ref))
+		}
+		resp, err := t.chain.Call(ctx, req)
+		if !errors.Is(err, model.ErrOverflow) {
+			t.chain.Adopt(&resp, req.Messages, t.tools.schema)
+			return resp, err
+		}
+		// The estimate was too low, or the window is smaller than the config says.
+		fixed := size - t.conv.tokens()
+		refused, t.conv.ceiling = size, fixed+(size-fixed)/2
+	}
+}
+
+func (t *turn) request() model.Request {
+	return model.Request{
+		System: t.conv.system, Context: t.conv.context(), Messages: t.conv.messages(), Tools: t.tools.offer(),
+		Think: cmp.Or(t.req.Think, t.opts.Config.Agent.Thinking),
+		Watch: func(soFar string, reasoning bool) {
+			kind := Writing
+			if reasoning {
+				kind = Thinking
+			}
+			t.req.Turn.Progress(Progress{Kind: kind, Text: soFar, Model: t.chain.Model().Ref})
+		},
+	}
+}
+
+// runCalls answers every call, in order. Once the user has steered, the rest are skipped.
+func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
+	t.askedAgain = false
+	s := step{{Message: assistant}}
+	for _, call := range assistant.Calls {
+		var out output
+		switch {
+		case t.steered():
+			out = failed("Not run: the user has sent new instructions.")
+		case call.Malformed:
+			out = failed("Not run: the arguments were not a JSON object.")
+		default:
+			t.req.Turn.Progress(Progress{Kind: Calling, Text: t.describe(call), Model: t.chain.Model().Ref})
+			out = t.invoke(ctx, call.Name, call.Args, 0)
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if out.unreadable {
+			t.needVision(notice.AgentUnreadableScreen())
+		}
+		s = append(s, t.result(call, out))
+	}
+	t.conv.steps = append(t.conv.steps, s)
+	return nil
+}
+
+func (t *turn) describe(call model.Call) string {
+	const longest = 120
+	if string(call.Args) == "{}" {
+		return call.Name
+	}
+	return call.Name + " " + head(t.opts.Config.Redact(string(call.Args)), longest)
+}
+
+func (t *turn) steered() bool {
+	t.steering = append(t.steering, t.req.Turn.Steering()...)
+	return len(t.steering) > 0
+}
+
+func (t *turn) takeSteering() {
+	if t.steered() {
+		t.conv.tell("[New instructions from the user]\n" + strings.Join(t.steering, "\n"))
+		t.steering = nil
+	}
+}
+
+// conclude judges a reply without calls. If it is not done, the model is asked again.
+func (t *turn) conclude(ctx context.Context, resp model.Response) (reply string, done bool, err error) {
+	visible := strings.TrimSpace(markup.Strip(resp.Text))
+	deadCall := resp.CutCall || visible != resp.Text && (markup.HasBrokenCall(resp.Text) || len(markup.Calls(resp.Text)) > 0)
+	switch {
+	case t.steered():
+		t.conv.said(visible)
+		return "", false, nil
+	case t.req.Turn.Scheduled() && strings.TrimSpace(resp.Text) == "" && !resp.Truncated:
+		return "", true, nil
+	case (visible == "" || deadCall) && !t.askedAgain:
+		t.askedAgain = true
+		t.conv.said(visible)
+		t.conv.tell(complaint(resp, deadCall))
+		return "", false, nil
+	case visible == "" && resp.Truncated:
+		return "", true, notice.Fail(notice.AgentOutputLimit())
+	case visible == "":
+		return "", true, notice.Fail(notice.AgentNoAnswer(t.chain.Model().Ref))
+	case resp.Truncated:
+		t.caveat(notice.AgentOutputLimit())
+	case deadCall && !t.ranTools:
+		t.caveat(notice.AgentCallNotRun())
+	}
+	if len(t.caveats) == 0 {
+		return resp.Text, true, nil
+	}
+	return visible + "\n\n" + notice.Join("\n", t.caveats...).In(t.lang(ctx)), true, nil
+}
+
+func complaint(resp model.Response, deadCall bool) string {
+	switch {
+	case resp.Truncated:
+		return askForShorter
+	case deadCall:
+		return askForCall
+	default:
+		return askForText
+	}
+}
+
+func (t *turn) caveat(text notice.Text) {
+	if !slices.Contains(t.caveats, text) {
+		t.caveats = append(t.caveats, text)
+	}
+}
+
+func (t *turn) lang(ctx context.Context) notice.Lang {
+	if task := access.TaskFrom(ctx); task != nil {
+		return task.Lang()
+	}
+	return notice.Detect(t.req.Text)
+}
+
+// needVision moves the turn to the vision model. If no model can see, the reply says so.
+func (t *turn) needVision(otherwise notice.Text) {
+	ref, sees := t.models.Expert(model.VisionRoute), t.chain.Model().Vision
+	if sees && (ref == "" || t.req.Model != "") || ref != "" && t.chain.Route == model.VisionRoute {
+		return
+	}
+	if ref != "" {
+		chain, err := t.budget.Chain(model.VisionRoute, ref)
+		if err == nil {
+			t.chain = chain
+			return
+		}
+		otherwise = notice.Explain(err)
+	}
+	t.caveat(otherwise)
+}
