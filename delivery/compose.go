@@ -41,7 +41,7 @@ type Post struct {
 }
 
 // Compose turns p into the outbox's rows, and stores nothing: the caller commits
-// them and then calls Wake. A post that is blank, or only markup, has no parts.
+// them and then calls Wake. Text that is blank, or only markup, becomes a notice.
 func (r *Router) Compose(p Post) []store.Part {
 	text := strings.ToValidUTF8(p.Text, "\uFFFD")
 	if p.FromModel {
@@ -51,8 +51,12 @@ func (r *Router) Compose(p Post) []store.Part {
 	if f := p.File; f != nil {
 		parts = append(parts, store.Part{FileName: r.redact(cmp.Or(f.Name, "file")), FileMIME: f.MIME, FileData: f.Data})
 	}
-	if strings.TrimSpace(text) != "" {
-		for _, piece := range r.fit(p.Chat, r.redact(text), repeatMark(p.Lang)) {
+	if p.Text != "" {
+		pieces := r.fit(p.Chat, r.redact(text), repeatMark(p.Lang))
+		if len(pieces) == 0 || strings.TrimSpace(pieces[0]) == "" {
+			pieces = []string{notice.BlankReply().In(p.Lang)}
+		}
+		for _, piece := range pieces {
 			parts = append(parts, store.Part{Text: piece})
 		}
 		for _, b := range p.Buttons {

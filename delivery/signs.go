@@ -19,8 +19,8 @@ const (
 	draftAfter    = 3 * time.Second
 	firstEditGap  = 1500 * time.Millisecond
 	editGapGrowth = 1.25
-	// maxEdits, with one more to withdraw reasoning, is within Feishu's 20 for a message.
-	maxEdits = 19
+	// maxEdits last over an hour. Withdrawing reasoning may take one more.
+	maxEdits = 30
 	// watchGap is how often changed text is checked for reasoning that must be withdrawn.
 	watchGap = 250 * time.Millisecond
 )
@@ -79,7 +79,7 @@ func (p *Progress) indicate(ctx context.Context, indicator platforms.Indicator) 
 		}
 		refusal, refused := remedyFor(err)
 		switch {
-		case fadesIn == 0 && !refused: // it stays, or may
+		case fadesIn == 0 && !refused && sign.MessageID != "": // it stays on the message, or may
 			p.await(nil)
 			r.removeSign(ctx, sign)
 			return
