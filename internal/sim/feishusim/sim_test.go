@@ -61,8 +61,11 @@ func (b *bot) must(err error) {
 func (b *bot) listen(events *dispatcher.EventDispatcher) {
 	b.t.Helper()
 	client := ws.NewClient(AppID, AppSecret, ws.WithDomain(b.URL), ws.WithEventHandler(events), ws.WithLogLevel(larkcore.LogLevelError+1))
-	ended := make(chan error, 1)
-	go func() { ended <- client.Start(b.ctx) }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = client.Start(b.ctx) // It ends with the test.
+	}()
 	b.t.Cleanup(func() { <-ended })
 	b.must(b.WaitConnected(b.ctx))
 }
