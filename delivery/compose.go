@@ -54,7 +54,7 @@ func (r *Router) Compose(p Post) []store.Part {
 	if p.Text != "" {
 		pieces := r.fit(p.Chat, r.redact(text), repeatMark(p.Lang))
 		if len(pieces) == 0 || strings.TrimSpace(pieces[0]) == "" {
-			pieces = []string{notice.BlankReply().In(p.Lang)}
+			pieces = []string{notice.NothingToSay().In(p.Lang)}
 		}
 		for _, piece := range pieces {
 			parts = append(parts, store.Part{Text: piece})

@@ -65,8 +65,11 @@ func (p *platform) Run(context.Context, platforms.Inbox) error { return errors.E
 func (p *platform) Format(text string) string { return strings.ReplaceAll(text, "---", "———") }
 
 func (p *platform) call(ctx context.Context, name string, r platforms.Reply, effect func()) (err error) {
-	if p.fault != nil {
-		err = p.fault(ctx, name, r)
+	p.mu.Lock()
+	fault := p.fault
+	p.mu.Unlock()
+	if fault != nil {
+		err = fault(ctx, name, r)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -184,7 +187,11 @@ func (h *harness) restart(down time.Duration) {
 
 // pass moves the fake clock on.
 func (h *harness) pass(d time.Duration) {
-	<-time.After(d)
+	// The lock orders what the test has touched before the calls that timers start.
+	h.mu.Lock()
+	until := time.After(d)
+	h.mu.Unlock()
+	<-until
 	synctest.Wait()
 }
 
@@ -214,6 +221,8 @@ func (h *harness) failNext(errs ...error) {
 // visible returns the messages that a person in chat sees now.
 func (h *harness) visible(chat platforms.Chat) (texts []string) {
 	synctest.Wait()
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, m := range h.messages {
 		if m.Chat.ID == chat.ID && !m.deleted {
 			texts = append(texts, m.Text+m.file)

@@ -19,7 +19,7 @@ func TestOnlyAModelsTextIsStrippedAndAllIsRedacted(t *testing.T) {
 		h.post(Post{Chat: alice, FromModel: true, Text: "<think>hm</think>Key " + secret[:9] + "<|eos|>" + secret[9:] + " ---<|observation|>"})
 		h.post(Post{Chat: alice, Text: "Type <think> and " + secret + "?"})
 		h.post(Post{Chat: alice, FromModel: true, Lang: notice.Chinese, Text: "<think>早上好"})
-		h.sees(alice, "Key [secret] ———", "Type <think> and [secret]?", notice.BlankReply().ZH)
+		h.sees(alice, "Key [secret] ———", "Type <think> and [secret]?", notice.NothingToSay().ZH)
 		if err := h.router.Post(h.Context(), Post{Chat: alice}); err == nil {
 			h.Error("an empty post was accepted")
 		}

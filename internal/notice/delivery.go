@@ -22,8 +22,3 @@ func Working(n int, step string) Text {
 	}
 	return Text{fmt.Sprintf("⏳ Working… step %d: %s", n, step), fmt.Sprintf("⏳ 处理中… 第 %d 步：%s", n, step)}
 }
-
-// BlankReply stands in for a reply of which nothing was left to show.
-func BlankReply() Text {
-	return Text{"The model gave no answer that can be shown. Please ask again.", "模型没有给出可以显示的回答，请再问一次。"}
-}
