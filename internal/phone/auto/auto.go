@@ -1,0 +1,39 @@
+// Package auto chooses among the three ways to a phone.
+package auto
+
+import (
+	"runtime"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/termux"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/upstream"
+)
+
+// Options are the owner's settings, any of which may be empty.
+type Options struct {
+	ADBServer string // "HOST:PORT" or "tcp:HOST:PORT"
+	Serial    string
+	Upstream  string // the URL of the Android app's server
+}
+
+// New returns a driver without touching the phone, which each call looks for
+// anew. It uses the Android app's server if one is named, and otherwise adb. On
+// the phone itself it adds Termux:API, and while adb has no phone it tries the
+// app's server there. A computer never falls back, since the two ways could
+// then lead to different phones.
+func New(opts Options) phone.Driver {
+	var d phone.Driver
+	switch {
+	case opts.Upstream != "":
+		d = upstream.New(opts.Upstream)
+	case runtime.GOOS == "android" && opts.Serial == "":
+		d = fallback{adb.New(adb.Options{Server: opts.ADBServer, Self: "127.0.0.1:5555"}), upstream.New(upstream.LocalURL)}
+	default:
+		d = adb.New(adb.Options{Server: opts.ADBServer, Serial: opts.Serial})
+	}
+	if termux.Detected() {
+		return termux.New(d)
+	}
+	return d
+}

@@ -1,0 +1,94 @@
+// Package phonetest puts a simulated phone behind the real adb server, for tests.
+package phonetest
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+)
+
+// An ADB is a real adb server that knows one simulated phone.
+type ADB struct {
+	Server string // HOST:PORT; ADB_SERVER_SOCKET is "tcp:" + Server
+	Serial string // the phone's HOST:PORT
+}
+
+// RealADB starts the adb on PATH as a server on a private port, and connects it
+// to the phone. The server looks for no other device, and ends with the test.
+func RealADB(t testing.TB, p *phonesim.Phone) ADB {
+	t.Helper()
+	program := testenv.Program(t, "adb")
+	adbd, err := phonesim.ServeADBD(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(adbd.Close)
+	server := FreeAddr(t)
+	_, port, _ := net.SplitHostPort(server)
+	env := append(Isolated(t), "PATH="+os.Getenv("PATH"))
+	adb := func(ctx context.Context, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, program, append([]string{"-P", port}, args...)...)
+		cmd.Env = env
+		return cmd
+	}
+
+	// The server outlives t.Context, so that other clean-ups can still use it.
+	life, stop := context.WithCancel(context.WithoutCancel(t.Context()))
+	daemon := adb(life, "server", "nodaemon")
+	if err := daemon.Start(); err != nil {
+		stop()
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { stop(); _ = daemon.Wait() }) // it is killed, so it fails
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	awaitListener(ctx, t, server) // or the client would start a server of its own
+	out, err := adb(ctx, "connect", adbd.Addr()).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), adbd.Addr()) {
+		t.Fatalf("adb connect: %v: %s", err, out)
+	}
+	return ADB{Server: server, Serial: adbd.Addr()}
+}
+
+// Isolated returns the environment that keeps an adb server from scanning for
+// devices and from reading or writing the user's keys.
+func Isolated(t testing.TB) []string {
+	home := t.TempDir()
+	return []string{"ADB_EMU=0", "ADB_MDNS=0", "ADB_USB=0", "HOME=" + home, "TMPDIR=" + home}
+}
+
+// FreeAddr returns a loopback address on which nothing listens.
+func FreeAddr(t testing.TB) string {
+	t.Helper()
+	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	return l.Addr().String()
+}
+
+// awaitListener polls, since adb announces nothing when it is ready.
+func awaitListener(ctx context.Context, t testing.TB, addr string) {
+	t.Helper()
+	for {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+		if err == nil {
+			conn.Close()
+			return
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			t.Fatalf("the adb server did not start: %v", err)
+		}
+	}
+}

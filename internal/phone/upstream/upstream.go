@@ -1,0 +1,194 @@
+// Package upstream drives a phone through the Android app's own accessibility
+// MCP server. It needs no adb and types any text, but cannot see the battery or
+// the lock, list apps, or press keys beyond Back and Home. Each call connects
+// afresh, so it works again whenever the app is back.
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/jpeg" // the app's builds differ in format
+	_ "image/png"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+// LocalURL is the app's server as seen from the same phone.
+const LocalURL = "http://127.0.0.1:8399/mcp"
+
+const (
+	dumpTries = 3
+	dumpPause = 150 * time.Millisecond
+
+	pictureStays = "the app saves screenshots in a file on the phone that hermesd cannot read: connect by adb instead"
+)
+
+// A Driver is a phone.Driver over the app's server.
+type Driver struct {
+	lacking
+	url    string
+	local  bool // the app's files may be ours too
+	client *http.Client
+
+	lastID     atomic.Int64
+	size       atomic.Pointer[image.Point] // the largest window seen
+	noPictures atomic.Bool
+}
+
+var _ phone.Driver = (*Driver)(nil)
+
+// New returns a driver for the server at a URL, without touching it. A URL with
+// no path gets /mcp.
+func New(endpoint string) *Driver {
+	d := &Driver{url: endpoint, client: newClient()}
+	d.size.Store(&image.Point{})
+	if u, err := url.Parse(endpoint); err == nil {
+		d.local = u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+		if strings.Trim(u.Path, "/") == "" {
+			d.url = u.JoinPath("mcp").String()
+		}
+	}
+	return d
+}
+
+// Close has nothing to drop.
+func (d *Driver) Close() error { return nil }
+
+// Status takes the screen to be on and unlocked, since the app cannot tell.
+func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
+	status := phone.Status{Way: phone.WayUpstream, ScreenOn: true, Size: *d.size.Load(), Missing: map[phone.Capability]string{}}
+	for _, c := range []phone.Capability{
+		phone.CanKeys, phone.CanListApps, phone.CanStop, phone.CanInstall, phone.CanStart, phone.CanFiles, phone.CanNotifications,
+		phone.CanLog, phone.CanTouches, phone.CanLock, phone.CanNotify, phone.CanLocation,
+	} {
+		status.Missing[c] = needsADB
+	}
+	status.Missing[phone.CanCamera], status.Missing[phone.CanSensors] = needsTermux, needsTermux
+	if d.noPictures.Load() {
+		status.Missing[phone.CanScreenshot] = pictureStays
+	}
+	_, err := d.Foreground(ctx)
+	return status, err
+}
+
+// Foreground gives no activity, which the app does not tell.
+func (d *Driver) Foreground(ctx context.Context) (phone.Activity, error) {
+	c, err := d.call(ctx, "get_current_app", "{}")
+	if err != nil {
+		return phone.Activity{}, phone.NotDone(fmt.Errorf("read the app in front: %w", err))
+	}
+	return phone.Activity{Package: strings.TrimSpace(c.Text)}, nil
+}
+
+// Dump implements phone.Reader.
+func (d *Driver) Dump(ctx context.Context) (*screen.Tree, error) {
+	for try := 1; ; try++ {
+		tree, err := d.dump(ctx, try == dumpTries)
+		if err == nil {
+			return tree, nil
+		}
+		if try == dumpTries || !errors.Is(err, phone.ErrDump) {
+			return nil, phone.NotDone(fmt.Errorf("read the screen: %w", err))
+		}
+		if err := pause(ctx, dumpPause); err != nil {
+			return nil, phone.NotDone(err)
+		}
+	}
+}
+
+// dump asks for the package on both sides of the tree, which names none: the
+// gate must not take one app's screen for another's.
+func (d *Driver) dump(ctx context.Context, lastTry bool) (*screen.Tree, error) {
+	before, err := d.Foreground(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, err := d.call(ctx, "get_view_tree", `{"use_cache":false}`)
+	if err != nil {
+		if !phone.IsAway(err) && !errors.Is(err, phone.ErrTimeout) && ctx.Err() == nil {
+			err = fmt.Errorf("%w (%v)", phone.ErrDump, err)
+		}
+		return nil, err
+	}
+	after, err := d.Foreground(ctx)
+	if err != nil {
+		return nil, err
+	}
+	roots := parseTree(c.Text, after.Package)
+	if before != after || after.Package == "" || len(roots) == 0 && !lastTry {
+		return nil, phone.ErrDump
+	}
+	size := *d.size.Load()
+	if len(roots) == 0 { // still nothing: the app in front hides its nodes
+		roots = []*screen.Node{{Package: after.Package, Bounds: image.Rectangle{Max: size}}}
+	}
+	tree := screen.NewTree(roots...)
+	if corner := tree.Bounds().Max; corner.X*corner.Y >= size.X*size.Y {
+		d.size.Store(&corner)
+	}
+	return tree, nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Screenshot implements phone.Reader.
+func (d *Driver) Screenshot(ctx context.Context) (image.Image, error) {
+	img, err := d.screenshot(ctx)
+	if err != nil {
+		return nil, phone.NotDone(fmt.Errorf("take a screenshot: %w", err))
+	}
+	return img, nil
+}
+
+func (d *Driver) screenshot(ctx context.Context) (image.Image, error) {
+	c, err := d.call(ctx, "screenshot", "{}")
+	if err != nil {
+		return nil, err
+	}
+	// Where base64 belongs, the app puts the path of a file on the phone.
+	data, err := base64.StdEncoding.DecodeString(c.Data)
+	if err != nil && d.local {
+		data, err = readPicture(c.Data)
+	}
+	d.noPictures.Store(err != nil)
+	if err != nil {
+		return nil, phone.Unsupported(pictureStays)
+	}
+	img, _, err := image.Decode(bytes.NewReader(data))
+	if err == nil && phone.IsBlank(img) {
+		return nil, phone.ErrSecureWindow
+	}
+	return img, err
+}
+
+// readPicture takes only a file that has just been written, so that the server
+// cannot name any other picture on this machine.
+func readPicture(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxAnswer || time.Since(info.ModTime()) > callTimeout {
+		return nil, os.ErrInvalid
+	}
+	return os.ReadFile(path)
+}

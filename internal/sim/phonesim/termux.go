@@ -1,0 +1,72 @@
+package phonesim
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Termux is a folder of stand-ins for Termux's commands, to put on PATH. They
+// are scripts for the host's /bin/sh.
+type Termux struct{ dir string }
+
+// InstallTermux writes the commands into dir. They report the phone's battery
+// as it is now. The back camera gives 64x48 pixels and the front one 32x24.
+func InstallTermux(p *Phone, dir string) (*Termux, error) {
+	// As on a phone, it is a child of the script that hangs without the app.
+	const app = `[ -e "$here/no-app" ] && { sleep 600; exit; }` + "\n" +
+		`[ -e "$here/denied" ] && { echo '{"error": "Please grant the following permission"}'; exit; }` + "\n"
+	files := map[string][]byte{"0.jpg": photo(64, 48), "1.jpg": photo(32, 24)}
+	for name, body := range map[string]string{
+		"getprop":          `echo Asia/Shanghai`,
+		"termux-wake-lock": `:`,
+		"termux-battery-status": `[ -e "$here/no-app" ] && { sleep 600; exit; }` + "\n" +
+			`echo '{"percentage": ` + p.Value(Battery) + `, "status": "DISCHARGING", "temperature": 28.5}'`,
+		"termux-toast":        app + `cat >>"$here/calls"`,
+		"termux-camera-info":  app + `echo '[{"id": "0", "facing": "back"}, {"id": "1", "facing": "front"}]'`,
+		"termux-camera-photo": app + `cp "$here/$2.jpg" "$3"`,
+		"termux-location": app + fmt.Sprintf(`echo '{"latitude": %f, "longitude": %f, "accuracy": 20.0, "elapsedMs": 15, "provider": "'"$2"'"}'`,
+			Latitude, Longitude),
+		"termux-sensor": app + `light='"Sim Light": {"values": [120]}'; motion='"Sim Accelerometer": {"values": [0, 0.1, 9.8]}'
+case "$*" in
+-l) echo '{"sensors": ["Sim Accelerometer", "Sim Light"]}';;
+-c) ;;
+*Accel*Light*"-n 1") echo "{$motion, $light}";;
+*Accel*"-n 1") echo "{$motion}";;
+*Light*"-n 1") echo "{$light}";;
+*) sleep 600;;
+esac`,
+	} {
+		files[name] = []byte("#!/bin/sh\nhere=${0%/*}\necho \"${0##*/}${1:+ $*}\" >>\"$here/calls\"\n" + body + "\n")
+	}
+	for name, data := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o700); err != nil {
+			return nil, fmt.Errorf("install Termux's commands: %w", err)
+		}
+	}
+	return &Termux{dir}, nil
+}
+
+func photo(width, height int) []byte {
+	var out bytes.Buffer
+	_ = jpeg.Encode(&out, image.NewGray(image.Rect(0, 0, width, height)), nil) // a Buffer cannot fail
+	return out.Bytes()
+}
+
+// RemoveApp makes the commands hang, as they do without the Termux:API app.
+func (t *Termux) RemoveApp() error { return os.WriteFile(filepath.Join(t.dir, "no-app"), nil, 0o600) }
+
+// DenyPermissions makes the commands answer with an error, and status 0.
+func (t *Termux) DenyPermissions() error {
+	return os.WriteFile(filepath.Join(t.dir, "denied"), nil, 0o600)
+}
+
+// Calls lists the commands run, a toast's text being on the line after it.
+func (t *Termux) Calls() []string {
+	calls, _ := os.ReadFile(filepath.Join(t.dir, "calls")) // none yet, if it is absent
+	return strings.FieldsFunc(string(calls), func(r rune) bool { return r == '\n' })
+}
