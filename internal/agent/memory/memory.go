@@ -36,6 +36,8 @@ const (
 
 	openTask = "- [ ] "
 	doneTask = "- [x] "
+
+	undecoded = "\uFFFD\x00" // what text in another encoding turns into
 )
 
 // A Store is the prompt and memory of one workspace. It is safe for concurrent use.
@@ -158,7 +160,17 @@ func findOne(lines []string, text string, eligible func(string) bool) (int, erro
 	return 0, fmt.Errorf("%d entries contain %q: give more of its words", len(found), text)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(storable(text)), " ") }
+
+// storable removes what would make readText refuse the file.
+func storable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(undecoded, r) {
+			return -1
+		}
+		return r
+	}, text)
+}
 
 func (s *Store) path(session string, layer Layer) string {
 	return filepath.Join(s.dir, folder(session), string(layer))
@@ -177,9 +189,18 @@ func folder(session string) string {
 	return fmt.Sprintf("%.64s-%x", name, sum[:8])
 }
 
+// readText refuses a file in an old encoding, which a rewrite would destroy.
+func readText(path string) (string, error) {
+	text, err := textfile.Read(path)
+	if strings.ContainsAny(text, undecoded) {
+		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", path)
+	}
+	return text, err
+}
+
 // readLines returns the lines of a file. A missing file has none.
 func readLines(path string) ([]string, error) {
-	text, err := textfile.Read(path)
+	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
 )
 
 //go:embed prompt/*.md
@@ -73,7 +71,7 @@ func (s *Store) PromptFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.Read(s.prompt.path(name))
+	text, err := readText(s.prompt.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return defaultPrompt(name), nil
 	}
@@ -87,7 +85,7 @@ func (s *Store) SetPromptFile(name, text string) error {
 	if err != nil {
 		return err
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	if text = strings.TrimSpace(storable(text)); text == "" {
 		text = defaultPrompt(name)
 	}
 	p := &s.prompt

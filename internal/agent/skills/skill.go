@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/textfile"
 )
@@ -75,7 +76,11 @@ func readText(files fs.FS, name string) (string, error) {
 	if len(data) > maxFileSize {
 		return "", fmt.Errorf("%s is larger than %d KiB", name, maxFileSize>>10)
 	}
-	return textfile.Decode(data)
+	text, err := textfile.Decode(data)
+	if !utf8.Valid(data) && strings.ContainsRune(text, utf8.RuneError) || strings.ContainsRune(text, 0) {
+		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", name)
+	}
+	return text, err
 }
 
 // errNoSkill marks a folder that has no SKILL.md.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/textfile"
@@ -83,7 +84,7 @@ func readText(root *os.Root, path string) (text string, crlf bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	if text, err = textfile.Decode(data); err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
+	if text, err = textfile.Decode(data); err != nil || strings.ContainsRune(text, 0) || !utf8.Valid(data) && strings.ContainsRune(text, utf8.RuneError) {
 		return "", false, fmt.Errorf("%s is binary, or text in an encoding other than UTF-8 or UTF-16", path)
 	}
 	return text, bytes.Contains(data, []byte("\r\n")), nil

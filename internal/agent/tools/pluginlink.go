@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -29,7 +30,8 @@ var errStale = errors.New("the connection was lost")
 // it never gives up and yet costs nothing while the gateway is idle.
 type plugin struct {
 	config.Plugin
-	host *plugins
+	host  *plugins
+	calls atomic.Int32 // in flight
 
 	mu       sync.Mutex
 	session  *mcp.ClientSession
@@ -63,6 +65,9 @@ func (p *plugin) connected(ctx context.Context) (*mcp.ClientSession, error) {
 	p.startLocked()
 	session, starting := p.session, p.starting
 	p.mu.Unlock()
+	if session != nil && p.calls.Load() > 0 {
+		return session, nil // a busy server may be slow to answer, and must not be dropped for it
+	}
 	if session != nil {
 		probe, cancel := context.WithTimeout(ctx, pluginPingTimeout)
 		defer cancel()

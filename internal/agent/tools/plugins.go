@@ -155,8 +155,7 @@ func (p *plugin) run(ctx context.Context, name, tool string, args json.RawMessag
 	err := e.do(ctx, func(ctx context.Context) (err error) {
 		ctx, cancel := context.WithTimeout(ctx, pluginCallTimeout)
 		defer cancel()
-		// A server that has forgotten our session has refused the call, not run it.
-		if reply, err = p.call(ctx, tool, args); errors.Is(err, mcp.ErrSessionMissing) || errors.Is(err, errStale) {
+		if reply, err = p.call(ctx, tool, args); errors.Is(err, errStale) { // the call was not sent
 			reply, err = p.call(ctx, tool, args)
 		}
 		return err
@@ -176,14 +175,13 @@ func (p *plugin) call(ctx context.Context, tool string, args json.RawMessage) (*
 	if err != nil {
 		return nil, access.NotDone(err)
 	}
+	p.calls.Add(1)
+	defer p.calls.Add(-1)
 	reply, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 	switch {
 	case err == nil:
 		return reply, nil
 	case isRefusal(err):
-		return nil, access.NotDone(err)
-	case errors.Is(err, mcp.ErrSessionMissing):
-		p.drop(session, err)
 		return nil, access.NotDone(err)
 	}
 	return nil, fmt.Errorf("the call may or may not have run: %w", err)

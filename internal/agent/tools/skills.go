@@ -17,7 +17,7 @@ const useSkill = "skills_use"
 func (b *Box) skillTools() []Tool {
 	return []Tool{{
 		Name: useSkill, Toolset: Skills, Description: "Load a skill's instructions, or a file that they name.",
-		Schema: object(text("name", ""), optional(text("file", ""))),
+		Schema: object(text("name", ""), optional(text("file", "")), offsetArg),
 		Run:    typed(b.skillsUse),
 	}, {
 		Name: "skills_search", Toolset: Skills, OnDemand: true, Description: "Search ClawHub for skills to install.",

@@ -1,0 +1,195 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func open(t testing.TB) *Store {
+	s, err := Open(t.TempDir())
+	check(t, err)
+	return s
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(t *testing.T, path, text string) {
+	t.Helper()
+	check(t, replaceFile(path, text))
+}
+
+func has(t *testing.T, text, want string, unwanted ...string) {
+	t.Helper()
+	if !strings.Contains(text, want) || slices.ContainsFunc(unwanted, func(s string) bool { return strings.Contains(text, s) }) {
+		t.Errorf("got %q, want %q without %q", text, want, unwanted)
+	}
+}
+
+func (s *Store) text(session string, layer Layer) string {
+	text, _ := s.Read(session, layer)
+	return text
+}
+
+func TestPromptFollowsItsFiles(t *testing.T) {
+	s := open(t)
+	first := s.Prompt()
+	has(t, first, "[SILENT]")
+	check(t, s.Add("a", LongTerm, "likes tea"))
+	if s.Prompt() != first {
+		t.Error("memory changed the prefix")
+	}
+	put(t, s.prompt.path("identity"), "\ufeff你是小助手。\r\n")
+	has(t, s.Prompt(), "你是小助手。\n\n- Screen", "Hermes", "\ufeff")
+	again, err := Open(filepath.Dir(s.dir))
+	check(t, err)
+	has(t, again.Prompt(), "你是小助手")
+	check(t, s.SetPromptFile("Output.md", "Rhyme."))
+	has(t, s.Prompt(), "Rhyme.", "[SILENT]")
+	check(t, s.SetPromptFile("output", ""))
+	check(t, os.Remove(s.prompt.path("identity")))
+	if s.Prompt() != first {
+		t.Errorf("the defaults did not come back: %q", s.Prompt())
+	}
+	has(t, fmt.Sprint(s.SetPromptFile("../x", "y")), "use one of identity")
+}
+
+func TestChatsShareNothingUntilTheOwnerSaysSo(t *testing.T) {
+	s := open(t)
+	sessions := []string{"feishu:a", "feishu:A", "feishu/a", "../../a", "飞书:甲", "飞书:乙", strings.Repeat("x", 400)}
+	for i, session := range sessions {
+		check(t, s.Add(session, LongTerm, fmt.Sprint("fact ", i)))
+	}
+	for i, session := range sessions {
+		if got := s.Recall(session); strings.Count(got, "fact") != 1 || !strings.HasSuffix(got, fmt.Sprint(i)) {
+			t.Errorf("%s recalls %q", session, got)
+		}
+	}
+	if folders, _ := os.ReadDir(s.dir); len(folders) != len(sessions) {
+		t.Errorf("%d sessions have %d folders", len(sessions), len(folders))
+	}
+	check(t, s.Add("feishu:a", Notes, "fact of the day"))
+	check(t, s.Share("feishu:a", true))
+	has(t, s.Recall("new"), "fact 0", "of the day")
+	if hits, _ := s.Search("new", "fact"); len(hits) != 1 || !hits[0].Shared {
+		t.Errorf("hits = %v", hits)
+	}
+	check(t, s.Share("feishu:a", false))
+	if got := s.Recall("new"); got != "" {
+		t.Errorf("a new chat recalls %q", got)
+	}
+}
+
+func TestSearchWorksInChineseAndEnglish(t *testing.T) {
+	s := open(t)
+	facts := []string{"每天在钉钉打卡", "女儿的生日是五月三日", "家里的WiFi叫 Casa", "养了一只猫", "Parking spot B12", "我的生日在冬天"}
+	for _, fact := range facts {
+		check(t, s.Add("a", LongTerm, fact))
+	}
+	for query, want := range map[string]int{"打卡用什么软件？": 0, "我女儿生日是哪天": 1, "ｗｉｆｉ名字": 2, "猫": 3, "where is my PARKING": 4} {
+		if hits, err := s.Search("a", query); err != nil || len(hits) == 0 || hits[0].Text != "- "+facts[want] {
+			t.Errorf("%s: %v, %v", query, hits, err)
+		}
+	}
+	if hits, _ := s.Search("a", "？ 火车"); len(hits) > 0 {
+		t.Errorf("found %v", hits)
+	}
+}
+
+func TestHandEditsAreReadAndKept(t *testing.T) {
+	s := open(t)
+	put(t, s.path("a", Todo), "\ufeff# Mine\r\n* [X] old milk\r\n* [ ] buy milk \r\nbuy eggs\r\n")
+	has(t, fmt.Sprint(s.FinishTodo("a", "buy")), "2 entries")
+	check(t, s.FinishTodo("a", "milk"))
+	has(t, s.text("a", Todo), "# Mine\n* [X] old milk\n- [x] buy milk\nbuy eggs")
+	has(t, s.Recall("a"), "To do:\nbuy eggs", "milk")
+
+	const gbk = "\xc4\xe3\xba\xc3"
+	put(t, s.path("a", LongTerm), gbk)
+	has(t, fmt.Sprint(s.Add("a", LongTerm, "x")), "save it as UTF-8")
+	has(t, s.Recall("a"), "MEMORY.md cannot be read")
+	if data, _ := os.ReadFile(s.path("a", LongTerm)); string(data) != gbk {
+		t.Errorf("the file became %q", data)
+	}
+	check(t, s.Add("a", Notes, "one\n# two\xff"))
+	has(t, s.text("a", Notes), " one # two")
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	s := open(t)
+	put(t, s.path("a", LongTerm), strings.Repeat("- a fact\n", maxFile/9)+"- newest")
+	has(t, s.Recall("a"), "- newest")
+	if size := len(s.Recall("a")); size > recallLongTerm+200 {
+		t.Errorf("recalled %d bytes", size)
+	}
+	has(t, fmt.Sprint(s.Add("a", LongTerm, "one more")), "is full")
+	check(t, s.Replace("a", LongTerm, "newest", ""))
+	has(t, fmt.Sprint(s.Add("a", Notes, strings.Repeat("x", maxEntry+1))), "shorten")
+}
+
+func TestConcurrentWritesAllLand(t *testing.T) {
+	s := open(t)
+	var writers sync.WaitGroup
+	for i := range 10 {
+		writers.Go(func() { _ = s.Add("a", Todo, fmt.Sprint(i)) })
+	}
+	writers.Wait()
+	if got := s.text("a", Todo); strings.Count(got, openTask) != 10 {
+		t.Errorf("the list is %q", got)
+	}
+}
+
+func TestTurnsBecomeNotesAndNotesLongTermMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t)
+		var inputs []string
+		distill := func(turns int, answer string, fail error) error {
+			return s.Distill(t.Context(), "a", slices.Repeat([]Turn{{"我住在杭州", "好的"}}, turns), func(_ context.Context, _, input string) (string, error) {
+				inputs = append(inputs, input)
+				return answer, fail
+			})
+		}
+		put(t, s.path("a", Notes), "written by hand")
+		check(t, distill(minTurns-1, "- wrong", nil))
+		check(t, distill(minTurns, "Here you are:\n- 住在杭州\n- 周五出差", nil))
+		time.Sleep(7 * 24 * time.Hour)
+		check(t, distill(0, "- wrong", nil))
+		if len(inputs) != 1 {
+			t.Fatalf("%d model calls, want 1", len(inputs))
+		}
+		has(t, inputs[0], "User: 我住在杭州")
+		has(t, s.Recall("a"), "周五出差", "Here", "wrong")
+
+		time.Sleep(48 * time.Hour)
+		has(t, s.Recall("a"), "written by hand", "杭州")
+		if distill(0, "", errors.New("offline")) == nil || distill(0, "I cannot help.", nil) == nil {
+			t.Error("a failed call was not reported")
+		}
+		has(t, s.text("a", Notes), "杭州")
+		check(t, distill(0, "- 住在杭州", nil))
+		has(t, inputs[len(inputs)-1], "周五出差")
+		has(t, s.Recall("a"), "Long-term:\n- 住在杭州", "出差")
+		has(t, s.text("a", Notes), "written by hand", "杭州")
+		check(t, distill(minTurns, "NONE", nil))
+	})
+}
+
+func BenchmarkPromptOfANewChat(b *testing.B) {
+	s := open(b)
+	for b.Loop() {
+		_ = s.Prompt() + s.Recall("feishu:oc_1")
+	}
+}
