@@ -171,6 +171,7 @@ func (l *loader) readAccount(s section) (Account, bool) {
 			secret("appId", "FEISHU_APP_ID")
 		}
 		a.AppSecret = secret("appSecret", "FEISHU_APP_SECRET")
+		a.RateLimit = s.get("rateLimit").integer(0, 0, 1_000_000_000)
 		a.BaseURL = feishuOrigin(s.env("domain", "FEISHU_DOMAIN"))
 		if mode := s.get("connectionMode"); mode.oneOf("websocket", "websocket", "webhook") == "webhook" {
 			mode.warn("hermesd uses the long connection instead; choose it under Events & Callbacks in the app's developer console")

@@ -88,6 +88,7 @@ type Account struct {
 	Streaming        bool     // stream the reply into that message
 	ThreadSessions   bool     // give each thread a session of its own
 	ScreenshotGroups []string // ids of the groups that may be sent screenshots
+	RateLimit        int      // Feishu calls a second, for each API and chat; 0 means its documented limits
 	MediaMaxBytes    int64    // the largest attachment accepted
 
 	rules rules

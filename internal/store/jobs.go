@@ -1,10 +1,317 @@
 package store
 
-import "gorm.io/gorm"
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// MaxJobs is how many jobs a home may hold.
+const MaxJobs = 10_000
+
+const (
+	runsKept     = 200 // for each job
+	doneJobsKept = 30 * 24 * time.Hour
+)
+
+// ErrTooManyJobs means that the home holds [MaxJobs] already.
+var ErrTooManyJobs = errors.New("too many jobs")
+
+// A JobState says whether a job fires.
+type JobState string
+
+// Only an active job fires.
+const (
+	JobActive JobState = "active"
+	JobPaused JobState = "paused"
+	// JobVoid has lost its grant, and cannot even be run by hand.
+	JobVoid JobState = "needs approval"
+	// JobDone has no more times.
+	JobDone JobState = "done"
+)
+
+// A JobOwner is who approved a job's grant. The zero value is the command line.
+type JobOwner struct{ Platform, Account, UserID string }
+
+// A Job is a prompt that runs on a schedule.
+type Job struct {
+	ID           int64
+	Name, Prompt string
+
+	// Schedule is as it was written. It means Cron in Zone, or else Every from Anchor, or else once at Anchor.
+	Schedule, Zone, Cron string
+	Every                time.Duration
+	Anchor               Millis
+	// Grace is how late a run may start.
+	Grace time.Duration
+	// Skips are dates in Zone, as 2006-01-02.
+	Skips []string `gorm:"serializer:json"`
+
+	Chat Chat `gorm:"embedded"`
+	// Direct marks a Chat that is known not to be a group.
+	Direct      bool
+	Lang        string
+	Proof       string
+	OnlyChanges bool
+
+	Owner JobOwner `gorm:"embedded;embeddedPrefix:owner_"`
+	Phone string
+	Grant Grant `gorm:"column:permits;serializer:json"`
+	// Revision counts the times that the grant was voided.
+	Revision int
+
+	State JobState
+	// NextAt is the next time, as worked out at PlannedAt.
+	NextAt, PlannedAt Millis
+	// RetryAt is when to try again the run that was due at RetryDue.
+	RetryAt, RetryDue Millis
+	// WakeAt is the earlier of NextAt and RetryAt for an active job. The store sets it.
+	WakeAt Millis
+	// Failures counts those in a row.
+	Failures int
+	// AwayToldAt is when the owner was told that the phone is unavailable, if it still is.
+	AwayToldAt Millis
+	// LastResult is a digest, for OnlyChanges.
+	LastResult string
+	CreatedAt  Millis `gorm:"autoCreateTime:false"`
+}
+
+// Session is the key of the job's own session.
+func (j Job) Session() string { return "job:" + strconv.FormatInt(j.ID, 10) }
+
+// A RunResult says how a run went, whatever became of its message.
+type RunResult string
+
+// The results.
+const (
+	RunOpen        RunResult = "running"
+	RunOK          RunResult = "ok"
+	RunSilent      RunResult = "silent"
+	RunUnchanged   RunResult = "unchanged"
+	RunPartial     RunResult = "partly done"
+	RunUnconfirmed RunResult = "not confirmed"
+	RunUnavailable RunResult = "phone unavailable"
+	RunHandedOver  RunResult = "handed over"
+	RunStopped     RunResult = "stopped"
+	RunInterrupted RunResult = "interrupted"
+	RunFailed      RunResult = "failed"
+	RunMissed      RunResult = "missed"
+	RunSkipped     RunResult = "skipped"
+)
+
+// A JobRun is one entry in a job's history.
+type JobRun struct {
+	ID, JobID int64
+	// TurnID is zero for a time that was missed or skipped.
+	TurnID int64
+	// Revision is the job's when the run was fired.
+	Revision                  int
+	Manual, Attended          bool
+	DueAt, StartedAt, EndedAt Millis
+	Result                    RunResult
+	// Detail is the start of the reply, or the cause.
+	Detail string
+	// Spoke marks a run that had something to deliver.
+	Spoke bool
+	// Delivery is "none", "pending", "delivered", "failed", "recorded" for a job with no chat, or
+	// "expired" once the outbox has forgotten it. [Store.JobRuns] derives it and DeliveryError.
+	Delivery      string `gorm:"->"`
+	DeliveryError string `gorm:"->"`
+}
+
+func saveJob(tx *gorm.DB, j *Job) error {
+	j.WakeAt = 0
+	if j.State == JobActive {
+		if j.WakeAt = j.NextAt; j.RetryAt != 0 && (j.WakeAt == 0 || j.RetryAt < j.WakeAt) {
+			j.WakeAt = j.RetryAt
+		}
+		if j.WakeAt == 0 {
+			j.State = JobDone
+		}
+	}
+	// Save would also take the chat's ID for part of the key.
+	if j.ID == 0 {
+		return tx.Create(j).Error
+	}
+	return tx.Model(&Job{}).Where("id = ?", j.ID).Select("*").Omit("id").Updates(j).Error
+}
+
+func takeJob(db *gorm.DB, id int64) (j Job, err error) {
+	res := db.Raw("SELECT * FROM jobs WHERE id = ?", id).Scan(&j)
+	return j, changed(res, ErrNotFound)
+}
+
+// AddJob stores a new job, and drops those that finished long ago.
+func (s *Store) AddJob(ctx context.Context, j Job) (Job, error) {
+	j.ID, j.Phone = 0, DefaultPhone
+	err := s.write(ctx, "add job", func(tx *gorm.DB) error {
+		if err := tx.Exec("DELETE FROM jobs WHERE state = ? AND planned_at < ?", JobDone, At(time.Now().Add(-doneJobsKept))).Error; err != nil {
+			return err
+		}
+		var n int
+		if err := tx.Raw("SELECT count(*) FROM jobs").Scan(&n).Error; err != nil {
+			return err
+		}
+		if n >= MaxJobs {
+			return ErrTooManyJobs
+		}
+		return saveJob(tx, &j)
+	})
+	return j, err
+}
+
+// ChangeJob applies change to the job as it is stored.
+func (s *Store) ChangeJob(ctx context.Context, id int64, change func(*Job) error) (j Job, err error) {
+	err = s.write(ctx, "change job", func(tx *gorm.DB) (err error) {
+		if j, err = takeJob(tx, id); err != nil {
+			return err
+		}
+		if err := change(&j); err != nil {
+			return err
+		}
+		return saveJob(tx, &j)
+	})
+	return j, err
+}
+
+// A Firing is what a job adds when its time comes.
+type Firing struct {
+	// Passed are the entries for times that will not run.
+	Passed []JobRun
+	// Turn, if set, joins the inbox with Run as its entry, unless its MessageID has been used.
+	Turn *Turn
+	Run  JobRun
+}
+
+// FireJob advances a job, records its run and queues its turn, all or none.
+// Decide is told whether a run is still open. The result has the turn's ID.
+func (s *Store) FireJob(ctx context.Context, id int64, decide func(j *Job, busy bool) (Firing, error)) (f Firing, err error) {
+	err = s.write(ctx, "fire", func(tx *gorm.DB) error {
+		j, err := takeJob(tx, id)
+		if err != nil {
+			return err
+		}
+		open, err := countOpen(tx, j.Session())
+		if err != nil {
+			return err
+		}
+		if f, err = decide(&j, open > 0); err != nil {
+			return err
+		}
+		for _, run := range f.Passed {
+			if err := tx.Create(&run).Error; err != nil {
+				return err
+			}
+		}
+		if err := queueRun(tx, &f); err != nil {
+			return err
+		}
+		if err := tx.Exec(`DELETE FROM job_runs WHERE job_id = ? AND ended_at <> 0
+			AND id <= (SELECT id FROM job_runs WHERE job_id = ? ORDER BY id DESC LIMIT 1 OFFSET ?)`, id, id, runsKept).Error; err != nil {
+			return err
+		}
+		return saveJob(tx, &j)
+	})
+	return f, err
+}
+
+func queueRun(tx *gorm.DB, f *Firing) error {
+	if f.Turn == nil {
+		return nil
+	}
+	switch err := insertTurn(tx, f.Turn); {
+	case errors.Is(err, ErrDuplicate): // the clock was set back over a time that has run
+		f.Turn = nil
+		return nil
+	case err != nil:
+		return err
+	}
+	f.Run.TurnID = f.Turn.ID
+	return tx.Create(&f.Run).Error
+}
 
 // A RunEnding is what changes in a job and its run when the run's turn ends.
-type RunEnding struct{ TurnID int64 }
+type RunEnding struct {
+	TurnID, JobID int64
+	Result        RunResult
+	Detail        string
+	Spoke         bool
+	// Change, if set, is applied to the job as it is stored.
+	Change func(*Job)
+}
 
 func endRun(tx *gorm.DB, e RunEnding) error {
-	return tx.Exec("UPDATE job_runs SET ended_at = ? WHERE turn_id = ?", Now(), e.TurnID).Error
+	err := tx.Exec("UPDATE job_runs SET ended_at = ?, result = ?, detail = ?, spoke = ? WHERE turn_id = ? AND ended_at = 0",
+		Now(), e.Result, e.Detail, e.Spoke, e.TurnID).Error
+	if err != nil || e.Change == nil {
+		return err
+	}
+	j, err := takeJob(tx, e.JobID)
+	if errors.Is(err, ErrNotFound) { // removed while it ran
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	e.Change(&j)
+	return saveJob(tx, &j)
+}
+
+// AwaitWrites returns once the transitions that have begun are visible to reads.
+func (s *Store) AwaitWrites(ctx context.Context) error {
+	return s.write(ctx, "await writes", func(*gorm.DB) error { return nil })
+}
+
+// RemoveJob deletes a job and its history.
+func (s *Store) RemoveJob(ctx context.Context, id int64) error {
+	return s.write(ctx, "remove job", func(tx *gorm.DB) error {
+		return changed(tx.Exec("DELETE FROM jobs WHERE id = ?", id), ErrNotFound)
+	})
+}
+
+// Job returns one job, or ErrNotFound.
+func (s *Store) Job(ctx context.Context, id int64) (Job, error) {
+	j, err := takeJob(s.read(ctx), id)
+	return j, wrap("read job", err)
+}
+
+// Jobs returns every job, oldest first.
+func (s *Store) Jobs(ctx context.Context) (jobs []Job, err error) {
+	err = s.read(ctx).Raw("SELECT * FROM jobs ORDER BY id").Scan(&jobs).Error
+	return jobs, wrap("list jobs", err)
+}
+
+// NextJob returns the active job that wakes first, or ErrNotFound.
+func (s *Store) NextJob(ctx context.Context) (j Job, err error) {
+	res := s.read(ctx).Raw("SELECT * FROM jobs WHERE wake_at > 0 ORDER BY wake_at LIMIT 1").Scan(&j)
+	return j, wrap("read next job", changed(res, ErrNotFound))
+}
+
+// JobsPlannedAfter returns the active jobs whose next time was worked out after t.
+func (s *Store) JobsPlannedAfter(ctx context.Context, t Millis) (jobs []Job, err error) {
+	err = s.read(ctx).Raw("SELECT * FROM jobs WHERE state = ? AND planned_at > ?", JobActive, t).Scan(&jobs).Error
+	return jobs, wrap("list jobs", err)
+}
+
+// OpenRun returns the run of a turn that has not ended, or ErrNotFound if its job is gone.
+func (s *Store) OpenRun(ctx context.Context, turnID int64) (r JobRun, err error) {
+	res := s.read(ctx).Raw("SELECT * FROM job_runs WHERE turn_id = ? AND ended_at = 0", turnID).Scan(&r)
+	return r, wrap("read run", changed(res, ErrNotFound))
+}
+
+// JobRuns returns a job's latest runs, newest first.
+func (s *Store) JobRuns(ctx context.Context, jobID int64, limit int) (runs []JobRun, err error) {
+	err = s.read(ctx).Raw(`SELECT r.*, coalesce(max(o.error) FILTER (WHERE o.state <> 'SENT'), '') AS delivery_error,
+		CASE WHEN NOT r.spoke THEN 'none'
+			WHEN count(o.id) = 0 THEN 'expired'
+			WHEN max(o.state = 'FAILED') THEN 'failed'
+			WHEN max(o.state = 'PENDING') THEN 'pending'
+			WHEN max(o.platform = 'local' AND o.chat_id = '') THEN 'recorded'
+			ELSE 'delivered' END AS delivery
+		FROM job_runs r LEFT JOIN outbox o ON r.spoke AND o.turn_id = r.turn_id
+		WHERE r.job_id = ? GROUP BY r.id ORDER BY r.id DESC LIMIT ?`, jobID, limit).Scan(&runs).Error
+	return runs, wrap("list runs", err)
 }

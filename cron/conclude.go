@@ -1,0 +1,260 @@
+package cron
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+const (
+	silence     = "[SILENT]"
+	maxFailures = 3
+	maxRetryGap = 5 * time.Minute
+	// awayReminder is under a day, so that a daily job reports each day that it loses.
+	awayReminder = 20 * time.Hour
+	maxDetail    = 500 // characters
+)
+
+// Check says whether a job's turn may still start; it may have waited in the
+// queue or through a restart. If the job's owner is no longer one, it voids the
+// grant. A refusal is a *notice.Error, to be concluded as [store.TurnRefused].
+func (s *Scheduler) Check(ctx context.Context, turn store.Turn, isOwner func(store.JobOwner) (bool, error)) error {
+	j, run, err := s.openRun(ctx, turn)
+	if err != nil {
+		return explain(err, turn.JobID)
+	}
+	if j.Owner != (store.JobOwner{}) {
+		still, err := isOwner(j.Owner)
+		if err != nil {
+			return err
+		}
+		if !still {
+			if _, err := s.change(ctx, j.ID, func(j *store.Job) error { void(j); return nil }); err != nil {
+				return err
+			}
+			return notice.Fail(notice.Join(" ", notice.NoLongerOwner(), notice.JobVoid(label(j))))
+		}
+	}
+	switch due := run.DueAt.Time(); {
+	case run.Revision != j.Revision, j.State == store.JobPaused && !run.Manual:
+		return notice.Fail(notice.JobChanged(label(j)))
+	case s.now().Sub(due) > j.Grace+clockCheck:
+		return notice.Fail(notice.JobMissed(label(j), 1, false, due.In(s.zoneOf(j)), false))
+	}
+	return nil
+}
+
+func (s *Scheduler) openRun(ctx context.Context, turn store.Turn) (store.Job, store.JobRun, error) {
+	run, err := s.store.OpenRun(ctx, turn.ID)
+	if err != nil {
+		return store.Job{}, run, err
+	}
+	j, err := s.store.Job(ctx, turn.JobID)
+	return j, run, err
+}
+
+func (s *Scheduler) zoneOf(j store.Job) *time.Location {
+	if zone, err := time.LoadLocation(j.Zone); err == nil {
+		return zone
+	}
+	return s.opts.Zone
+}
+
+// An Outcome is how a job's turn ended.
+type Outcome struct {
+	State store.TurnState
+	// Reply is the agent's, without markup, when State is [store.TurnDone]. Otherwise Notice says what happened.
+	Reply  string
+	Notice notice.Text
+	// Unavailable marks a phone that was locked, away, in a call or in use.
+	Unavailable bool
+	// Acted marks a run that may have had a side effect, and so is not tried again.
+	Acted bool
+	// Seen reports whether text was on a screen during the run.
+	Seen func(text string) bool
+	// Approved is what the owner said yes to during an attended run.
+	Approved store.Grant
+	// LeftUndone lists what was outside the grant.
+	LeftUndone []string
+}
+
+// A verdict is what a run comes to.
+type verdict struct {
+	result store.RunResult
+	detail notice.Text
+	say    notice.Text
+	change func(*store.Job)
+}
+
+// Conclude judges a run. It returns the text to deliver, which may be empty, and
+// the ending to pass to [store.Store.Finish]. It changes nothing itself.
+func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (string, store.RunEnding, error) {
+	lang := notice.Lang(turn.Lang)
+	end := store.RunEnding{TurnID: turn.ID, JobID: turn.JobID}
+	j, run, err := s.openRun(ctx, turn)
+	switch removed := errors.Is(err, store.ErrNotFound); {
+	case removed && (o.State == store.TurnRefused || o.State == store.TurnDone && isSilent(o.Reply)):
+		return "", end, nil
+	case removed:
+		return notice.Join("\n\n", notice.Verbatim(o.Reply), o.Notice).In(lang), end, nil
+	case err != nil:
+		return "", end, err
+	}
+
+	var v verdict
+	switch {
+	case o.Unavailable:
+		v = s.unavailable(j, run, o)
+	case o.State == store.TurnDone:
+		v = s.finished(j, run, o)
+	case o.State == store.TurnFailed:
+		v = failed(j, run, o)
+	case o.State == store.TurnRefused:
+		v = verdict{result: store.RunSkipped, detail: o.Notice, say: o.Notice}
+	default:
+		results := map[store.TurnState]store.RunResult{
+			store.TurnStopped: store.RunStopped, store.TurnHandedOver: store.RunHandedOver, store.TurnInterrupted: store.RunInterrupted,
+		}
+		v = verdict{result: results[o.State], detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
+	}
+	// A trial that its owner stopped was going wrong.
+	added := slices.Concat(o.Approved.Apps, o.Approved.Targets, o.Approved.Blind)
+	extends := run.Attended && len(added) > 0 && o.State != store.TurnStopped && run.Revision == j.Revision
+	if extends {
+		v.say = notice.Join("\n\n", v.say, notice.GrantExtended(label(j), added))
+	}
+	end.Result, end.Detail, end.Spoke = v.result, clip(v.detail.In(lang), maxDetail), !v.say.IsZero()
+	end.Change = func(j *store.Job) {
+		if j.Revision != run.Revision { // it is another job by now
+			return
+		}
+		if v.change != nil {
+			v.change(j)
+		}
+		if g := &j.Grant; extends {
+			g.Apps, g.Targets, g.Blind = union(g.Apps, o.Approved.Apps), union(g.Targets, o.Approved.Targets), union(g.Blind, o.Approved.Blind)
+		}
+	}
+	return v.say.In(lang), end, nil
+}
+
+// finished judges a run whose agent came to its end. A run started by hand always answers.
+func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) verdict {
+	v := verdict{result: store.RunOK, detail: notice.Verbatim(o.Reply)}
+	if isSilent(o.Reply) {
+		v.result, v.detail = store.RunSilent, notice.Text{}
+	}
+	if len(o.LeftUndone) > 0 {
+		v.result = store.RunPartial
+	}
+	v.say = v.detail
+	if j.Proof != "" && (o.Seen == nil || !o.Seen(j.Proof)) {
+		// The reply is held back, since it may well say "done".
+		v.result, v.say = store.RunUnconfirmed, notice.JobUnconfirmed(label(j), j.Proof)
+		v.detail = v.say
+	}
+	v.say = notice.Join("\n\n", v.say, notice.JobLeftUndone(label(j), o.LeftUndone))
+
+	digest := s.digest(v.say.EN, j, run)
+	switch {
+	case run.Manual && v.say.IsZero():
+		v.say = notice.JobSilent(label(j))
+	case !run.Manual && j.OnlyChanges && digest == j.LastResult:
+		if v.say = (notice.Text{}); v.result == store.RunOK {
+			v.result = store.RunUnchanged
+		}
+	}
+	v.change = func(j *store.Job) {
+		j.Failures, j.AwayToldAt, j.LastResult = 0, 0, digest
+		j.RetryAt, j.RetryDue = 0, 0 // a run by hand has done what a retry would
+	}
+	return v
+}
+
+func failed(j store.Job, run store.JobRun, o Outcome) verdict {
+	v := verdict{result: store.RunFailed, detail: o.Notice}
+	switch failures := j.Failures + 1; {
+	case run.Manual, failures == 1:
+		v.say = notice.Join("\n\n", notice.JobFailed(label(j), o.Notice), notice.JobLeftUndone(label(j), o.LeftUndone))
+	case failures >= maxFailures:
+		v.say = notice.JobGaveUp(label(j), failures, o.Notice)
+	}
+	if !run.Manual {
+		v.change = func(j *store.Job) {
+			j.AwayToldAt, j.LastResult = 0, "" // the next result is news
+			if j.Failures++; j.Failures >= maxFailures && j.State == store.JobActive {
+				j.State = store.JobPaused
+			}
+		}
+	}
+	return v
+}
+
+// unavailable is no failure: the run is tried again within its grace period, and the owner is told once.
+func (s *Scheduler) unavailable(j store.Job, run store.JobRun, o Outcome) verdict {
+	v := verdict{result: store.RunUnavailable, detail: o.Notice}
+	if run.Manual || o.Acted {
+		v.say = notice.JobSays(label(j), o.Notice)
+		return v
+	}
+	now := s.now()
+	retryAt, until := now.Add(min(maxRetryGap, j.Grace/4)), run.DueAt.Time().Add(j.Grace).In(s.zoneOf(j))
+	if retryAt.After(until) {
+		until = time.Time{}
+	}
+	tell := now.Sub(j.AwayToldAt.Time()) > awayReminder
+	if tell {
+		v.say = notice.JobWaitsForPhone(label(j), o.Notice, until)
+	}
+	v.change = func(j *store.Job) {
+		if tell {
+			j.AwayToldAt = store.At(now)
+		}
+		if !until.IsZero() && (j.State == store.JobActive || j.State == store.JobDone) {
+			j.State, j.RetryAt, j.RetryDue = store.JobActive, store.At(retryAt), run.DueAt
+			s.unsettled.Store(true)
+			s.signal()
+		}
+	}
+	return v
+}
+
+// isSilent reports whether a reply is empty, or starts or ends with the silence token, however it is dressed.
+func isSilent(reply string) bool {
+	bare := strings.ToUpper(strings.Trim(strings.ReplaceAll(reply, `\`, ""), " \t\r\n*_`~\"'.。"))
+	return slices.Contains([]string{"", "NO_REPLY", "【SILENT】"}, bare) || strings.HasPrefix(bare, silence) || strings.HasSuffix(bare, silence)
+}
+
+var timestamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(?:\d{4}-)?\d\d-\d\d[ T])?\b(\d\d?:\d\d)(?::\d\d)?\b`)
+})
+
+// digest identifies a result, less its spacing and the time at which it was
+// read. Any other time, such as an alarm's, is part of the result.
+func (s *Scheduler) digest(result string, j store.Job, run store.JobRun) string {
+	now := s.now()
+	var during []string
+	for _, zone := range []*time.Location{s.zoneOf(j), s.opts.Zone} {
+		for at := now.Truncate(time.Minute); at.Add(time.Minute).After(run.StartedAt.Time()) && now.Sub(at) < time.Hour; at = at.Add(-time.Minute) {
+			clock := at.In(zone).Format("15:04")
+			during = append(during, clock, strings.TrimPrefix(clock, "0"))
+		}
+	}
+	result = timestamp().ReplaceAllStringFunc(result, func(stamp string) string {
+		if slices.Contains(during, timestamp().FindStringSubmatch(stamp)[1]) {
+			return ""
+		}
+		return stamp
+	})
+	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(result), " ")))
+	return hex.EncodeToString(sum[:16])
+}

@@ -1,0 +1,178 @@
+package cron
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+const maxSkips = 366
+
+// Add stores a job from [Scheduler.Plan]. The caller has its owner's approval of the grant.
+func (s *Scheduler) Add(ctx context.Context, planned store.Job) (store.Job, error) {
+	// The approval took time. A single time that passed meanwhile runs late; others are not missed.
+	if planned.Cron != "" || planned.Every != 0 {
+		if err := planNext(&planned, s.now()); err != nil {
+			return planned, err
+		}
+	}
+	j, err := s.store.AddJob(ctx, planned)
+	if errors.Is(err, store.ErrTooManyJobs) {
+		return j, notice.Fail(notice.TooManyJobs(store.MaxJobs))
+	}
+	s.signal()
+	return j, err
+}
+
+// Edit applies change to what the job was made from. Another prompt, app,
+// toolset or destination voids the grant: the job loses what its trials added,
+// and stands still until [Scheduler.Resume].
+func (s *Scheduler) Edit(ctx context.Context, id int64, change func(*Spec)) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) (err error) {
+		*j, err = s.PlanEdit(*j, change)
+		return err
+	})
+}
+
+// Pause keeps a job from firing.
+func (s *Scheduler) Pause(ctx context.Context, id int64) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) error {
+		if j.State == store.JobActive {
+			j.State = store.JobPaused
+		}
+		return nil
+	})
+}
+
+// Resume lets a job fire from now on. For a job whose grant is void, this is
+// the approval of the grant as [Scheduler.Describe] shows it, and by becomes its owner.
+func (s *Scheduler) Resume(ctx context.Context, id int64, by store.JobOwner) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) error {
+		if j.State == store.JobActive {
+			return nil
+		}
+		if err := planNext(j, s.now()); err != nil {
+			return err
+		}
+		if j.State == store.JobVoid {
+			j.Owner = by
+		} else if j.NextAt == 0 {
+			return notice.Fail(notice.ScheduleNeverComes(j.Schedule))
+		}
+		j.State, j.Failures = store.JobActive, 0
+		return nil
+	})
+}
+
+// Skip leaves out a job's runs on one date in its zone: 2006-01-02, "today",
+// "tomorrow", or "" for that of the next run.
+func (s *Scheduler) Skip(ctx context.Context, id int64, date string) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) error {
+		times, err := timetableOf(*j)
+		if err != nil {
+			return err
+		}
+		now := s.now().In(times.zone)
+		today := now.Format(time.DateOnly)
+		var on time.Time
+		switch date = strings.TrimSpace(date); strings.ToLower(date) {
+		case "", "next":
+			on = times.next(now)
+		case "today", "今天":
+			on = now
+		case "tomorrow", "明天":
+			on = now.AddDate(0, 0, 1)
+		default:
+			on, _ = time.Parse("2006-1-2", strings.ReplaceAll(date, "/", "-"))
+		}
+		skip := on.Format(time.DateOnly)
+		j.Skips = slices.DeleteFunc(j.Skips, func(d string) bool { return d < today || d == skip })
+		if skip < today || len(j.Skips) >= maxSkips {
+			return notice.Fail(notice.JobBadDate(date, maxSkips))
+		}
+		j.Skips = append(j.Skips, skip)
+		slices.Sort(j.Skips)
+		if j.RetryDue.Time().In(times.zone).Format(time.DateOnly) == skip {
+			j.RetryAt, j.RetryDue = 0, 0
+		}
+		if times.skips = j.Skips; j.NextAt != 0 {
+			j.NextAt = store.At(times.next(j.NextAt.Time().Add(-time.Millisecond)))
+		}
+		return nil
+	})
+}
+
+// Remove deletes a job and its history. A run that has started goes on to its end.
+func (s *Scheduler) Remove(ctx context.Context, id int64) error {
+	defer s.signal()
+	return explain(s.store.RemoveJob(ctx, id), id)
+}
+
+// List returns every job, oldest first.
+func (s *Scheduler) List(ctx context.Context) ([]store.Job, error) { return s.store.Jobs(ctx) }
+
+// Runs returns a job's latest runs, newest first, each with its result and its delivery apart.
+func (s *Scheduler) Runs(ctx context.Context, id int64, limit int) ([]store.JobRun, error) {
+	return s.store.JobRuns(ctx, id, limit)
+}
+
+// Find returns the job that a person means by a number or a name.
+func (s *Scheduler) Find(ctx context.Context, ref string) (store.Job, error) {
+	ref = strings.TrimSpace(ref)
+	if id, ok := jobNumber(ref); ok {
+		j, err := s.store.Job(ctx, id)
+		return j, explain(err, id)
+	}
+	jobs, err := s.store.Jobs(ctx)
+	jobs = slices.DeleteFunc(jobs, func(j store.Job) bool { return !strings.EqualFold(j.Name, ref) })
+	if len(jobs) != 1 {
+		return store.Job{}, cmp.Or(err, notice.Fail(notice.NoSuchJob(ref, len(jobs))))
+	}
+	return jobs[0], nil
+}
+
+func jobNumber(ref string) (int64, bool) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimPrefix(ref, "job:"), "#"), 10, 64)
+	return id, err == nil
+}
+
+func (s *Scheduler) change(ctx context.Context, id int64, change func(*store.Job) error) (store.Job, error) {
+	defer s.signal()
+	j, err := s.store.ChangeJob(ctx, id, change)
+	return j, explain(err, id)
+}
+
+// explain gives a person's mistake without the name of the transition in which it was found.
+func explain(err error, id int64) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return notice.Fail(notice.NoSuchJob(strconv.FormatInt(id, 10), 0))
+	}
+	if e, ok := errors.AsType[*notice.Error](err); ok {
+		return e
+	}
+	return err
+}
+
+func planNext(j *store.Job, now time.Time) error {
+	times, err := timetableOf(*j)
+	if err != nil {
+		return err
+	}
+	j.NextAt, j.PlannedAt, j.RetryAt, j.RetryDue = store.At(times.next(now)), store.At(now), 0, 0
+	return nil
+}
+
+// void takes a job's grant away, with all that trials added beyond its apps.
+func void(j *store.Job) {
+	j.State, j.Grant.Targets, j.Grant.Blind, j.LastResult = store.JobVoid, nil, nil, ""
+	j.Revision++
+}
+
+func label(j store.Job) notice.Job { return notice.Job{ID: j.ID, Name: j.Name} }

@@ -1,0 +1,200 @@
+package cron
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	defaultGrace = time.Hour
+	minGrace     = 2 * clockCheck
+	maxGrace     = 7 * day
+	maxPrompt    = 8000 // characters
+	maxWords     = 200  // characters of a name, schedule or proof
+)
+
+// A Spec is what a job is made from. Only Schedule and Prompt are required.
+type Spec struct {
+	Schedule string
+	Prompt   string
+	Name     string // default: the start of the prompt
+	Zone     string // such as Asia/Shanghai
+
+	Deliver platforms.Chat // the zero value only records the result
+	Direct  bool           // Deliver is known not to be a group
+
+	Apps     []string // packages that the job may use without asking
+	Toolsets []string // nil for the default ones
+
+	Proof       string        // text that the screen must show for a run to count as done
+	OnlyChanges bool          // deliver a result only when it differs from the last
+	Grace       time.Duration // how late a run may start; default one hour
+
+	Owner store.JobOwner
+	Lang  notice.Lang // default: that of the prompt
+}
+
+// Plan checks a new job and works out its times. It stores nothing.
+func (s *Scheduler) Plan(spec Spec) (store.Job, error) {
+	j := store.Job{State: store.JobActive, Owner: spec.Owner, CreatedAt: store.At(s.now())}
+	err := s.apply(&j, spec)
+	return j, err
+}
+
+// PlanEdit returns what [Scheduler.Edit] would make of j.
+func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error) {
+	old := j
+	spec := Spec{
+		Schedule: j.Schedule, Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
+		Apps: slices.Clone(j.Grant.Apps), Toolsets: append([]string{}, j.Grant.Toolsets...),
+		Proof: j.Proof, OnlyChanges: j.OnlyChanges, Grace: j.Grace, Owner: j.Owner, Lang: notice.Lang(j.Lang),
+	}
+	if j.Name == nameFrom(j.Prompt) { // it follows the prompt
+		spec.Name = ""
+	}
+	change(&spec)
+	if err := s.apply(&j, spec); err != nil {
+		return old, err
+	}
+	if j.Chat != old.Chat && old.Direct {
+		j.Direct = false
+	}
+	if j.Prompt != old.Prompt || j.Chat != old.Chat || !slices.Equal(j.Grant.Apps, old.Grant.Apps) || !slices.Equal(j.Grant.Toolsets, old.Grant.Toolsets) {
+		void(&j)
+	}
+	return j, nil
+}
+
+func (s *Scheduler) apply(j *store.Job, spec Spec) error {
+	j.Prompt, j.Proof = strings.TrimSpace(spec.Prompt), strings.TrimSpace(spec.Proof)
+	j.Name = cmp.Or(strings.Join(strings.Fields(spec.Name), " "), nameFrom(j.Prompt))
+	j.Lang = string(cmp.Or(spec.Lang, notice.Detect(j.Prompt)))
+	j.OnlyChanges, j.Grace = spec.OnlyChanges, cmp.Or(spec.Grace, defaultGrace)
+	j.Chat, j.Direct = store.Chat(spec.Deliver), spec.Direct
+	j.Chat.Platform = cmp.Or(j.Chat.Platform, platforms.Local)
+
+	// The others change the machine or the jobs themselves, which needs a person.
+	allowed := []string{"phone", "memory", "web", "skills", "files", "plugins"}
+	if spec.Toolsets == nil {
+		spec.Toolsets = allowed[:4]
+		if s.opts.Toolsets != nil {
+			spec.Toolsets = slices.DeleteFunc(slices.Clone(allowed), func(name string) bool { return !slices.Contains(s.opts.Toolsets, name) })
+		}
+	}
+	j.Grant.Apps, j.Grant.Toolsets = union(spec.Apps), union(spec.Toolsets)
+	for _, name := range j.Grant.Toolsets {
+		if !slices.Contains(allowed, name) {
+			return notice.Fail(notice.JobBadToolset(name, allowed))
+		}
+	}
+	for _, app := range j.Grant.Apps {
+		if !isPackage(app) {
+			return notice.Fail(notice.JobBadApp(app))
+		}
+	}
+	_, numeric := jobNumber(spec.Name)
+	switch length := utf8.RuneCountInString; {
+	case j.Prompt == "" || length(j.Prompt) > maxPrompt:
+		return notice.Fail(notice.JobBadPrompt(maxPrompt))
+	case max(length(j.Name), length(j.Proof), length(spec.Schedule)) > maxWords:
+		return notice.Fail(notice.JobWordsTooLong(maxWords))
+	case numeric:
+		return notice.Fail(notice.JobNumericName())
+	case j.Grace < minGrace || j.Grace > maxGrace:
+		return notice.Fail(notice.JobBadGrace())
+	case !slices.Contains([]string{"feishu", "discord", platforms.Local, spec.Owner.Platform}, j.Chat.Platform):
+		return notice.Fail(notice.JobBadPlatform(j.Chat.Platform))
+	}
+	if schedule := strings.TrimSpace(spec.Schedule); j.PlannedAt == 0 || schedule != j.Schedule || spec.Zone != j.Zone {
+		return s.setSchedule(j, schedule, strings.TrimSpace(spec.Zone))
+	}
+	return nil
+}
+
+func (s *Scheduler) setSchedule(j *store.Job, schedule, zoneName string) error {
+	if first, rest, _ := strings.Cut(schedule, " "); strings.HasPrefix(first, "CRON_TZ=") || strings.HasPrefix(first, "TZ=") {
+		_, zoneName, _ = strings.Cut(first, "=")
+		schedule = strings.TrimSpace(rest)
+	}
+	zone, err := time.LoadLocation(cmp.Or(zoneName, s.opts.Zone.String()))
+	if err != nil {
+		return notice.Fail(notice.JobBadZone(zoneName))
+	}
+	now := s.now().In(zone)
+	r, err := parse(schedule, now)
+	if errors.Is(err, errUnknownForm) {
+		return notice.Fail(notice.ScheduleUnreadable(schedule, ""))
+	}
+	if err != nil {
+		return notice.Fail(notice.ScheduleUnreadable(schedule, err.Error()))
+	}
+	j.Schedule, j.Zone, j.Cron, j.Every, j.Anchor = schedule, zone.String(), r.cron, r.every.Truncate(time.Millisecond), store.At(r.first)
+	if err := planNext(j, now); err != nil {
+		return err
+	}
+	if j.NextAt == 0 {
+		return notice.Fail(notice.ScheduleNeverComes(schedule))
+	}
+	if j.State == store.JobDone {
+		j.State = store.JobActive
+	}
+	return nil
+}
+
+func nameFrom(prompt string) string { return clip(strings.Join(strings.Fields(prompt), " "), 30) }
+
+func clip(s string, limit int) string {
+	if runes := []rune(s); len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return s
+}
+
+// union returns the words of lists, sorted and without repeats.
+func union(lists ...[]string) []string {
+	words := slices.Concat(lists...)
+	for i := range words {
+		words[i] = strings.TrimSpace(words[i])
+	}
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(s string) bool { return s == "" })
+}
+
+func isPackage(name string) bool {
+	const characters = "abcdefghijklmnopqrstuvwxyz0123456789._"
+	return (strings.Contains(name, ".") || name == "android") && strings.Trim(strings.ToLower(name), characters) == ""
+}
+
+// Upcoming returns up to n of a job's next times, in its zone, whatever its state.
+func (s *Scheduler) Upcoming(j store.Job, n int) []time.Time {
+	times, err := timetableOf(j)
+	if err != nil {
+		return nil
+	}
+	var upcoming []time.Time
+	for at := times.next(s.now()); !at.IsZero() && len(upcoming) < n; at = times.next(at) {
+		upcoming = append(upcoming, at)
+	}
+	return upcoming
+}
+
+// Describe shows a job, planned or stored, for its owner to approve: its next
+// three runs with their zone, and its whole grant. It warns of a PIN lock and offers a trial.
+func (s *Scheduler) Describe(ctx context.Context, j store.Job) notice.Text {
+	usesPhone := slices.Contains(j.Grant.Toolsets, "phone")
+	return notice.DescribeJob(notice.JobCard{
+		Job: label(j), State: string(j.State), Prompt: j.Prompt, Schedule: j.Schedule, Zone: j.Zone, Next: s.Upcoming(j, 3), Skips: j.Skips,
+		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
+		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
+		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked != nil && s.opts.PINLocked(ctx),
+	})
+}

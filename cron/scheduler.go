@@ -1,0 +1,286 @@
+// Package cron turns a due job into an inbox row, and judges how its run went.
+//
+// Jobs live in the store, and firing one is a single transaction, so a restart
+// neither loses a run nor repeats one. Errors that a person can mend are
+// *notice.Error, in both languages.
+package cron
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	// Timers stand still during a suspend and ignore a clock that is set, so the wall clock is read this often.
+	clockCheck = 30 * time.Second
+	// A clock set back by less than this is a correction, after which a time of day must not come again.
+	clockReset = 3 * time.Hour
+	// maxCounted bounds the work of counting missed times.
+	maxCounted = 1000
+)
+
+// Options are a Scheduler's links to the rest of the gateway. Those that only
+// manage jobs, without calling Run, may leave the functions nil.
+type Options struct {
+	// Zone is that of a job which names none.
+	Zone *time.Location
+	// Toolsets are those that a chat starts with. A job starts with the ones that it may have.
+	Toolsets []string
+	Log      *slog.Logger
+	// Wake starts the queue of a session that has a new turn.
+	Wake func(session string)
+	// Post says something in a chat, once for each key.
+	Post func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error
+	// PINLocked reports whether the phone has a lock that a run could not open.
+	PINLocked func(context.Context) bool
+}
+
+// A Scheduler keeps the jobs of one home. It is safe for concurrent use.
+type Scheduler struct {
+	store   *store.Store
+	opts    Options
+	now     func() time.Time
+	changed chan struct{}
+	// unsettled marks a change that was signalled from inside its transaction.
+	unsettled atomic.Bool
+}
+
+// New returns a Scheduler over st. Nothing fires until Run.
+func New(st *store.Store, opts Options) *Scheduler {
+	if opts.Zone == nil {
+		opts.Zone = time.Local
+	}
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	// Round drops the monotonic reading, which would hide a jump of the wall clock.
+	return &Scheduler{store: st, opts: opts, now: func() time.Time { return time.Now().Round(0) }, changed: make(chan struct{}, 1)}
+}
+
+// Run fires jobs as they come due, until ctx ends. It reads the database only when a job is due or has changed.
+func (s *Scheduler) Run(ctx context.Context) error {
+	for setBack := true; ctx.Err() == nil; {
+		var err error
+		if s.unsettled.Swap(false) {
+			err = s.store.AwaitWrites(ctx)
+		}
+		if setBack {
+			err = errors.Join(err, s.replan(ctx))
+		}
+		wake, fireErr := s.fireDue(ctx)
+		if err = errors.Join(err, fireErr); err != nil && ctx.Err() == nil {
+			s.opts.Log.Error("fire jobs; trying again", "in", clockCheck, "err", err)
+			wake = s.now().Add(clockCheck)
+		}
+		setBack = s.sleep(ctx, wake) || err != nil
+	}
+	return nil
+}
+
+// sleep waits for a time, which may be zero, or for a change. It reports a clock that was set back.
+func (s *Scheduler) sleep(ctx context.Context, until time.Time) (setBack bool) {
+	for last := s.now(); until.IsZero() || last.Before(until); {
+		var check <-chan time.Time
+		if !until.IsZero() {
+			check = time.After(min(until.Sub(last), clockCheck))
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-s.changed:
+			return s.now().Before(last)
+		case <-check:
+		}
+		now := s.now()
+		if now.Before(last) {
+			return true
+		}
+		last = now
+	}
+	return false
+}
+
+func (s *Scheduler) signal() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+// replan frees the jobs that would wait for a time worked out on a clock that ran ahead.
+func (s *Scheduler) replan(ctx context.Context) error {
+	now := s.now()
+	jobs, err := s.store.JobsPlannedAfter(ctx, store.At(now.Add(time.Minute)))
+	for _, j := range jobs {
+		// A clock that shows a time before the job was made is the wrong one itself, as just after booting.
+		if now.Before(j.CreatedAt.Time()) || j.Cron != "" && j.PlannedAt.Time().Sub(now) < clockReset {
+			continue
+		}
+		if _, err := s.store.ChangeJob(ctx, j.ID, func(j *store.Job) error { return planNext(j, now) }); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// fireDue fires every due job, and returns when the next one is, or the zero time.
+func (s *Scheduler) fireDue(ctx context.Context) (time.Time, error) {
+	for {
+		j, err := s.store.NextJob(ctx)
+		if errors.Is(err, store.ErrNotFound) {
+			return time.Time{}, nil
+		}
+		now := s.now()
+		if err != nil || j.WakeAt.Time().After(now) {
+			return j.WakeAt.Time(), err
+		}
+		if err := s.fire(ctx, j, now); err != nil && !errors.Is(err, store.ErrStale) && !errors.Is(err, store.ErrNotFound) {
+			return time.Time{}, err
+		}
+	}
+}
+
+// arrears are the times of a job that have come.
+type arrears struct {
+	due    time.Time // the one to run, or zero
+	missed int
+	next   time.Time
+}
+
+func (t timetable) arrears(first, now time.Time, grace time.Duration) arrears {
+	a := arrears{next: first}
+	oldest := now.Add(-grace)
+	for !a.next.IsZero() && !a.next.After(now) {
+		a.due, a.missed = a.next, a.missed+1
+		if a.missed >= maxCounted && a.next.Before(oldest) {
+			a.next = oldest
+		}
+		a.next = t.next(a.next)
+	}
+	if a.due.Before(oldest) {
+		a.due = time.Time{}
+	} else {
+		a.missed--
+	}
+	return a
+}
+
+func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) error {
+	times, err := timetableOf(read)
+	if err != nil { // one bad job must not hold up the others
+		s.opts.Log.Error("pause a job whose schedule cannot be read", "job", read.ID, "err", err)
+		_, err = s.Pause(ctx, read.ID)
+		return err
+	}
+	a := times.arrears(read.NextAt.Time(), now, read.Grace)
+	var missed notice.Text
+	if a.missed > 0 {
+		missed = notice.JobMissed(label(read), min(a.missed, maxCounted), a.missed >= maxCounted, read.NextAt.Time().In(times.zone), !a.due.IsZero())
+	}
+	// Told first, so that a crash cannot lose it. A moment's delay is only recorded.
+	if a.missed > 0 && now.Sub(read.NextAt.Time()) > time.Minute && s.opts.Post != nil {
+		lang := notice.Lang(read.Lang)
+		if err := s.opts.Post(ctx, platforms.Chat(read.Chat), fmt.Sprintf("%s missed %d", read.Session(), read.NextAt), missed.In(lang), lang); err != nil {
+			return err
+		}
+	}
+	f, err := s.store.FireJob(ctx, read.ID, func(j *store.Job, busy bool) (f store.Firing, err error) {
+		if j.WakeAt != read.WakeAt || j.PlannedAt != read.PlannedAt || !slices.Equal(j.Skips, read.Skips) {
+			return f, store.ErrStale
+		}
+		pass := func(due time.Time, result store.RunResult, why notice.Text) {
+			f.Passed = append(f.Passed, store.JobRun{JobID: j.ID, DueAt: store.At(due), StartedAt: store.At(now), EndedAt: store.At(now),
+				Result: result, Detail: why.In(notice.Lang(j.Lang))})
+		}
+		if a.missed > 0 {
+			pass(j.NextAt.Time(), store.RunMissed, missed)
+		}
+		due, attempt := a.due, a.due
+		if retry := j.RetryDue.Time(); due.IsZero() && a.missed == 0 && now.Sub(retry) <= j.Grace {
+			due, attempt = retry, j.RetryAt.Time()
+		}
+		j.NextAt, j.PlannedAt, j.RetryAt, j.RetryDue = store.At(a.next), store.At(now), 0, 0
+		switch {
+		case due.IsZero():
+		case busy && !a.next.IsZero(): // a last time waits in the queue instead
+			pass(due, store.RunSkipped, notice.JobBusy(label(*j)))
+		default:
+			f.Turn, f.Run = newRun(*j, fmt.Sprint(store.At(attempt)), due, now, false)
+		}
+		return f, nil
+	})
+	if err == nil {
+		s.wake(f)
+	}
+	return err
+}
+
+// RunNow starts a run outside the schedule, of a paused job too, and returns its
+// turn. An attended run asks in the job's chat for what its grant lacks, and
+// what the owner approves joins the grant.
+func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool) (store.Turn, error) {
+	now := s.now()
+	f, err := s.store.FireJob(ctx, id, func(j *store.Job, busy bool) (f store.Firing, err error) {
+		switch {
+		case j.State == store.JobVoid:
+			return f, notice.Fail(notice.JobVoid(label(*j)))
+		case busy:
+			return f, notice.Fail(notice.JobBusy(label(*j)))
+		}
+		f.Turn, f.Run = newRun(*j, rand.Text(), now, now, attended)
+		f.Run.Manual = true
+		return f, nil
+	})
+	if err != nil {
+		return store.Turn{}, explain(err, id)
+	}
+	s.wake(f)
+	return *f.Turn, nil
+}
+
+func (s *Scheduler) wake(f store.Firing) {
+	if f.Turn != nil && s.opts.Wake != nil {
+		s.opts.Wake(f.Turn.Session)
+	}
+}
+
+// newRun makes a run and its turn. The inbox takes each key of a job once.
+func newRun(j store.Job, key string, due, now time.Time, attended bool) (*store.Turn, store.JobRun) {
+	turn := &store.Turn{
+		Chat: j.Chat, MessageID: j.Session() + ":" + key, Session: j.Session(), Kind: store.KindJob, JobID: j.ID,
+		UserID: j.Owner.UserID, Owner: true, Lang: j.Lang, Text: j.Prompt, SentAt: store.At(due),
+		Details: store.Details{
+			// Never nil, which would mean a chat's toolsets.
+			Settings: store.Settings{Policy: "safe", Toolsets: append([]string{}, j.Grant.Toolsets...)},
+			InGroup:  !j.Direct && j.Chat.Platform != platforms.Local,
+			Grant:    j.Grant, Attended: attended, Briefing: briefing(j, attended),
+		},
+	}
+	return turn, store.JobRun{JobID: j.ID, Revision: j.Revision, Attended: attended, DueAt: store.At(due), StartedAt: store.At(now), Result: store.RunOpen}
+}
+
+// briefing tells the model what is particular to a run.
+func briefing(j store.Job, attended bool) string {
+	text := "This is one run of a job that is already scheduled: do the task now. If it is a reminder, your reply is the reminder. " +
+		"If the task asks for a report only in some case that does not hold, reply " + silence + " alone."
+	if !attended {
+		text += " Nobody can answer questions. If something is outside the grant, leave it, go on with the rest, and say what was left."
+	}
+	if j.OnlyChanges {
+		text += " Word the result exactly as last time unless the facts have changed."
+	}
+	if j.Proof != "" {
+		text += fmt.Sprintf(" The task counts as done only once the screen has shown %q.", j.Proof)
+	}
+	return text
+}
