@@ -92,8 +92,8 @@ func activityError(r result) error {
 	if strings.HasPrefix(r.stdout, "Starting:") {
 		_, r.stdout, _ = strings.Cut(r.stdout, "\n")
 	}
-	switch {
-	case r.says("Status: ok"):
+	switch status, _ := field(r.stdout, "Status:"); {
+	case status == "ok":
 		return nil
 	case r.says("unable to resolve Intent"), r.says("does not exist"), r.says("Permission Denial"):
 		return phone.NotDone(r.failure())

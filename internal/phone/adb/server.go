@@ -174,7 +174,8 @@ func (d *Driver) attach(ctx context.Context) (*socket, error) {
 		return d.bindAmongSeveral(ctx)
 	case (errors.Is(err, errNotAttached) || errors.Is(err, phone.ErrOffline)) && strings.Contains(address, ":"):
 		// The server forgets a Wi-Fi phone that has been away, and any when it restarts.
-		if answer, _ := d.query(ctx, "host:connect:"+address); strings.Contains(answer, "connected to") {
+		answer, _ := d.query(ctx, "host:connect:"+address) // if it fails, err stands
+		if strings.Contains(answer, "connected to") || strings.Contains(answer, "authenticate") {
 			return d.bind(ctx, address)
 		}
 	}

@@ -1,0 +1,75 @@
+package adb
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+)
+
+func TestThePhoneIsLeftAsItWasFound(t *testing.T) {
+	for name, c := range map[string]struct {
+		setUp              func(*phonesim.Phone)
+		relock, wantScreen bool
+	}{
+		"awake":      {func(*phonesim.Phone) {}, true, true},
+		"dark":       {func(p *phonesim.Phone) { p.SetScreen(false) }, true, false},
+		"swipe lock": {func(p *phonesim.Phone) { p.Lock("") }, true, false},
+		"hand-over":  {func(p *phonesim.Phone) { p.Lock("") }, false, true},
+	} {
+		p, d := plugIn(t)
+		c.setUp(p)
+		must(t, d.Wake(t.Context()))
+		must(t, d.Wake(t.Context()))
+		if !p.ScreenOn() || p.Locked() || !p.KeptAwake() {
+			t.Errorf("%s: not awake for the task", name)
+		}
+		must(t, d.Restore(t.Context(), c.relock))
+		if p.ScreenOn() != c.wantScreen || p.KeptAwake() || len(p.Log()) > 0 {
+			t.Errorf("%s: screen on = %t, kept awake = %t, did %q", name, p.ScreenOn(), p.KeptAwake(), p.Log())
+		}
+	}
+}
+
+func TestTheScreenTimeoutReturnsWithoutRestore(t *testing.T) {
+	for _, vanish := range []func(*phonesim.Phone, *Driver){
+		func(_ *phonesim.Phone, d *Driver) { d.Close() },
+		func(p *phonesim.Phone, _ *Driver) { p.SetLink(phonesim.Unplugged) },
+	} {
+		p, d := plugIn(t)
+		must(t, d.Wake(t.Context()))
+		vanish(p, d)
+		await(t, p, func() bool { return !p.KeptAwake() })
+	}
+}
+
+func TestAWrongPINIsTriedOnceAndShownNowhere(t *testing.T) {
+	p, d := plugIn(t)
+	p.Lock("135790")
+	wantNotDone(t, d.Wake(t.Context()), phone.ErrLocked)
+	err := d.EnterPIN(t.Context(), "246801")
+	if !errors.Is(err, phone.ErrWrongPIN) || phone.IsNotDone(err) || p.PINTries() != 1 {
+		t.Fatalf("err = %v after %d tries", err, p.PINTries())
+	}
+	log, logErr := d.Log(t.Context(), 100)
+	must(t, logErr)
+	if !strings.Contains(log, "adbd service") || strings.Contains(log+err.Error(), "246801") {
+		t.Errorf("err = %v, and the phone's log is:\n%s", err, log)
+	}
+}
+
+func TestThePINGoesOnlyToTheLockScreen(t *testing.T) {
+	p, d := plugIn(t)
+	p.Show(phonesim.Messages, "alice")
+	p.Touch("Message")
+	p.Lock("135790")
+	wantNotDone(t, d.EnterPIN(t.Context(), "135790"), errNotLockScreen) // the screen is off
+	wantNotDone(t, d.Wake(t.Context()), phone.ErrLocked)
+	p.Unlock() // the owner gets there first
+	must(t, d.EnterPIN(t.Context(), "135790"))
+	if len(p.Log()) > 0 || p.PINTries() > 0 {
+		t.Errorf("the phone did %q", p.Log())
+	}
+}
