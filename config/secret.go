@@ -19,10 +19,16 @@ const (
 
 // Redact masks every configured secret in s.
 func (c *Config) Redact(s string) string {
-	if c.secrets != nil {
-		s = c.secrets.Replace(s)
+	return maskPIN(c.RedactKeys(s), c.Device.UnlockPIN)
+}
+
+// RedactKeys is Redact without the unlock PIN, for text that a guest can choose
+// and read back: a PIN is short enough to be found by what gets masked.
+func (c *Config) RedactKeys(s string) string {
+	if c.secrets == nil {
+		return s
 	}
-	return maskPIN(s, c.Device.UnlockPIN)
+	return c.secrets.Replace(s)
 }
 
 // maskPIN spares longer numbers: a gap in a time or an id would give the PIN away.

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 const approvalTimeout = 5 * time.Minute
@@ -113,8 +114,9 @@ func (t *Task) Holds(ctx context.Context, p Permit) bool {
 	})
 }
 
+// holder keeps what was remembered for the owners apart from each token's.
 func (t *Task) holder() string {
-	if t.Outside() {
+	if t.Outside() || t.Turn.Chat.Platform == local.API {
 		return t.Who
 	}
 	return "owner"

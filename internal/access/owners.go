@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -17,3 +18,6 @@ func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p Person) (bool
 	m, _, err := g.Member(ctx, p)
 	return m.Owner, err
 }
+
+// Sender returns who asked for a turn.
+func Sender(t store.Turn) Person { return Person{t.Chat.Platform, t.Chat.Account, t.UserID} }

@@ -13,6 +13,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 // maxSeenBytes bounds the screen text that a job's run keeps for its proof.
@@ -95,9 +96,11 @@ func (g *Guard) newTask(ctx context.Context, id, who string, grant store.Grant) 
 
 // Begin starts a turn's task. Only an owner's turn with the phone toolset gets a token.
 func (g *Guard) Begin(ctx context.Context, turn store.Turn) *Task {
-	who := Person{turn.Chat.Platform, turn.Chat.Account, turn.UserID}.String()
+	who := Sender(turn).String()
 	if turn.Kind == store.KindJob {
 		who = turn.Session
+	} else if turn.Chat.Platform == local.API {
+		who = store.Token{Name: turn.UserID}.Holder()
 	}
 	t := g.newTask(ctx, turn.Task(), who, turn.Details.Grant)
 	t.Turn = turn
