@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -21,3 +22,9 @@ func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p Person) (bool
 
 // Sender returns who asked for a turn.
 func Sender(t store.Turn) Person { return Person{t.Chat.Platform, t.Chat.Account, t.UserID} }
+
+// Chatless reports whether a turn has no chat in which an owner could answer,
+// so that its questions go to wherever an owner can be reached.
+func Chatless(t store.Turn) bool {
+	return t.Chat.Platform == "" || t.Chat.Platform == platforms.Local || t.Chat.Platform == local.API
+}

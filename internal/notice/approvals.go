@@ -1,9 +1,59 @@
 package notice
 
+import "fmt"
+
 // Unanswered ends a turn whose question lapsed.
 func Unanswered(question Text) Text {
 	return Text{
 		"I stopped after waiting 5 minutes for an answer to this:\n" + question.EN + "\nSend /retry when you are ready.",
 		"等了 5 分钟仍没有收到答复，任务已停止：\n" + question.In(Chinese) + "\n准备好后请发送 /retry。",
 	}
+}
+
+// HowToAnswer goes beneath a question, in case its buttons are not wired.
+func HowToAnswer(id int64, rememberable bool) Text {
+	if rememberable {
+		return Text{
+			fmt.Sprintf("Answer with /approve, /approve always or /deny (#%d).", id),
+			fmt.Sprintf("请回复 /approve（同意）、/approve always（始终同意）或 /deny（拒绝）（#%d）。", id),
+		}
+	}
+	return Text{fmt.Sprintf("Answer with /approve or /deny (#%d).", id), fmt.Sprintf("请回复 /approve（同意）或 /deny（拒绝）（#%d）。", id)}
+}
+
+// AnswerLabels are the words on a question's buttons.
+func AnswerLabels() (approve, always, deny Text) {
+	return Text{"Approve", "同意"}, Text{"Always", "始终同意"}, Text{"Deny", "拒绝"}
+}
+
+// Numbered is a question in a list.
+func Numbered(id int64, question Text) Text {
+	return Join(" ", Verbatim(fmt.Sprintf("#%d", id)), question)
+}
+
+// WhichQuestion answers a bare answer where several questions are open.
+func WhichQuestion(questions []Text) Text {
+	head := Text{"Several questions are open. Add the number of the one that you mean:", "有多个待批准的请求，请在命令后加上编号："}
+	return Join("\n", head, Join("\n", questions...))
+}
+
+// NoQuestion answers an answer that has no question.
+func NoQuestion() Text {
+	return Text{"No such question is open: it was answered already, or it has lapsed.", "没有待批准的请求：可能已答复或已过期。"}
+}
+
+// Answered confirms an answer.
+func Answered(approved, remembered bool) Text {
+	switch {
+	case remembered:
+		return Text{"Approved, and remembered.", "已同意，以后不再询问。"}
+	case approved:
+		return Text{"Approved.", "已同意。"}
+	}
+	return Text{"Denied.", "已拒绝。"}
+}
+
+// PictureSentPrivately tells a group where its picture went.
+func PictureSentPrivately() Text {
+	return Text{"I sent the picture to the owner's direct chat.", "图片已私信发给主人。"}
 }

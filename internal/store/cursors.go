@@ -21,6 +21,12 @@ func (s *Store) Cursors(ctx context.Context, platform, account string, since Mil
 	return cursors, wrap("list cursors", err)
 }
 
+// Cursor returns a chat's cursor, or ErrNotFound if the chat is not known.
+func (s *Store) Cursor(ctx context.Context, chat Chat) (c Cursor, err error) {
+	err = s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ?", chat.Platform, chat.Account, chat.ID).Take(&c).Error
+	return c, wrap("read cursor", err)
+}
+
 // AdvanceCursor moves a chat's cursor on, and never back.
 func (s *Store) AdvanceCursor(ctx context.Context, c Cursor) error {
 	return s.write(ctx, "advance cursor", func(tx *gorm.DB) error { return advanceCursor(tx, c) })

@@ -92,10 +92,22 @@ func (s *Store) History(ctx context.Context, key string, ownersOnly bool) (Histo
 	return h, wrap("read history", err)
 }
 
-// LastTurn returns a session's latest turn that ran, or ErrNotFound.
-func (s *Store) LastTurn(ctx context.Context, key string) (t Turn, err error) {
-	res := s.read(ctx).Raw("SELECT * FROM turns WHERE session = ? AND "+inHistory+" ORDER BY id DESC LIMIT 1", key).Scan(&t)
+// LastTurn returns a user's latest ended turn in a session, or ErrNotFound.
+func (s *Store) LastTurn(ctx context.Context, key, userID string) (t Turn, err error) {
+	res := s.read(ctx).Raw("SELECT * FROM turns WHERE session = ? AND user_id = ? AND "+inHistory+" ORDER BY id DESC LIMIT 1", key, userID).Scan(&t)
 	return t, wrap("read last turn", changed(res, ErrNotFound))
+}
+
+// LastHandOver returns the latest turn, of a session or of a job that answers
+// to its chat, that was handed over since a time and has not been continued.
+func (s *Store) LastHandOver(ctx context.Context, key string, chat Chat, since Millis) (t Turn, err error) {
+	res := s.read(ctx).Raw(`SELECT * FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND (session = ? OR kind = 'job')
+		AND state <> 'REFUSED' AND (state = 'HANDED_OVER' OR details ->> 'continues') ORDER BY id DESC LIMIT 1`,
+		chat.Platform, chat.Account, chat.ID, key).Scan(&t)
+	if res.Error == nil && (t.State != TurnHandedOver || t.EndedAt < since) {
+		return t, ErrNotFound
+	}
+	return t, wrap("find hand-over", res.Error)
 }
 
 // Turns returns up to limit turns of a session with ids above after, oldest
@@ -127,11 +139,11 @@ func (s *Store) Sessions(ctx context.Context, limit int) (list []SessionSummary,
 	return list, wrap("list sessions", err)
 }
 
-// OwnerChats returns the latest turn of each owner's direct chat on the given
-// platforms, the most recent first. It looks at recent turns only.
-func (s *Store) OwnerChats(ctx context.Context, platforms []string) (turns []Turn, err error) {
+// OwnerChats returns the latest turn of each owner's direct chat, the most
+// recent first. It looks at recent turns only.
+func (s *Store) OwnerChats(ctx context.Context) (turns []Turn, err error) {
 	err = s.read(ctx).Raw(`SELECT * FROM turns WHERE id IN (
-		SELECT max(id) FROM turns WHERE id > (SELECT max(id) FROM turns) - 5000 AND owner AND kind <> 'job'
-		AND platform IN ? AND details ->> 'inGroup' IS NULL GROUP BY session) ORDER BY id DESC`, platforms).Scan(&turns).Error
+		SELECT max(id) FROM turns NOT INDEXED WHERE id > (SELECT max(id) FROM turns) - 5000 AND owner AND kind <> 'job'
+		AND details ->> 'inGroup' IS NULL GROUP BY session) ORDER BY id DESC`).Scan(&turns).Error
 	return turns, wrap("find owners' chats", err)
 }

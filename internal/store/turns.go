@@ -5,12 +5,16 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
 )
+
+// MaxAge is how old a chat message may be and still be acted on.
+const MaxAge = 30 * time.Minute
 
 // A TurnKind says what a turn is.
 type TurnKind string
@@ -82,6 +86,8 @@ type Details struct {
 	// Attended marks a job's run at which its owner answers questions.
 	Attended bool   `json:"attended,omitempty"`
 	Briefing string `json:"briefing,omitempty"`
+	// Continues is the turn that this one takes up after a hand-over.
+	Continues int64 `json:"continues,omitempty"`
 }
 
 // An Attachment converts to and from platforms.Attachment.

@@ -1,0 +1,97 @@
+package notice
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Running heads the status of a running gateway.
+func Running(version string, up time.Duration) Text {
+	return Text{fmt.Sprintf("hermesd %s, up for %s", version, up), fmt.Sprintf("hermesd %s，已运行 %s", version, up)}
+}
+
+// NotRunning heads the status of a gateway that is not running.
+func NotRunning(version string) Text {
+	return Verbatim("hermesd " + version + " is not running: start it with `hermesd run`")
+}
+
+// NoPlatformStatus stands for the lines of the chat accounts.
+func NoPlatformStatus() Text {
+	return Text{"Chat platforms: none connected (`hermesd setup` adds one)", "聊天平台：无（可用 `hermesd setup` 添加）"}
+}
+
+// LinkStatus is one account's connection.
+func LinkStatus(name, state, problem string) Text {
+	zh := map[string]string{"connecting": "正在连接", "connected": "已连接", "reconnecting": "正在重连", "stopped": "已停止"}[state]
+	return Join(" - ", Text{name + ": " + state, name + "：" + zh}, Verbatim(problem))
+}
+
+// ModelStatus names the model.
+func ModelStatus(model string) Text {
+	return Text{"Model: " + cmp.Or(model, "none (`hermesd setup` adds one)"), "模型：" + cmp.Or(model, "未配置（可用 `hermesd setup` 添加）")}
+}
+
+// PhoneStatus describes a phone that can be reached.
+func PhoneStatus(model, way string, battery *int, locked bool, task string) Text {
+	parts := []Text{{"Phone: " + cmp.Or(model, "connected") + " by " + way, "手机：" + cmp.Or(model, "已连接") + "（" + way + "）"}}
+	if battery != nil {
+		parts = append(parts, Text{fmt.Sprintf("battery %d%%", *battery), fmt.Sprintf("电量 %d%%", *battery)})
+	}
+	if locked {
+		parts = append(parts, Text{"locked", "已锁屏"})
+	}
+	if task != "" {
+		parts = append(parts, Text{"held by task " + task, "正在执行任务 " + task})
+	}
+	return Join(", ", parts...)
+}
+
+// PhoneAbsent says why the phone cannot be reached.
+func PhoneAbsent(problem string) Text { return Text{"Phone: " + problem, "手机：" + problem} }
+
+// PluginStatus describes one plugin.
+func PluginStatus(name, server string, connected bool, problem string) Text {
+	if !connected {
+		server = cmp.Or(problem, "starting")
+	}
+	return Text{"Plugin " + name + ": " + server, "插件 " + name + "：" + server}
+}
+
+// WorkStatus counts what is under way.
+func WorkStatus(turns, questions, unsent, failed int) Text {
+	t := Text{
+		fmt.Sprintf("Open turns: %d, questions: %d, unsent messages: %d", turns, questions, unsent),
+		fmt.Sprintf("进行中：%d，待批准：%d，待发送：%d", turns, questions, unsent),
+	}
+	if failed == 0 {
+		return t
+	}
+	return Join("\n", t, Text{
+		fmt.Sprintf("Undeliverable messages: %d (see `hermesd outbox list`)", failed),
+		fmt.Sprintf("发送失败：%d（见 `hermesd outbox list`）", failed),
+	})
+}
+
+// DiskFault reports that writes are failing.
+func DiskFault(fault string) Text { return Text{"Database: " + fault, "数据库：" + fault} }
+
+// ChatStatus is the part of the status that concerns one chat.
+func ChatStatus(policy string, queued int) Text {
+	return Text{fmt.Sprintf("This chat: policy %s, open turns: %d", policy, queued), fmt.Sprintf("本会话：策略 %s，进行中：%d", policy, queued)}
+}
+
+// Spent is one line of /usage.
+func Spent(thisChat bool, days, calls, prompt, completion int, yuan float64) Text {
+	where, when := Text{"All chats and jobs", "全部会话和任务"}, Text{fmt.Sprintf("%d days", days), fmt.Sprintf("近 %d 天", days)}
+	if thisChat {
+		where = Text{"This chat", "本会话"}
+	}
+	if days == 1 {
+		when = Text{"today", "今天"}
+	}
+	return Text{
+		fmt.Sprintf("%s, %s: %d calls, %d tokens in, %d out, ¥%.2f", where.EN, when.EN, calls, prompt, completion, yuan),
+		fmt.Sprintf("%s，%s：调用 %d 次，输入 %d token，输出 %d token，¥%.2f", where.ZH, when.ZH, calls, prompt, completion, yuan),
+	}
+}
