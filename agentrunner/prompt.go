@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,10 @@ func (t *turn) open(ctx context.Context) error {
 	if t.chain, err = t.budget.Chain(route, ref); err != nil {
 		return err
 	}
-	t.conv = conversation{system: t.opts.Memory.Prompt(), summary: t.req.Summary, history: t.req.History}
+	t.conv = conversation{system: t.opts.Memory.Prompt(), summary: t.req.Summary, history: slices.Clone(t.req.History)}
+	for i, e := range t.conv.history {
+		t.conv.history[i].User = t.mask(e.User)
+	}
 	if t.has(tools.Skills) {
 		t.conv.system = paragraphs(t.conv.system, t.opts.Skills.Prompt())
 	}
@@ -58,9 +62,17 @@ func (t *turn) open(ctx context.Context) error {
 	}
 	// The clock goes last, and not in the system prompt, where it would void the cache.
 	now := time.Now().In(t.opts.Config.Zone).Format("[Now: Mon 2006-01-02 15:04 -07:00]")
-	text = paragraphs(text, asData("The message being replied to", clip(t.req.Quoted, maxQuoted)), files, briefing, now)
-	t.conv.prompt = model.Message{Role: model.User, Text: t.opts.Config.Redact(text), Images: images}
+	text = paragraphs(text, asData("The message being replied to", clip(t.req.Quoted, maxQuoted)), files, briefing)
+	t.conv.prompt = model.Message{Role: model.User, Text: paragraphs(t.mask(text), now), Images: images}
 	return nil
+}
+
+// mask hides the secrets in what an owner wrote. Masking a guest's words would confirm a guess.
+func (t *turn) mask(text string) string {
+	if !t.req.Turn.Owner() {
+		return text
+	}
+	return t.opts.Config.Redact(text)
 }
 
 // hear returns the user's words, typed and spoken.
