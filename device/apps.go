@@ -1,0 +1,136 @@
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+)
+
+type appArgs struct {
+	Name string `json:"package_name"`
+}
+
+func (c *call) resolveApp(ctx context.Context, name string) (string, error) {
+	if err := c.hold(ctx); err != nil {
+		return "", err
+	}
+	return phone.Resolve(ctx, c.phone, name)
+}
+
+// actOnApp does something that needs leave for pkg but touches nothing on the
+// screen. The question comes before the phone is woken or unlocked.
+func (c *call) actOnApp(ctx context.Context, pkg string, a action) error {
+	if _, err := c.permitApp(ctx, pkg, tierAct); err != nil {
+		return err
+	}
+	if err := c.wake(ctx); err != nil {
+		return err
+	}
+	return c.do(ctx, a.op, a.do)
+}
+
+func (c *call) resultScreen(ctx context.Context, done string) (*outcome, error) {
+	after, err := c.readResult(ctx, done)
+	return &outcome{text: done, after: after, compare: true}, err
+}
+
+func openApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
+	pkg, err := c.resolveApp(ctx, args.Name)
+	if err != nil {
+		return nil, err
+	}
+	err = c.actOnApp(ctx, pkg, action{
+		op: access.Op{Tool: "app.open", Summary: "open " + pkg},
+		do: func(ctx context.Context) error { return c.phone.Open(ctx, pkg) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if offLimits(pkg) != nil {
+		return say("Opened %s. Its screen is never read or touched.", pkg), nil
+	}
+	c.app = pkg
+	return c.resultScreen(ctx, "Opened "+pkg+".")
+}
+
+func stopApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
+	pkg, err := c.resolveApp(ctx, args.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := offLimits(pkg); err != nil {
+		return nil, err
+	}
+	if _, err := c.permitApp(ctx, pkg, tierAct); err != nil {
+		return nil, err
+	}
+	err = c.do(ctx, access.Op{Tool: "app.stop", Summary: "stop " + pkg}, func(ctx context.Context) error { return c.phone.Stop(ctx, pkg) })
+	return say("Stopped %s.", pkg), err
+}
+
+func installApp(ctx context.Context, c *call, args struct{ Path string }) (*outcome, error) {
+	dir, name := c.server.opts.Home.Workspace("files"), args.Path
+	if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsAbs(name) {
+		name = rel
+	}
+	// The file is opened before the question, so the answer is about this very file.
+	apk, err := os.OpenInRoot(dir, name)
+	if err != nil {
+		return nil, fmt.Errorf("path: want an APK inside %s: %w", dir, err)
+	}
+	defer apk.Close()
+	info, err := apk.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil, fmt.Errorf("path: %.80q is not an APK file", name)
+	}
+	if err := c.hold(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.task.Ask(ctx, access.Question{Text: notice.AskDeed(notice.DeedInstall(name, info.Size()))}); err != nil {
+		return nil, err
+	}
+	err = c.do(ctx, access.Op{Tool: "app.install", Summary: "install " + name}, func(ctx context.Context) error {
+		return c.phone.Install(ctx, apk, info.Size())
+	})
+	return say("Installed %s.", name), err
+}
+
+func startActivity(ctx context.Context, c *call, args struct{ Action, Data, Component string }) (*outcome, error) {
+	words := strings.Join(strings.Fields(args.Action+" "+args.Data+" "+args.Component), " ")
+	if words == "" || len(words) > maxTyped {
+		return nil, fmt.Errorf("give an action, data or a component, of at most %d bytes", maxTyped)
+	}
+	pkg, _, _ := strings.Cut(args.Component, "/")
+	lower := strings.ToLower(words)
+	switch {
+	case offLimits(pkg) != nil, containsAny(lower, "com.termux", "lark://", "feishu://", "discord://", "applink.feishu.", "applink.larksuite.", "discord.com/"):
+		return nil, errors.New("refused: an intent may not reach a chat app that carries approvals, or a shell")
+	case containsAny(lower, "upi:", "wxp:", "weixin://wap/pay", "weixin://wxpay", "qr.alipay.", "alipayqr:", "://pay"),
+		strings.Contains(lower, "alipay") && containsAny(lower, "amount", "transfer", "qrcode", "orderstr"):
+		return nil, errors.New("refused: this intent starts a payment, which is the owner's to make")
+	}
+	if err := c.hold(ctx); err != nil {
+		return nil, err
+	}
+	question := access.Question{Permit: access.Permit{Kind: access.Target, Value: "intent: " + words}, Text: notice.AskDeed(notice.DeedIntent(words))}
+	if err := c.task.Ask(ctx, question); err != nil {
+		return nil, err
+	}
+	if err := c.wake(ctx); err != nil {
+		return nil, err
+	}
+	err := c.do(ctx, access.Op{Tool: "app.start_activity", Summary: "start " + words}, func(ctx context.Context) error {
+		return c.phone.Start(ctx, phone.Intent{Action: args.Action, Data: args.Data, Component: args.Component})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.resultScreen(ctx, "Started the intent.")
+}

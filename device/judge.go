@@ -1,0 +1,188 @@
+package device
+
+import (
+	"cmp"
+	"errors"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+var errNotificationReply = errors.New("refused: replying from a notification is never allowed. Open the app instead")
+
+// judgeTouch judges a finger coming down at p. deed words the touch for a label.
+func (c *call) judgeTouch(now *snapshot, p image.Point, deed func(label string) notice.Text) verdict {
+	if r := pageRisk(now.Listing); r != harmless {
+		return verdict{handOver: r}
+	}
+	under := now.Under(p)
+	if len(under) == 0 || now.Empty() {
+		if r, _ := judge(under); r >= captcha {
+			return verdict{handOver: r}
+		}
+		return c.judgeBlind(now, p)
+	}
+	hit := now.At(p)
+	if now.app() != hit.Node.Package {
+		if err := offLimits(hit.Node.Package); err != nil {
+			return verdict{refusal: err} // a chat app's widget
+		}
+	}
+	r, label := judge(under)
+	switch {
+	case now.app() == systemUI && (r == sends || hit.Node.Editable):
+		return verdict{refusal: errNotificationReply}
+	case r >= captcha:
+		return verdict{handOver: r}
+	case (r == confirms || goesOn(hit)) && asksToPay(now.Listing):
+		return verdict{handOver: pays}
+	case r == harmless && c.typed != "" && isBareIcon(hit, under) && !c.searching(now):
+		r, label = sends, hit.Label() // the arrow beside a message box
+	case r == harmless:
+		return verdict{}
+	}
+	return c.askTarget(now, r, label, deed(label), hit)
+}
+
+func isBareIcon(hit *screen.Element, under []*screen.Element) bool {
+	return hit.Role == screen.Button && !slices.ContainsFunc(under, func(e *screen.Element) bool { return len(e.Labels) > 0 })
+}
+
+func goesOn(e *screen.Element) bool {
+	return slices.Contains([]string{"continue", "next", "proceed", "继续", "下一步"}, screen.Fold(e.Label()))
+}
+
+func (c *call) searching(now *snapshot) bool {
+	field := now.Tree.Focused()
+	return field != nil && isSearch(field)
+}
+
+// askTarget words the question for a target that sends, deletes or confirms.
+func (c *call) askTarget(now *snapshot, r risk, label string, deed notice.Text, hit *screen.Element) verdict {
+	v := verdict{
+		question: notice.AskDeedIn(named(now.app()), deed),
+		permit:   access.Permit{Kind: access.Target, Value: now.app() + ": " + label},
+		sends:    r == sends,
+	}
+	if draft := c.draft(now); draft != "" && (r == sends || c.typed != "") {
+		v.question = notice.Join("\n", v.question, notice.WouldSend(draft))
+	} else if words := surroundings(now, hit, label); words != "" {
+		v.question = notice.Join("\n", v.question, notice.ScreenSays(words))
+	}
+	return v
+}
+
+// draft is the text that a send would send: what the fields hold, or failing
+// that what the task has typed.
+func (c *call) draft(now *snapshot) string {
+	var texts []string
+	for _, e := range now.Elements {
+		if e.Role == screen.Field && e.Node.Text != "" && e.Node.Text != e.Node.Hint {
+			texts = append(texts, e.Node.Text)
+		}
+	}
+	return cmp.Or(strings.Join(texts, " | "), c.typed)
+}
+
+// surroundings tells the owner what an OK or a Delete is about: the dialog's
+// words, or those of the target's row.
+func surroundings(now *snapshot, hit *screen.Element, label string) string {
+	const maxRunes = 200
+	dialog := len(now.Texts()) <= maxDialogLabels
+	var words []string
+	for _, e := range now.Elements {
+		level := hit != nil && !e.Panel && e.Box.Min.Y < hit.Box.Max.Y && hit.Box.Min.Y < e.Box.Max.Y
+		if level || dialog && e.Role == screen.Text {
+			words = append(words, e.Labels...)
+		}
+	}
+	text := []rune(strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == label }), " | "))
+	return string(text[:min(len(text), maxRunes)])
+}
+
+// judgeBlind judges a touch on a spot that the app does not describe.
+func (c *call) judgeBlind(now *snapshot, p image.Point) verdict {
+	v := c.askBlind(now, notice.DeedTouchAt(p.X, p.Y))
+	// Outside the window lies the keyboard, or in split screen another app.
+	if window := now.Tree.Bounds(); c.typed != "" || !window.Empty() && !p.In(window) {
+		v.permit, v.sends = access.Permit{}, true
+		v.question = notice.Join("\n", notice.AskDeedIn(named(now.app()), notice.DeedTouchAt(p.X, p.Y)), notice.BlindWarning)
+		if c.typed != "" {
+			v.question = notice.Join("\n", v.question, notice.WouldSend(c.typed))
+		}
+	}
+	return v
+}
+
+func (c *call) askBlind(now *snapshot, deed notice.Text) verdict {
+	return verdict{
+		blind:    true,
+		permit:   access.Permit{Kind: access.Blind, Value: now.app() + "/" + now.front.Name},
+		question: notice.Join("\n", notice.AskDeedIn(named(now.app()), deed), notice.Join(" ", notice.BlindWarning, notice.BlindAlways)),
+	}
+}
+
+// judgeSwipe judges a swipe by the control that it starts on. A quick, long,
+// upright one over nothing is a scroll, which no button takes for a tap.
+func (c *call) judgeSwipe(now *snapshot, from, to image.Point, drags bool) verdict {
+	const minScroll = 150
+	dx, dy := abs(to.X-from.X), abs(to.Y-from.Y)
+	v := c.judgeTouch(now, from, notice.DeedSwipe)
+	scrolls := dy >= minScroll && dy > 2*dx || dx >= minScroll && !now.Empty() && inList(now.At(from))
+	if v.blind && scrolls && !drags {
+		return verdict{blind: true}
+	}
+	if drags && v.question.IsZero() && v.refusal == nil && v.handOver == harmless && len(now.Under(to)) > 0 {
+		return c.judgeTouch(now, to, notice.DeedSwipe) // dropped on "Uninstall"
+	}
+	return v
+}
+
+func inList(e *screen.Element) bool {
+	for ; e != nil; e = e.Parent {
+		if e.Role == screen.List {
+			return true
+		}
+	}
+	return false
+}
+
+func abs(n int) int { return max(n, -n) }
+
+// judgeKeys judges typing, Delete and Enter, which all go to the focused view.
+func (c *call) judgeKeys(now *snapshot, typed string, enter bool) verdict {
+	field := now.Tree.Focused()
+	hasPassword := slices.ContainsFunc(now.Elements, func(e *screen.Element) bool { return e.Role == screen.Password })
+	switch r := pageRisk(now.Listing); {
+	case r != harmless:
+		return verdict{handOver: r}
+	case field != nil && field.Password, hasPassword && (enter || field == nil):
+		// Enter moves the focus on, and what follows it would be typed there.
+		return verdict{handOver: password}
+	case now.app() == systemUI:
+		return verdict{refusal: errNotificationReply}
+	case !enter && field == nil && typed != "":
+		return c.askBlind(now, notice.DeedType(typed))
+	case !enter, field != nil && isSearch(field):
+		return verdict{}
+	case offersPayment(now.Listing):
+		return verdict{handOver: pays}
+	}
+
+	v := verdict{
+		question: notice.AskDeedIn(named(now.app()), notice.DeedEnter),
+		permit:   access.Permit{Kind: access.Target, Value: now.app() + ": Enter"},
+		sends:    true,
+	}
+	if field == nil {
+		v.permit, v.blind = access.Permit{}, true // there is no telling what it activates
+	}
+	if draft := c.draft(now) + typed; draft != "" {
+		v.question = notice.Join("\n", v.question, notice.WouldSend(draft))
+	}
+	return v
+}

@@ -1,0 +1,267 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+const (
+	defaultWait = 10 * time.Second
+	maxWait     = time.Minute
+	// waitPause spaces the dumps of ui.wait_for where they come back at once.
+	waitPause = 250 * time.Millisecond
+
+	photoWidth      = 1280
+	maxSavedImages  = 50
+	defaultLogLines = 100
+	maxLogLines     = 500
+)
+
+type treeArgs struct {
+	Bounds    bool  `json:"include_bounds"`
+	Text      *bool `json:"include_text"`
+	Clickable *bool `json:"include_clickable"`
+}
+
+func readScreen(ctx context.Context, c *call, args treeArgs) (*outcome, error) {
+	now, err := c.look(ctx, tierPerceive)
+	format := screen.Format{Bounds: args.Bounds, NoText: args.Text != nil && !*args.Text, NoControls: args.Clickable != nil && !*args.Clickable}
+	return &outcome{text: "Read the screen.", after: now, format: format}, err
+}
+
+type waitArgs struct {
+	Text   string
+	Gone   bool
+	Millis int `json:"timeout_ms"`
+}
+
+func waitFor(ctx context.Context, c *call, args waitArgs) (*outcome, error) {
+	limit := cmp.Or(time.Duration(args.Millis)*time.Millisecond, defaultWait)
+	if screen.Clean(args.Text) == "" || limit < 0 || limit > maxWait {
+		return nil, fmt.Errorf("give a text, and a timeout_ms of at most %d", maxWait.Milliseconds())
+	}
+	state := map[bool]string{false: "on the screen", true: "gone"}[args.Gone]
+	var deadline time.Time
+	for {
+		now, err := c.look(ctx, tierPerceive)
+		if deadline.IsZero() {
+			deadline = time.Now().Add(limit) // the queue and the question do not count
+		}
+		late := !time.Now().Before(deadline)
+		switch {
+		case err != nil && (late || !errors.Is(err, phone.ErrDump)): // a loading screen often cannot be read
+			return nil, err
+		case err != nil:
+		case len(now.Find(args.Text, screen.Contains)) == 0 == args.Gone:
+			return &outcome{text: fmt.Sprintf("%.60q is %s.", args.Text, state), after: now}, nil
+		case late:
+			return nil, refuseOn(now, "%.60q was not %s after %v", args.Text, state, limit)
+		}
+		select {
+		case <-time.After(min(waitPause, time.Until(deadline))):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+type captureArgs struct {
+	Width  int    `json:"max_width"`
+	Return string `json:"return_type"`
+}
+
+func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
+	now, err := c.look(ctx, tierPerceive)
+	if errors.Is(err, phone.ErrDump) {
+		// A video cannot be dumped, and is just what a screenshot is for.
+		now, err = c.admitUnread(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.view.see(now)
+	pic, err := c.shoot(ctx, cmp.Or(max(args.Width, 0), defaultWidth))
+	if err != nil {
+		return nil, err
+	}
+	return c.server.deliver(pic, args.Return, fmt.Sprintf("Screenshot of %s. From now on %s.", now.app(), c.view.spaceName()))
+}
+
+// admitUnread gets leave to look at the app in front, whose tree cannot be had.
+func (c *call) admitUnread(ctx context.Context) (*snapshot, error) {
+	front, err := c.phone.Foreground(ctx)
+	if err = cmp.Or(err, offLimits(front.Package)); err != nil {
+		return nil, err
+	}
+	if front.Package == "" {
+		return nil, phone.ErrDump
+	}
+	_, err = c.permitApp(ctx, front.Package, tierPerceive)
+	return &snapshot{screen.NewListing(screen.NewTree()), front}, err
+}
+
+// deliver returns a picture as content, or saves it and returns its path.
+func (s *Server) deliver(pic *picture, returnType, text string) (*outcome, error) {
+	if returnType != "path" {
+		return &outcome{text: text, picture: pic}, nil
+	}
+	path, err := savePicture(s.opts.Home.Workspace("files"), pic.jpeg)
+	if err != nil {
+		return nil, fmt.Errorf("save the picture: %w", err)
+	}
+	return say("%s Saved as %s", text, path), nil
+}
+
+// savePicture keeps the latest few pictures, so that the disk stays bounded.
+func savePicture(files string, jpeg []byte) (string, error) {
+	if err := os.MkdirAll(files, 0o700); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(files)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if err := root.MkdirAll("captures", 0o700); err != nil {
+		return "", err
+	}
+	old, _ := fs.Glob(root.FS(), "captures/phone-*.jpg")
+	for _, name := range old[:max(len(old)+1-maxSavedImages, 0)] {
+		if err := root.Remove(name); err != nil {
+			return "", err
+		}
+	}
+	name := filepath.Join("captures", time.Now().UTC().Format("phone-20060102-150405.000000.jpg"))
+	return filepath.Join(files, name), root.WriteFile(name, jpeg, 0o600)
+}
+
+// permitSense asks for a reading that belongs to no app: each time for a
+// Target, and once for the task for an App. Nobody is asked about a phone that
+// cannot give it.
+func (c *call) permitSense(ctx context.Context, kind access.PermitKind, name string, deed notice.Text) error {
+	st, err := c.server.phoneStatus(ctx)
+	if err != nil {
+		return err
+	}
+	if why, lacks := st.Missing[c.tool.needs]; lacks {
+		return phone.Unsupported(why)
+	}
+	if kind == access.App && c.allowed(tierPerceive) {
+		return nil
+	}
+	return c.task.Ask(ctx, access.Question{Permit: access.Permit{Kind: kind, Value: name}, Text: notice.AskDeed(deed)})
+}
+
+type photoArgs struct {
+	Camera phone.Camera
+	Flash  bool
+	Return string `json:"return_type"`
+}
+
+func takePhoto(ctx context.Context, c *call, args photoArgs) (*outcome, error) {
+	camera, deed := phone.BackCamera, notice.DeedBackPhoto
+	if args.Camera == phone.FrontCamera {
+		camera, deed = phone.FrontCamera, notice.DeedFrontPhoto
+	}
+	if err := c.hold(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.permitSense(ctx, access.Target, string(camera)+" camera", deed); err != nil {
+		return nil, err
+	}
+	// No photo is taken silently: if the phone cannot say so, there is none.
+	if err := c.phone.Notify(ctx, notice.OnPhonePhoto.In(c.task.Lang())); err != nil {
+		return nil, fmt.Errorf("announce the photo on the phone: %w", err)
+	}
+	c.notified = true
+	var pic *picture
+	err := c.do(ctx, access.Op{Tool: "camera.take_photo", Summary: "take a photo with the " + string(camera) + " camera"}, func(ctx context.Context) error {
+		img, err := c.phone.Photo(ctx, camera)
+		if err == nil {
+			pic, err = newPicture(img, photoWidth)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	text := "Took a photo."
+	if args.Flash {
+		text += " The flash cannot be set from here: the camera chose."
+	}
+	return c.server.deliver(pic, args.Return, text)
+}
+
+func readSensors(ctx context.Context, c *call, args struct{ Name string }) (*outcome, error) {
+	if err := c.permitSense(ctx, access.App, "sensors", notice.DeedSensors); err != nil {
+		return nil, err
+	}
+	readings, err := c.phone.Sensors(ctx, args.Name)
+	lines := []string{fmt.Sprintf("%d sensors:", len(readings))}
+	for _, r := range readings {
+		lines = append(lines, fmt.Sprintf("%s: %v", screen.Clean(r.Sensor), r.Values))
+	}
+	return &outcome{text: strings.Join(lines, "\n")}, err
+}
+
+func locate(ctx context.Context, c *call) (*outcome, error) {
+	if err := c.permitSense(ctx, access.Target, "location", notice.DeedLocation); err != nil {
+		return nil, err
+	}
+	at, err := c.phone.Location(ctx)
+	out := say("latitude %.6f, longitude %.6f, accuracy %.0f m, from %s, %v old",
+		at.Latitude, at.Longitude, at.Accuracy, at.Provider, at.Age.Round(time.Second))
+	out.summary = "Read the location."
+	return out, err
+}
+
+func listNotifications(ctx context.Context, c *call, args struct{ Package string }) (*outcome, error) {
+	if err := offLimits(args.Package); err != nil {
+		return nil, err
+	}
+	if err := c.permitSense(ctx, access.App, "notifications", notice.DeedNotifications); err != nil {
+		return nil, err
+	}
+	all, err := c.phone.Notifications(ctx)
+	var lines []string
+	for _, n := range all {
+		if offLimits(n.Package) != nil || args.Package != "" && n.Package != args.Package && !phone.IsLabelOf(args.Package, n.Package) {
+			continue
+		}
+		line := fmt.Sprintf("\n%s %.200q %.1000q", n.Package, screen.Clean(n.Title), screen.Clean(n.Text))
+		if !n.When.IsZero() {
+			line += n.When.Local().Format(" 2006-01-02 15:04")
+		}
+		lines = append(lines, line)
+		c.task.Saw(n.Title + "\n" + n.Text)
+	}
+	count := fmt.Sprintf("%d notifications.", len(lines))
+	return &outcome{text: count + strings.Join(lines, ""), summary: count}, err
+}
+
+func readLog(ctx context.Context, c *call, args struct{ Lines int }) (*outcome, error) {
+	if err := c.permitSense(ctx, access.App, "log", notice.DeedLog); err != nil {
+		return nil, err
+	}
+	log, err := c.phone.Log(ctx, min(cmp.Or(max(args.Lines, 0), defaultLogLines), maxLogLines))
+	// Android logs the commands that it is sent, and with them the PIN's keys.
+	pin := c.server.opts.Config.UnlockPIN
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(log)), func(line string) bool {
+		return containsAny(line, "input text", "keyevent", "KEYCODE_", "ADB_INPUT") || pin != "" && strings.Contains(line, pin)
+	})
+	count := fmt.Sprintf("%d log lines.", len(lines))
+	return &outcome{text: count + "\n" + strings.Join(lines, ""), summary: count}, err
+}

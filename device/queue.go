@@ -1,0 +1,63 @@
+package device
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// A queue gives the phone to one session at a time, in order of arrival.
+type queue struct {
+	mu      sync.Mutex
+	entries []queued // the first one holds the phone
+}
+
+type queued struct {
+	session *session
+	turn    chan struct{} // closed when it is first
+}
+
+// acquire waits for s's turn. The holder passes at once.
+func (q *queue) acquire(ctx context.Context, s *session) error {
+	q.mu.Lock()
+	if len(q.entries) > 0 && q.entries[0].session == s {
+		q.mu.Unlock()
+		return nil
+	}
+	entry := queued{s, make(chan struct{})}
+	if q.entries = append(q.entries, entry); len(q.entries) == 1 {
+		close(entry.turn)
+	}
+	q.mu.Unlock()
+
+	select {
+	case <-entry.turn:
+		return nil
+	case <-ctx.Done():
+		q.release(s)
+		return context.Cause(ctx)
+	}
+}
+
+// release takes s out of the queue, wherever it stands.
+func (q *queue) release(s *session) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.IndexFunc(q.entries, func(e queued) bool { return e.session == s })
+	if i < 0 {
+		return
+	}
+	if q.entries = slices.Delete(q.entries, i, i+1); i == 0 && len(q.entries) > 0 {
+		close(q.entries[0].turn)
+	}
+}
+
+// state returns the holder, if any, and how many wait behind it.
+func (q *queue) state() (holder *session, waiting int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.entries) == 0 {
+		return nil, 0
+	}
+	return q.entries[0].session, len(q.entries) - 1
+}

@@ -1,0 +1,270 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+const (
+	swipeTime    = 300 * time.Millisecond
+	maxSwipeTime = 10 * time.Second
+	// scrollTime is slow enough not to fling the list past rows that were never seen.
+	scrollTime = 600 * time.Millisecond
+	// dragTime is how long a finger must stay down to pick something up.
+	dragTime      = 800 * time.Millisecond
+	maxCandidates = 10
+)
+
+// tapping is a tap, or a long press, at p.
+func (c *call) tapping(now *snapshot, p image.Point, long bool) action {
+	a := action{
+		target: now.At(p), points: []image.Point{p},
+		judge: func(now *snapshot) verdict { return c.judgeTouch(now, p, notice.DeedTap) },
+		do:    func(ctx context.Context) error { return c.phone.Tap(ctx, p) },
+	}
+	what := fmt.Sprintf("the phone's pixel %d,%d", p.X, p.Y)
+	if e := a.target; e != nil && !e.Panel {
+		if what = fmt.Sprintf("%.60q", e.Label()); e.Node.Editable {
+			what = "a text field" // its label is what someone typed
+		}
+		if pkg := e.Node.Package; pkg != "" && pkg != now.app() && offLimits(pkg) == nil {
+			a.apps = []string{pkg}
+		}
+	}
+	a.op, a.done = access.Op{Tool: "ui.tap", Summary: "tap " + what}, "Tapped "+what+"."
+	if long {
+		a.op.Summary, a.done = "long-press "+what, "Long-pressed "+what+"."
+		a.do = func(ctx context.Context) error { return c.phone.LongPress(ctx, p) }
+	}
+	return a
+}
+
+// tapAt taps p. An app's icon is asked for as the app, before it opens.
+func (c *call) tapAt(ctx context.Context, now *snapshot, p image.Point, long bool) (*outcome, error) {
+	a := c.tapping(now, p, long)
+	if a.target != nil && a.target.Node.Disabled {
+		return nil, refuseOn(now, "not done: %.60q is disabled", a.target.Label())
+	}
+	if a.target != nil && !long && c.isLauncher(now.app()) {
+		if pkg, err := phone.Resolve(ctx, c.phone, a.target.Label()); err == nil {
+			a.apps = append(a.apps, pkg)
+		}
+	}
+	return c.act(ctx, now, a)
+}
+
+// tapElement taps e, unless something that is no part of it lies on top.
+func (c *call) tapElement(ctx context.Context, now *snapshot, e *screen.Element, long bool) (*outcome, error) {
+	p := now.Aim(e)
+	if top := now.At(p); e.Role != screen.Text && top != nil && !top.Inside(e) && top.Role != screen.Text && len(top.Labels) > 0 {
+		return nil, refuseOn(now, "not done: %.60q is covered by %.60q", e.Label(), top.Label())
+	}
+	return c.tapAt(ctx, now, p, long)
+}
+
+type tapArgs struct {
+	Ref, X, Y *int
+	Long      bool
+}
+
+func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
+	if args.Ref == nil && (args.X == nil || args.Y == nil) {
+		return nil, errors.New("give ref, or both x and y")
+	}
+	now, err := c.look(ctx, tierAct)
+	if err != nil {
+		return nil, err
+	}
+	// Some models fill every argument, with 0 for those that they do not mean.
+	if args.Ref != nil && (*args.Ref != 0 || args.X == nil || args.Y == nil) {
+		e, err := c.view.resolve(now, *args.Ref)
+		if err != nil {
+			return nil, err
+		}
+		return c.tapElement(ctx, now, e, args.Long)
+	}
+	p, err := c.locatePoint(now, *args.X, *args.Y)
+	if err != nil {
+		return nil, err
+	}
+	if seen := c.view.seen; seen != nil && !now.sameAt(seen, p) {
+		return nil, &screenError{errChanged, now}
+	}
+	return c.tapAt(ctx, now, p, args.Long)
+}
+
+// screenArea is the whole display, which may have turned since the task began.
+func (c *call) screenArea(now *snapshot) image.Rectangle {
+	size, window := c.status.Size, now.Tree.Bounds()
+	if window.Max.X > size.X || window.Max.Y > size.Y {
+		size.X, size.Y = size.Y, size.X
+	}
+	return image.Rectangle{Max: size}.Union(window)
+}
+
+func (c *call) locatePoint(now *snapshot, x, y int) (image.Point, error) {
+	p, area := c.view.point(x, y), c.screenArea(now)
+	if x < 0 || y < 0 || !area.Empty() && !p.In(area) {
+		scale := cmp.Or(c.view.scale, 1)
+		return p, fmt.Errorf("not done: %d,%d is off the screen, which is %.0fx%.0f (%s)",
+			x, y, float64(area.Dx())*scale, float64(area.Dy())*scale, c.view.spaceName())
+	}
+	return p, nil
+}
+
+type clickArgs struct {
+	Text string
+	Mode screen.Mode `json:"match_mode"`
+}
+
+func clickText(ctx context.Context, c *call, args clickArgs) (*outcome, error) {
+	if screen.Clean(args.Text) == "" {
+		return nil, errors.New("text is empty")
+	}
+	now, err := c.look(ctx, tierAct)
+	if err != nil {
+		return nil, err
+	}
+	found := now.Find(args.Text, args.Mode)
+	switch {
+	case len(found) == 0 && now.OffScreen(args.Text, args.Mode):
+		return nil, refuseOn(now, "not done: %.60q is off the screen. Scroll to it first", args.Text)
+	case len(found) == 0:
+		return nil, refuseOn(now, "not done: nothing on the screen shows %.60q", args.Text)
+	case len(found) > 1:
+		return nil, c.ambiguous(ctx, now, args.Text, found)
+	}
+	// The same word on another page is another thing: one dialog's OK is not the next one's.
+	if seen := c.view.seen; seen != nil {
+		was := seen.Find(args.Text, args.Mode)
+		if len(was) == 1 && (!seen.Similar(now.Listing) || was[0].On() != found[0].On() || was[0].Label() != found[0].Label()) {
+			return nil, &screenError{errChanged, now}
+		}
+	}
+	return c.tapElement(ctx, now, found[0], false)
+}
+
+func (c *call) ambiguous(ctx context.Context, now *snapshot, text string, found []*screen.Element) error {
+	var lines []string
+	if c.server.policy(tierPerceive) != deny && c.holdsApp(ctx, now.app(), tierPerceive) {
+		c.view.see(now)
+		for _, e := range found[:min(len(found), maxCandidates)] {
+			lines = append(lines, "\n"+e.Line(c.view.format(screen.Format{Bounds: true})))
+		}
+	}
+	return refuseOn(now, "not done: %d elements show %.60q. Tap one by its ref:%s", len(found), text, strings.Join(lines, ""))
+}
+
+// swiping is a finger moving from one point to another.
+func (c *call) swiping(now *snapshot, from, to image.Point, d time.Duration) action {
+	a := c.tapping(now, from, false)
+	a.points = append(a.points, to)
+	a.op = access.Op{Tool: "ui.swipe", Summary: fmt.Sprintf("swipe from %d,%d to %d,%d", from.X, from.Y, to.X, to.Y)}
+	a.done = "Swiped."
+	a.judge = func(now *snapshot) verdict { return c.judgeSwipe(now, from, to, d >= dragTime) }
+	a.do = func(ctx context.Context) error { return c.phone.Swipe(ctx, from, to, d) }
+	return a
+}
+
+type swipeArgs struct {
+	X1, Y1, X2, Y2 int
+	Millis         int `json:"duration_ms"`
+}
+
+func swipe(ctx context.Context, c *call, args swipeArgs) (*outcome, error) {
+	d := cmp.Or(time.Duration(args.Millis)*time.Millisecond, swipeTime)
+	if d < 0 || d > maxSwipeTime {
+		return nil, fmt.Errorf("duration_ms: want 1 to %d", maxSwipeTime.Milliseconds())
+	}
+	now, err := c.look(ctx, tierAct)
+	if err != nil {
+		return nil, err
+	}
+	from, fromErr := c.locatePoint(now, args.X1, args.Y1)
+	to, toErr := c.locatePoint(now, args.X2, args.Y2)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	if seen := c.view.seen; seen != nil && !seen.Similar(now.Listing) {
+		return nil, &screenError{errChanged, now}
+	}
+	return c.act(ctx, now, c.swiping(now, from, to, d))
+}
+
+// scrolling reveals what lies in direction within list, or within the main list if that is nil.
+func (c *call) scrolling(now *snapshot, list *screen.Element, direction string) action {
+	box := now.Tree.Bounds()
+	if list = cmp.Or(list, mainList(now)); list != nil {
+		box = list.Box
+	} else if box.Empty() {
+		box = c.screenArea(now)
+	}
+	at := func(along, across int) image.Point { // in hundredths of the box
+		if direction == "up" || direction == "left" {
+			along = 100 - along
+		}
+		if direction == "left" || direction == "right" {
+			along, across = across, along
+		}
+		return box.Min.Add(image.Pt(box.Dx()*across/100, box.Dy()*along/100))
+	}
+	// The finger comes down where it would need no question, if there is such a place.
+	var a action
+	for _, start := range [...][2]int{{75, 50}, {75, 20}, {65, 50}, {85, 50}, {65, 80}, {55, 10}, {75, 50}} {
+		a = c.swiping(now, at(start[0], start[1]), at(start[0]-50, start[1]), scrollTime)
+		if v := a.judge(now); v.question.IsZero() && v.handOver == harmless && v.refusal == nil {
+			break
+		}
+	}
+	a.target, a.op, a.done = list, access.Op{Tool: "ui.scroll", Summary: "scroll " + direction}, "Scrolled "+direction+"."
+	return a
+}
+
+// mainList is the largest list, or the one inside it that fills most of it.
+func mainList(now *snapshot) (main *screen.Element) {
+	size := func(e *screen.Element) int { return e.Box.Dx() * e.Box.Dy() }
+	for _, e := range now.Elements {
+		if e.Node.Scrollable && (main == nil || size(e) > size(main) || e.Inside(main) && size(e) > size(main)/2) {
+			main = e
+		}
+	}
+	return main
+}
+
+type scrollArgs struct {
+	Direction string
+	Ref       int
+}
+
+func scroll(ctx context.Context, c *call, args scrollArgs) (*outcome, error) {
+	now, err := c.look(ctx, tierAct)
+	if err != nil {
+		return nil, err
+	}
+	var list *screen.Element
+	if args.Ref != 0 {
+		if list, err = c.view.resolve(now, args.Ref); err != nil {
+			return nil, err
+		}
+		for list != nil && !list.Node.Scrollable {
+			list = list.Parent
+		}
+	}
+	a := c.scrolling(now, list, cmp.Or(args.Direction, "down"))
+	out, err := c.act(ctx, now, a)
+	if err == nil && !now.Empty() && slices.Equal(now.Texts(), out.after.Texts()) {
+		out.text += " The list may be at its end."
+	}
+	return out, err
+}

@@ -1,0 +1,171 @@
+package notice
+
+import "fmt"
+
+// An App is an app as the owner is told of it.
+type App struct {
+	Name    Text
+	Package string
+}
+
+func (a App) text() Text {
+	if a.Name.EN == a.Package {
+		return Verbatim(a.Package)
+	}
+	return Text{a.Name.EN + " (" + a.Package + ")", a.Name.ZH + "（" + a.Package + "）"}
+}
+
+// phoneText fills a pair of formats, each part in the format's language.
+func phoneText(en, zh string, parts ...Text) Text {
+	ens, zhs := make([]any, len(parts)), make([]any, len(parts))
+	for i, p := range parts {
+		ens[i], zhs[i] = p.In(English), p.In(Chinese)
+	}
+	return Text{fmt.Sprintf(en, ens...), fmt.Sprintf(zh, zhs...)}
+}
+
+// phoneQuote keeps text from a screen or a model on one line, inside quotes.
+func phoneQuote(s string) Text { return Verbatim(fmt.Sprintf("%q", s)) }
+
+// AskApp asks for an app, once for a task.
+func AskApp(app App) Text {
+	return phoneText("May I look at and operate %s on the phone for this task?", "本次任务可以查看并操作手机上的%s吗？", app.text())
+}
+
+// AskHomeScreen asks for the launcher, when no app has been approved to bring it along.
+func AskHomeScreen() Text {
+	return Text{"May I look at and operate the phone's home screen for this task?", "本次任务可以查看并操作手机桌面吗？"}
+}
+
+// AskUnlock asks for a task whose first need is to get past the lock screen.
+func AskUnlock() Text {
+	return Text{"May I unlock the phone and use its home screen for this task?", "本次任务可以解锁手机并使用桌面吗？"}
+}
+
+// AskOpenOnly asks for an app that may be opened but never read or touched.
+func AskOpenOnly(app App) Text {
+	return phoneText("May I open %s on the phone? I will not read or touch it.", "可以在手机上打开%s吗？我不会查看或操作其中的内容。", app.text())
+}
+
+// The deeds that a question can be about, worded to follow "May I".
+var (
+	DeedEnter         = Text{"press Enter", "按回车"}
+	DeedLocation      = Text{"read the phone's location", "读取手机的位置"}
+	DeedSensors       = Text{"read the phone's sensors", "读取手机的传感器"}
+	DeedNotifications = Text{"read the phone's notifications", "读取手机的通知"}
+	DeedLog           = Text{"read the phone's system log", "读取手机的系统日志"}
+	DeedBackPhoto     = Text{"take a photo with the back camera", "用后置摄像头拍照"}
+	DeedFrontPhoto    = Text{"take a photo with the front camera", "用前置摄像头拍照"}
+)
+
+// DeedTap is a tap on a label.
+func DeedTap(label string) Text { return phoneText("tap %s", "点按%s", phoneQuote(label)) }
+
+// DeedSwipe is a swipe on a label.
+func DeedSwipe(label string) Text {
+	return phoneText("swipe on %s", "在%s上滑动", phoneQuote(label))
+}
+
+// DeedType is typing text.
+func DeedType(text string) Text { return phoneText("type %s", "输入%s", phoneQuote(text)) }
+
+// DeedTouchAt is a touch on a spot that has no label.
+func DeedTouchAt(x, y int) Text {
+	return phoneText("touch the spot at %s", "点按坐标 %s 处", Verbatim(fmt.Sprintf("%d,%d", x, y)))
+}
+
+// DeedInstall is installing a file.
+func DeedInstall(file string, bytes int64) Text {
+	return phoneText("install %s (%s bytes) on the phone", "在手机上安装%s（%s 字节）", phoneQuote(file), Verbatim(fmt.Sprint(bytes)))
+}
+
+// DeedIntent is starting a raw intent.
+func DeedIntent(intent string) Text {
+	return phoneText("start the intent %s on the phone", "在手机上启动 intent %s", phoneQuote(intent))
+}
+
+// AskDeed asks for something outside any app.
+func AskDeed(deed Text) Text { return phoneText("May I %s?", "可以%s吗？", deed) }
+
+// AskDeedIn asks for something inside an app.
+func AskDeedIn(app App, deed Text) Text {
+	return phoneText("May I %[2]s in %[1]s?", "可以在%s中%s吗？", app.text(), deed)
+}
+
+// WouldSend shows the text that a deed may send.
+func WouldSend(text string) Text {
+	return phoneText("It may send this text: %s", "这可能会发送以下内容：%s", phoneQuote(text))
+}
+
+// ScreenSays shows the words around a target.
+func ScreenSays(text string) Text {
+	return phoneText("The screen says: %s", "屏幕上显示：%s", phoneQuote(text))
+}
+
+// BlindWarning goes with a question about a screen that the gate cannot read.
+var BlindWarning = Text{
+	"The app does not describe this part of its screen, so I cannot see Send or Pay here.",
+	"该应用没有描述屏幕的这一部分，我无法识别这里的“发送”或“支付”。",
+}
+
+// BlindAlways says what "always" means for blind taps.
+var BlindAlways = Text{
+	"`/approve always` allows such blind taps on this screen from now on.",
+	"`/approve always` 表示今后允许在此界面盲点。",
+}
+
+// What a hand-over is about.
+var (
+	HandOverPayment  = Text{"a payment", "付款"}
+	HandOverPassword = Text{"a password", "输入密码"}
+	HandOverCaptcha  = Text{"a captcha", "人机验证"}
+)
+
+// HandOver leaves the phone to the owner.
+func HandOver(app App, what Text) Text {
+	return phoneText("I stopped at %[2]s in %[1]s: that step is yours. The screen is as I left it.",
+		"%s需要%s，这一步请你亲自完成。屏幕保持原样。", app.text(), what)
+}
+
+// HandOverContinue says how to go on after a hand-over.
+var HandOverContinue = Text{"Send /continue within 30 minutes and I will go on.", "30 分钟内发送 /continue，我会接着做。"}
+
+// NoProgress ends a task that repeats itself.
+func NoProgress(result string) Text {
+	return phoneText("The task was not completed: I tried the same step three times without progress. Last result: %s",
+		"任务没有完成：同一步操作尝试了三次都没有进展。最后的结果：%s", Verbatim(result))
+}
+
+// EmergencyStopped ends the tasks that an emergency stop reaches.
+var EmergencyStopped = Text{"Emergency stop: the phone task was ended and is not complete.", "紧急停止：手机任务已终止，尚未完成。"}
+
+// Why a scheduled run cannot have the phone.
+var (
+	PhoneInCall = Text{"The phone is in a call.", "手机正在通话。"}
+	PhoneInUse  = Text{"Someone is using the phone.", "有人正在使用手机。"}
+	PhoneLocked = Text{
+		"The phone is locked with a PIN, pattern or password. Unlock it, or set device.unlockPin.",
+		"手机已用 PIN、图案或密码锁定。请解锁，或设置 device.unlockPin。",
+	}
+	PINBarred = Text{
+		"The phone is locked, and device.unlockPin failed once, so it will not be tried again. Check it, then run `hermesd phone reset-pin`.",
+		"手机已锁定，device.unlockPin 曾解锁失败，不会再次尝试。请核对后运行 `hermesd phone reset-pin`。",
+	}
+)
+
+// PhoneAway says that the phone cannot be reached.
+func PhoneAway(cause string) Text {
+	return phoneText("The phone cannot be reached: %s", "无法连接手机：%s", Verbatim(cause))
+}
+
+// AppBlocked reports an app that a scheduled run had to give up.
+func AppBlocked(app, by App) Text {
+	return phoneText("%s failed: %s came in front of it and would not go away.", "%s未完成：%s挡在前面，无法退出。", app.text(), by.text())
+}
+
+// What the phone itself shows about a task.
+var (
+	OnPhoneWorking = Text{"hermesd is operating this phone. Send /stop to end the task.", "hermesd 正在操作这部手机。发送 /stop 可终止任务。"}
+	OnPhonePhoto   = Text{"hermesd is taking a photo.", "hermesd 正在拍照。"}
+	OnPhoneDone    = Text{"hermesd is no longer operating this phone.", "hermesd 已停止操作这部手机。"}
+)
