@@ -77,7 +77,8 @@ func restriction(n node) (node, bool) {
 	// These widen access, or narrow something that hermesd does not have.
 	harmless := []string{"allowBots", "dangerouslyAllowNameMatching", "blockStreaming", "blockStreamingDefault", "blockStreamingBreak",
 		"blockStreamingChunk", "blockStreamingCoalesce", "reactionAllowlist", "subagents", "elevated", "agentToAgent", "voice", "tts",
-		"heartbeat", "compaction", "contextPruning", "memorySearch", "actions", "ssrfPolicy", "media"}
+		"heartbeat", "compaction", "contextPruning", "memorySearch", "actions", "ssrfPolicy", "media",
+		"alsoAllow", "message", "groupChannels"}
 	if empty || slices.Contains(harmless, name) {
 		return node{}, false
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // a job keeps its zone by name, wherever it runs
 
 	robfig "github.com/robfig/cron/v3"
 
