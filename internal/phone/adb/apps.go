@@ -26,17 +26,16 @@ func (d *Driver) Packages(ctx context.Context) ([]string, error) {
 	return slices.Sorted(slices.Values(parsePackages(out))), err
 }
 
-// System names only the default launcher: Settings answers HOME too, as the
-// fallback during boot, and must not come free with every task.
+// System names only the launcher and keyboard in use, since these come free
+// with every task: Settings is the fallback launcher during boot, and password
+// managers bring keyboards of their own.
 func (d *Driver) System(ctx context.Context) (phone.System, error) {
-	out, err := d.readAll(ctx, "find the launcher", "cmd package resolve-activity --brief "+homeIntent, "ime list -a -s")
+	out, err := d.readAll(ctx, "find the launcher", "cmd package resolve-activity --brief "+homeIntent, "settings get secure default_input_method")
 	if err != nil {
 		return phone.System{}, err
 	}
 	launchers := slices.DeleteFunc(parsePackages(out[0]), func(pkg string) bool { return pkg == "com.android.settings" })
-	// Voice input belongs to apps that are far more than keyboards.
-	keyboards := slices.DeleteFunc(strings.Split(out[1], "\n"), func(id string) bool { return strings.Contains(strings.ToLower(id), "voice") })
-	return phone.System{Launchers: launchers, Keyboards: parsePackages(strings.Join(keyboards, "\n"))}, nil
+	return phone.System{Launchers: launchers, Keyboards: parsePackages(out[1] + " " + adbKeyboard)}, nil
 }
 
 func noApp(op, pkg string) error {

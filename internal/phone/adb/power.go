@@ -109,7 +109,7 @@ func (d *Driver) letSleep(ctx context.Context) {
 func (d *Driver) EnterPIN(ctx context.Context, pin string) error {
 	const op = "enter the PIN"
 	if pin == "" || !isPlain(pin) || strings.Contains(pin, "\n") {
-		return phone.NotDone(wrap(op, errors.New("device.unlockPin must be digits, or a password in ASCII")))
+		return phone.NotDone(wrap(op, errors.New("device.unlockPin must be digits")))
 	}
 	// A phone may open at the last digit, and Enter would then reach an app.
 	return d.inject(ctx, op, private(fmt.Sprintf(`%s

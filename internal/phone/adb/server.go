@@ -89,7 +89,7 @@ func (d *Driver) dial(ctx context.Context) (*socket, error) {
 		}
 	}
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w (no adb server at %s: %v)", phone.ErrNoPhone, d.server, err))
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w (no adb server at %s: %w)", phone.ErrNoPhone, d.server, err))
 	}
 	return s, nil
 }
@@ -229,7 +229,7 @@ func explain(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case !refused, has("offline", "connecting", "closed"):
-		return fmt.Errorf("%w (%v)", phone.ErrOffline, err)
+		return fmt.Errorf("%w (%w)", phone.ErrOffline, err)
 	case has("more than one"):
 		return phone.ErrSeveral
 	case has("unauthorized", "authorizing"):
@@ -237,7 +237,7 @@ func explain(ctx context.Context, err error) error {
 	case has("permissions"):
 		return fmt.Errorf("%w (this user may not open the USB device: add a udev rule, or join the plugdev group)", phone.ErrNoPhone)
 	case has("not found"):
-		return fmt.Errorf("%w (%v: check ANDROID_SERIAL or device.serial)", errNotAttached, err)
+		return fmt.Errorf("%w (%w: check ANDROID_SERIAL or device.serial)", errNotAttached, err)
 	case has("no devices"):
 		return errNotAttached
 	}

@@ -96,7 +96,7 @@ func (d *Driver) post(ctx context.Context, r request) (answer response, err erro
 	req.Header.Set("Content-Type", "application/json; charset=utf-8")
 	resp, err := d.client.Do(req)
 	if err != nil {
-		err = cmp.Or(context.Cause(ctx), fmt.Errorf("%w, and that the MCP server is started in the Android app (%v)", phone.ErrOffline, err))
+		err = cmp.Or(context.Cause(ctx), fmt.Errorf("%w, and that the MCP server is started in the Android app (%w)", phone.ErrOffline, err))
 		if !connected.Load() {
 			err = phone.NotDone(err)
 		}

@@ -118,7 +118,7 @@ func (d *Driver) dump(ctx context.Context, lastTry bool) (*screen.Tree, error) {
 	c, err := d.call(ctx, "get_view_tree", `{"use_cache":false}`)
 	if err != nil {
 		if !phone.IsAway(err) && !errors.Is(err, phone.ErrTimeout) && ctx.Err() == nil {
-			err = fmt.Errorf("%w (%v)", phone.ErrDump, err)
+			err = fmt.Errorf("%w (%w)", phone.ErrDump, err)
 		}
 		return nil, err
 	}

@@ -29,9 +29,9 @@ func ServeApp(p *Phone, dir string) (*Server, error) {
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) })
 	mux.Handle("POST /mcp", appServer{p, dir})
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
-	done := make(chan error)
+	done := make(chan struct{})
 	go func() { defer close(done); _ = server.Serve(l) }()
-	return &Server{addr: l.Addr().String(), stop: func() { server.Close(); <-done }}, nil
+	return &Server{addr: l.Addr().String(), stop: func() { _ = server.Close(); <-done }}, nil
 }
 
 type appServer struct {
