@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"context"
+	"runtime/debug"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/commands"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	// commandWait is how long intake waits for a command, so that it acts
+	// before the chat's next message. A slower one goes on in the background,
+	// since Feishu wants its ack within 3 seconds.
+	commandWait    = time.Second
+	commandTimeout = 5 * time.Minute
+	// clockSlack is how far this machine's clock may run ahead of a platform's.
+	clockSlack = 30 * time.Second
+)
+
+// seenBy returns the latest time at which the sender of m can have read the chat.
+func seenBy(m platforms.Message, how arrival) time.Time {
+	if how.caughtUp {
+		return m.Sent
+	}
+	return m.Sent.Add(clockSlack)
+}
+
+func (in *intake) startCommand(turn store.Turn, seen time.Time) {
+	select {
+	case <-in.spawn(func(ctx context.Context) { in.runCommand(ctx, turn, seen) }):
+	case <-time.After(commandWait):
+	}
+}
+
+// spawn runs fn unless the gateway is stopping, in which case recovery takes the command up.
+func (in *intake) spawn(fn func(context.Context)) (done chan struct{}) {
+	done = make(chan struct{})
+	in.commandsMu.Lock()
+	defer in.commandsMu.Unlock()
+	if in.commandCtx.Err() != nil {
+		close(done)
+		return done
+	}
+	in.commands.Go(func() {
+		defer close(done)
+		fn(in.commandCtx)
+	})
+	return done
+}
+
+// waitForCommands follows stopCommands.
+func (in *intake) waitForCommands() {
+	in.commandsMu.Lock()
+	defer in.commandsMu.Unlock()
+	in.commands.Wait()
+}
+
+func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Time) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			in.log.Error("a command panicked", "task", turn.Task(), "panic", bug, "stack", string(debug.Stack()))
+			in.endCommand(turn, store.TurnFailed, notice.Crashed())
+		}
+	}()
+	limited, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	switch answer, err := commands.Run(limited, in.Service, turn, seen); {
+	case err == nil:
+		in.endCommand(turn, store.TurnDone, answer)
+	case ctx.Err() == nil:
+		in.endCommand(turn, store.TurnFailed, notice.Explain(err))
+	}
+}
+
+func (in *intake) endCommand(turn store.Turn, state store.TurnState, answer notice.Text) {
+	turn.State, turn.Reply = state, answer.In(notice.Lang(turn.Lang))
+	in.Sessions.End(store.Ending{Turn: turn})
+}
+
+// recoverCommand answers a command that a crash cut off.
+func (in *intake) recoverCommand(turn store.Turn) {
+	if commands.Repeatable(turn) {
+		in.startCommand(turn, turn.SentAt.Time())
+	} else {
+		in.endCommand(turn, store.TurnInterrupted, notice.CommandInterrupted())
+	}
+}

@@ -1,0 +1,148 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/commands"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
+)
+
+// An intake admits messages and stores each once.
+type intake struct {
+	*control.Service
+	log   *slog.Logger
+	tally tally
+
+	// Commands outlive the call that accepted them.
+	commandCtx   context.Context
+	stopCommands context.CancelFunc
+	commandsMu   sync.Mutex
+	commands     sync.WaitGroup
+}
+
+// An arrival says how a message came.
+type arrival struct {
+	// advance moves the chat's cursor, and hold leaves it to the caller to wake the session.
+	advance, hold bool
+	caughtUp      bool
+	// apps need no approval.
+	apps []string
+}
+
+// accept returns nil once m is stored or rightly ignored. If it was told to
+// hold m, it names the session that waits to be woken.
+func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) (waiting string, err error) {
+	owner, verdict, err := in.admit(ctx, m)
+	if err != nil || verdict == config.Ignore {
+		return "", err
+	}
+	if verdict == config.Pair {
+		return "", in.offerPairing(ctx, m)
+	}
+	key := in.sessionKey(m.Chat)
+	session, err := in.Store.Session(ctx, key)
+	if err != nil {
+		return "", err
+	}
+	a := store.Arrival{Turn: in.newTurn(m, session, owner), Hold: how.hold}
+	a.Turn.Details.Grant.Apps = how.apps
+	if how.advance && !m.Interaction {
+		a.Cursor = &store.Cursor{Chat: a.Turn.Chat, InGroup: m.Group != nil, MessageID: m.ID, SentAt: a.Turn.SentAt}
+	}
+	var refusal notice.Text
+	if a.Turn, refusal = in.judge(ctx, m, a.Turn, session, how); !refusal.IsZero() {
+		a.Turn.Text, a.Turn.Reply = clip(a.Turn.Text), refusal.In(notice.Lang(a.Turn.Lang))
+		a.Refusal = in.Router.Compose(delivery.ReplyTo(a.Turn))
+	}
+
+	turn, err := in.Store.Accept(ctx, a)
+	switch {
+	case errors.Is(err, store.ErrDuplicate):
+	case err != nil:
+		return "", err
+	case turn.EndedAt != 0:
+		in.announce(turn)
+	case turn.Kind == store.KindCommand:
+		in.startCommand(turn, seenBy(m, how))
+	case how.hold:
+		return key, nil
+	default:
+		in.Sessions.Wake(key)
+	}
+	return "", nil
+}
+
+// judge settles what a message is, and whether it is refused.
+func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Turn, session store.Session, how arrival) (store.Turn, notice.Text) {
+	// A token for the API must not be able to approve.
+	if m.Chat.Platform != local.API {
+		var err error
+		if turn, err = commands.Classify(ctx, in.Service, turn); err != nil {
+			return turn, notice.Explain(err)
+		}
+	}
+	// An owner can always stop or answer, however long the queue.
+	urgent := turn.Kind == store.KindCommand && turn.Owner
+	if limit := in.Config.MessagesPerMinute; !urgent && !how.caughtUp && in.tally.add(access.Sender(turn)) > limit {
+		return turn, notice.TooFast(limit)
+	}
+	if turn.Kind == store.KindCommand {
+		session.Open = 0
+		if time.Since(m.Sent) > store.MaxAge {
+			return turn, notice.Stale(m.Sent.In(in.Config.Zone))
+		}
+	}
+	return turn, in.refusal(m, session.Open)
+}
+
+func (in *intake) sessionKey(chat platforms.Chat) string {
+	if chat.Thread != "" && in.Config.Account(chat.Platform, chat.Account).ThreadSessions {
+		return chat.String() + "#" + chat.Thread
+	}
+	return chat.String()
+}
+
+func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool) store.Turn {
+	redact := in.Config.RedactKeys
+	details := store.Details{UserName: m.Sender.Name, InGroup: m.Group != nil, QuotedID: m.QuotedID, Settings: session.Settings}
+	details.Policy = cmp.Or(details.Policy, in.Config.Budget.Default)
+	if !owner {
+		details.Toolsets = nil
+	} else if redact = in.Config.Redact; details.Toolsets == nil {
+		details.Toolsets = in.Config.Tools.Toolsets
+	}
+	details.Quoted = redact(m.Quoted)
+	if !m.Interaction {
+		details.ReplyTo = m.ID
+	}
+	for _, a := range m.Attachments {
+		details.Attachments, details.AttachedTo = append(details.Attachments, store.Attachment(a)), m.ID
+	}
+	return store.Turn{
+		Chat: store.Chat(m.Chat), MessageID: m.ID, Session: session.Key, Kind: store.KindMessage, UserID: m.Sender.ID, Owner: owner,
+		Lang: cmp.Or(string(notice.Detect(m.Text)), session.Lang), Text: redact(m.Text), Details: details, SentAt: store.At(m.Sent),
+	}
+}
+
+// announce sends the reply of a turn that has ended at intake.
+func (in *intake) announce(t store.Turn) {
+	in.Feed.Publish(feed.Event{Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State)})
+	in.Router.Wake(platforms.Chat(t.Chat))
+}
+
+// clip keeps enough of a refused message to recognise it by.
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), 1000)], "") }

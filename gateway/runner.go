@@ -1,0 +1,183 @@
+// Package gateway joins chat platforms, schedules, an agent and a phone into
+// one running program. It keeps each adapter alive, admits messages and stores
+// each of them once.
+//
+// A Go program can run it with an agent of its own:
+//
+//	cfg, err := config.Load(config.Options{})
+//	...
+//	runner, err := gateway.New(ctx, cfg, gateway.Options{Agent: myAgent})
+//	...
+//	defer runner.Close()
+//	err = runner.Run(ctx)
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/cron"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/version"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/discord"
+	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/sessions"
+)
+
+// Options adjust a Runner. Each may be left out.
+type Options struct {
+	// Agent answers in place of the built-in one.
+	Agent agentrunner.Func
+	Log   *slog.Logger
+	// Attach leaves the platforms' connections and the schedules alone, and
+	// takes any free port for MCP: the gateway then serves only what is asked
+	// of it on this machine, as for one `hermesd chat`.
+	Attach bool
+}
+
+// A Runner is one gateway. It holds its home's lock from New until Close.
+type Runner struct {
+	opts    Options
+	service *control.Service
+	intake  *intake
+	links   []*link
+	closers []func() error
+
+	ready   chan struct{}
+	process atomic.Pointer[control.Process]
+}
+
+// New makes the home if need be, opens its database and builds the gateway. It
+// starts the configured plugins, and connects to nothing else.
+func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err error) {
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	if err := cfg.Home.Make(); err != nil {
+		return nil, err
+	}
+	st, err := store.Open(ctx, cfg.Home.DB())
+	if errors.Is(err, store.ErrLocked) {
+		err = fmt.Errorf("%w (%s). See it with `hermesd status`; stop it, or choose another home with --home", err, cfg.Home)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &Runner{opts: opts, closers: []func() error{st.Close}, ready: make(chan struct{})}
+	r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Host: host{r}}
+	if err := r.wire(); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r *Runner) wire() error {
+	s, cfg, log := r.service, r.service.Config, r.opts.Log
+	r.intake = &intake{Service: s, log: log}
+	r.intake.commandCtx, r.intake.stopCommands = context.WithCancel(context.Background())
+	adapters := local.Adapters(s.Feed)
+	for _, account := range cfg.Accounts {
+		adapter, err := newAdapter(account, log)
+		if err != nil {
+			return err
+		}
+		adapters = append(adapters, adapter)
+		if !r.opts.Attach {
+			r.links = append(r.links, newLink(adapter, r.intake))
+		}
+	}
+	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.RedactKeys, Log: log})
+	s.Guard = access.New(s.Store, access.Options{Send: asides{s, adapters, log}.send, Redact: cfg.Redact, Log: log})
+
+	phone := auto.New(auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial, Upstream: cfg.Device.Upstream})
+	r.closers = append(r.closers, phone.Close)
+	s.Device = device.New(device.Options{
+		Phone: phone, Guard: s.Guard, Store: s.Store, Config: cfg.Device, Home: cfg.Home, Version: version.Number, Log: log,
+	})
+	s.Cron = cron.New(s.Store, cron.Options{
+		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log,
+		Wake:      func(session string) { s.Sessions.Wake(session) },
+		PINLocked: func(ctx context.Context) bool { return s.Device.Status(ctx).NeedsPIN() },
+		Post: func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error {
+			return s.Router.Post(ctx, delivery.Post{Chat: chat, Key: key, Text: text, Lang: lang})
+		},
+	})
+	agent, err := r.wireAgent()
+	if err != nil {
+		return err
+	}
+	s.Sessions = sessions.New(sessions.Options{
+		Config: cfg, Store: s.Store, Guard: s.Guard, Router: s.Router, Cron: s.Cron, Feed: s.Feed, Adapters: adapters, Agent: agent, Log: log,
+	})
+	return nil
+}
+
+func (r *Runner) wireAgent() (agent agentrunner.Func, err error) {
+	s, cfg, log := r.service, r.service.Config, r.opts.Log
+	if s.Memory, err = memory.Open(cfg.Home.Workspace()); err != nil {
+		return nil, err
+	}
+	s.Skills = skills.Open(skills.Configured(cfg))
+	s.Tools, err = tools.New(tools.Options{
+		Config: cfg, Memory: s.Memory, Skills: s.Skills, Version: version.Number, Extra: []tools.Tool{tools.CronTool(s.Cron)}, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	phone := phonemcp.New()
+	s.Agent = agentrunner.New(agentrunner.Options{
+		Config: cfg, Store: s.Store, Memory: s.Memory, Skills: s.Skills, Tools: s.Tools.Tools, Phone: phone, Log: log,
+	})
+	r.closers = append(r.closers, func() error {
+		s.Agent.Close()
+		phone.Close()
+		s.Tools.Close()
+		return nil
+	})
+	if agent = r.opts.Agent; agent == nil {
+		agent = s.Agent.Run
+	}
+	return agent, nil
+}
+
+func newAdapter(a config.Account, log *slog.Logger) (platforms.Adapter, error) {
+	if a.Platform == "discord" {
+		return discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
+	}
+	return feishu.New(feishu.Options{Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret, BaseURL: a.BaseURL, RateLimit: a.RateLimit, Log: log}), nil
+}
+
+// Ready is closed once Run has recovered and is serving.
+func (r *Runner) Ready() <-chan struct{} { return r.ready }
+
+// Control is for the front ends of this module. Its type may change in any release.
+func (r *Runner) Control() *control.Service { return r.service }
+
+// Close frees the home. Run must have returned.
+func (r *Runner) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(r.closers) {
+		errs = append(errs, closer())
+	}
+	r.closers = nil
+	return errors.Join(errs...)
+}

@@ -1,0 +1,61 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+func (c call) approve(ctx context.Context) (notice.Text, error) { return c.answer(ctx, access.Approve) }
+func (c call) deny(ctx context.Context) (notice.Text, error)    { return c.answer(ctx, access.Deny) }
+
+func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, error) {
+	var id int64
+	for word := range strings.FieldsSeq(strings.ToLower(c.args)) {
+		number, err := strconv.ParseInt(strings.TrimPrefix(word, "#"), 10, 64)
+		switch {
+		case err == nil && number > 0:
+			id = number
+		case (word == "always" || word == "总是" || word == "始终") && answer != access.Deny:
+			answer = access.Always
+		default:
+			return notice.Text{}, c.misuse()
+		}
+	}
+	open := slices.DeleteFunc(c.Guard.Pending(), func(p access.Pending) bool {
+		if id != 0 {
+			return p.ID != id
+		}
+		// A bare answer that was on its way cannot be meant for a question asked since.
+		return !c.isAskedHere(p) || p.Asked.After(c.seen)
+	})
+	if len(open) > 1 {
+		var lines []notice.Text
+		for _, p := range open {
+			lines = append(lines, notice.Numbered(p.ID, p.Text))
+		}
+		return notice.WhichQuestion(lines), nil
+	}
+	if len(open) == 0 {
+		return notice.NoQuestion(), nil
+	}
+	err := c.Guard.Answer(ctx, open[0].ID, answer, access.Sender(c.turn).String())
+	if errors.Is(err, access.ErrNoQuestion) {
+		return notice.NoQuestion(), nil
+	}
+	return notice.Answered(answer != access.Deny, answer == access.Always && open[0].Rememberable), err
+}
+
+func (c call) isAskedHere(p access.Pending) bool {
+	if access.Chatless(p.Task.Turn) {
+		return !c.turn.Details.InGroup
+	}
+	here, there := c.turn.Chat, p.Task.Turn.Chat
+	here.Thread, there.Thread = "", ""
+	return here == there
+}

@@ -1,0 +1,158 @@
+// Package commands holds the slash commands. They act at intake, past the
+// queue, except for those that stand for a message to the agent.
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// A call is one use of a command.
+type call struct {
+	*control.Service
+	turn store.Turn
+	args string
+	// seen is the latest time at which the sender can have read the chat.
+	seen time.Time
+}
+
+type command struct {
+	name, usage string
+	guests      bool
+	// repeatable commands do no harm when run again after a crash.
+	repeatable bool
+	run        func(call, context.Context) (notice.Text, error)
+	// become, in place of run, turns the command into a message for the agent.
+	become func(call, context.Context) (store.Turn, error)
+}
+
+func all() []command {
+	return []command{
+		{name: "help", guests: true, repeatable: true, run: call.help},
+		{name: "new", guests: true, repeatable: true, run: call.startAfresh},
+		{name: "stop", guests: true, repeatable: true, run: call.stop},
+		{name: "steer", usage: "TEXT", guests: true, run: call.steer},
+		{name: "continue", become: call.resume},
+		{name: "retry", guests: true, become: call.retry},
+		{name: "status", repeatable: true, run: call.status},
+		{name: "approve", usage: "[always] [NUMBER]", repeatable: true, run: call.approve},
+		{name: "deny", usage: "[NUMBER]", repeatable: true, run: call.deny},
+		{name: "screen", repeatable: true, run: call.screen},
+		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: call.cron},
+		{name: "run", usage: "NAME [PARAM=VALUE ...]", become: call.runShortcut},
+		{name: "model", usage: "[NAME|default]", repeatable: true, run: call.model},
+		{name: "think", usage: "[LEVEL|default]", repeatable: true, run: call.think},
+		{name: "policy", usage: "[safe|standard|yolo|default]", repeatable: true, run: call.policy},
+		{name: "tools", usage: "[on|off TOOLSET ...]", repeatable: true, run: call.tools},
+		{name: "usage", repeatable: true, run: call.usage},
+		{name: "compact", run: call.compact},
+		{name: "memory", usage: "[TEXT] [--ltm] | share | unshare", repeatable: true, run: call.memory},
+		{name: "todo", usage: "[TEXT | done TEXT]", run: call.todo},
+		{name: "prompt", usage: "FILE [TEXT]", repeatable: true, run: call.prompt},
+		{name: "skills", usage: "[refresh]", repeatable: true, run: call.skills},
+		{name: "whoami", guests: true, repeatable: true, run: call.whoami},
+	}
+}
+
+// Menu lists the commands for a platform's own menu.
+func Menu() []platforms.Command {
+	var menu []platforms.Command
+	for _, c := range all() {
+		menu = append(menu, platforms.Command{Name: c.name, Description: notice.CommandSummary(c.name).EN, Usage: c.usage})
+	}
+	return menu
+}
+
+// cutWord splits off the first word. Chinese keyboards type a wide space, which counts too.
+func cutWord(s string) (word, rest string) {
+	if i := strings.IndexFunc(s, unicode.IsSpace); i >= 0 {
+		return s[:i], strings.TrimSpace(s[i:])
+	}
+	return s, ""
+}
+
+// parse takes "/word" for a command, known or not, and leaves a path such as "/sdcard/a" to the agent.
+func parse(text string) (name, args string, ok bool) {
+	rest, ok := strings.CutPrefix(text, "/")
+	if !ok {
+		rest, ok = strings.CutPrefix(text, "／")
+	}
+	if !ok {
+		return "", "", false
+	}
+	name, args = cutWord(rest)
+	name = strings.ToLower(name)
+	return name, args, name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+func find(name string) (command, bool) {
+	commands := all()
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
+	if i < 0 {
+		return command{}, false
+	}
+	return commands[i], true
+}
+
+// Classify returns turn as it is to be accepted: a message as it was, a
+// command as store.KindCommand, and /retry and its like as the message that
+// they stand for. An error is the answer to a command that cannot be taken.
+func Classify(ctx context.Context, s *control.Service, turn store.Turn) (store.Turn, error) {
+	name, args, ok := parse(turn.Text)
+	if !ok {
+		return turn, nil
+	}
+	switch c, known := find(name); {
+	case !known:
+		return turn, notice.Fail(notice.UnknownCommand(name))
+	case !turn.Owner && !c.guests:
+		return turn, notice.Fail(notice.OwnersOnly())
+	case c.become != nil:
+		return c.become(call{Service: s, turn: turn, args: args}, ctx)
+	}
+	turn.Kind = store.KindCommand
+	return turn, nil
+}
+
+// Run carries out an accepted command and returns its answer, which may be
+// empty. Seen is the latest time at which its sender can have read the chat.
+func Run(ctx context.Context, s *control.Service, turn store.Turn, seen time.Time) (notice.Text, error) {
+	name, args, _ := parse(turn.Text)
+	c, known := find(name)
+	if !known || c.run == nil {
+		return notice.Text{}, notice.Fail(notice.UnknownCommand(name))
+	}
+	return c.run(call{s, turn, args, seen}, ctx)
+}
+
+// Repeatable reports whether a command that a crash cut off may run again.
+func Repeatable(turn store.Turn) bool {
+	name, _, _ := parse(turn.Text)
+	c, _ := find(name)
+	return c.repeatable
+}
+
+func (c call) help(context.Context) (notice.Text, error) {
+	var lines []notice.Text
+	for _, cmd := range all() {
+		if c.turn.Owner || cmd.guests {
+			lines = append(lines, notice.HelpLine(cmd.name, cmd.usage))
+		}
+	}
+	return notice.Join("\n", lines...), nil
+}
+
+// misuse answers with the command's usage.
+func (c call) misuse() error {
+	name, _, _ := parse(c.turn.Text)
+	cmd, _ := find(name)
+	return notice.Fail(notice.Usage(cmd.name, cmd.usage))
+}

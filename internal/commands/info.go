@@ -1,0 +1,69 @@
+package commands
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+func (c call) whoami(context.Context) (notice.Text, error) {
+	return notice.WhoAmI(access.Sender(c.turn).String(), platforms.Chat(c.turn.Chat).String(), c.turn.Owner), nil
+}
+
+func (c call) status(ctx context.Context) (notice.Text, error) {
+	status, err := c.Status(ctx, control.None{})
+	if err != nil {
+		return notice.Text{}, err
+	}
+	queue, err := c.reach(ctx)
+	if c.turn.Details.Model != "" {
+		status.Model = c.turn.Details.Model
+	}
+	return notice.Join("\n", status.Describe(), notice.ChatStatus(c.turn.Details.Policy, len(queue))), err
+}
+
+func (c call) usage(ctx context.Context) (notice.Text, error) {
+	var lines []notice.Text
+	for _, q := range []control.StatsQuery{{Days: 1, Session: c.turn.Session}, {Days: 30, Session: c.turn.Session}, {Days: 1}, {Days: 30}} {
+		stats, err := c.Stats(ctx, q)
+		if err != nil {
+			return notice.Text{}, err
+		}
+		sum := stats.Total
+		lines = append(lines, notice.Spent(q.Session != "", q.Days, sum.Calls, sum.PromptTokens, sum.CompletionTokens, sum.Yuan))
+	}
+	return notice.Join("\n", lines...), nil
+}
+
+func (c call) screen(ctx context.Context) (notice.Text, error) {
+	picture, err := c.Device.Screenshot(ctx)
+	if err != nil {
+		return notice.Text{}, err
+	}
+	task := c.Guard.Begin(ctx, c.turn)
+	defer task.End()
+	task.Audit(ctx, "/screen", "", "sent a screenshot")
+	return notice.Text{}, task.SendFile(ctx, platforms.File{Name: "screen.jpg", MIME: "image/jpeg", Data: picture})
+}
+
+func (c call) skills(ctx context.Context) (notice.Text, error) {
+	if c.args != "" && !strings.EqualFold(c.args, "refresh") {
+		return notice.Text{}, c.misuse()
+	}
+	list, err := c.ListSkills(ctx, control.SkillsQuery{Refresh: c.args != ""})
+	var lines []notice.Text
+	for _, skill := range list.Skills {
+		lines = append(lines, notice.SkillLine(skill.Name, skill.Description, skill.Unavailable))
+	}
+	for _, fault := range list.Faults {
+		lines = append(lines, notice.NotLoaded(fault))
+	}
+	if len(lines) == 0 {
+		return notice.NoSkills(), err
+	}
+	return notice.Join("\n", lines...), err
+}

@@ -1,0 +1,69 @@
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+func (c call) memory(context.Context) (notice.Text, error) {
+	words := strings.Fields(c.args)
+	// Phone keyboards turn two hyphens into a dash.
+	plain := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "--ltm" || w == "—ltm" || w == "–ltm" })
+	text, layer := strings.Join(plain, " "), memory.Notes
+	if len(plain) < len(words) {
+		layer = memory.LongTerm
+	}
+	switch {
+	case text == "share", text == "unshare":
+		return notice.MemoryShared(text == "share"), c.Memory.Share(c.turn.Session, text == "share")
+	case text != "":
+		return notice.Noted(), c.Memory.Add(c.turn.Session, layer, text)
+	case layer == memory.LongTerm:
+		return c.show(memory.LongTerm)
+	}
+	return c.show(memory.LongTerm, memory.Notes)
+}
+
+func (c call) show(layers ...memory.Layer) (notice.Text, error) {
+	var parts []notice.Text
+	for _, layer := range layers {
+		text, err := c.Memory.Read(c.turn.Session, layer)
+		if err != nil {
+			return notice.Text{}, err
+		}
+		parts = append(parts, notice.FileContents(string(layer), text))
+	}
+	return notice.Join("\n\n", parts...), nil
+}
+
+func (c call) todo(context.Context) (notice.Text, error) {
+	var err error
+	if word, rest := cutWord(c.args); word == "done" && rest != "" {
+		err = c.Memory.FinishTodo(c.turn.Session, rest)
+	} else if c.args != "" {
+		err = c.Memory.Add(c.turn.Session, memory.Todo, c.args)
+	}
+	if err != nil {
+		return notice.Text{}, err
+	}
+	return c.show(memory.Todo)
+}
+
+func (c call) prompt(context.Context) (notice.Text, error) {
+	name, text := cutWord(c.args)
+	if name == "" {
+		return notice.Text{}, notice.Fail(notice.NotAChoice("FILE", memory.PromptFiles()))
+	}
+	if text == "" {
+		text, err := c.Memory.PromptFile(name)
+		return notice.FileContents(name, text), err
+	}
+	if text == useDefault {
+		text = ""
+	}
+	return notice.PromptChanged(name), c.Memory.SetPromptFile(name, text)
+}

@@ -1,0 +1,82 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+const useDefault = "default"
+
+func (c call) model(ctx context.Context) (notice.Text, error) {
+	name, reset := c.args, strings.EqualFold(c.args, useDefault)
+	if name == "" {
+		name = c.turn.Details.Model
+	} else if reset {
+		name = ""
+	}
+	ref, err := c.Agent.ResolveModel(name)
+	if err != nil || c.args == "" {
+		return notice.Setting("model", ref, slices.Sorted(maps.Keys(c.Config.Models.Aliases))), err
+	}
+	return notice.Setting("model", ref, nil), c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) {
+		if s.Model = ref; reset {
+			s.Model = ""
+		}
+	})
+}
+
+func (c call) think(ctx context.Context) (notice.Text, error) {
+	levels := []string{"off", "minimal", "low", "medium", "high", "xhigh"}
+	return c.choose(ctx, "think", levels, cmp.Or(c.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
+}
+
+func (c call) policy(ctx context.Context) (notice.Text, error) {
+	policies := slices.Sorted(maps.Keys(c.Config.Budget.Policies))
+	return c.choose(ctx, "policy", policies, c.Config.Budget.Default, func(s *store.Settings) *string { return &s.Policy })
+}
+
+// choose shows or changes a setting that has a few values.
+func (c call) choose(ctx context.Context, name string, choices []string, fallback string, field func(*store.Settings) *string) (notice.Text, error) {
+	value := strings.ToLower(c.args)
+	switch {
+	case value == "":
+		return notice.Setting(name, cmp.Or(*field(&c.turn.Details.Settings), fallback), choices), nil
+	case value == useDefault:
+		value = ""
+	case !slices.Contains(choices, value):
+		return notice.Text{}, notice.Fail(notice.NotAChoice(c.args, choices))
+	}
+	return notice.Setting(name, cmp.Or(value, fallback), nil), c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { *field(s) = value })
+}
+
+func (c call) tools(ctx context.Context) (notice.Text, error) {
+	known, enabled := c.Tools.Toolsets(), c.turn.Details.Toolsets
+	if c.args != "" {
+		words := strings.Fields(strings.ToLower(strings.ReplaceAll(c.args, ",", " ")))
+		if len(words) < 2 || words[0] != "on" && words[0] != "off" {
+			return notice.Text{}, c.misuse()
+		}
+		for _, name := range words[1:] {
+			if !slices.Contains(known, name) {
+				return notice.Text{}, notice.Fail(notice.NotAChoice(name, known))
+			}
+		}
+		enabled = slices.DeleteFunc(slices.Clone(known), func(name string) bool {
+			if slices.Contains(words[1:], name) {
+				return words[0] == "off"
+			}
+			return !slices.Contains(enabled, name)
+		})
+		if err := c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { s.Toolsets = enabled }); err != nil {
+			return notice.Text{}, err
+		}
+	}
+	off := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return slices.Contains(enabled, name) })
+	return notice.Toolsets(enabled, off), nil
+}

@@ -1,0 +1,118 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+const (
+	// stopWait is how long /stop waits to see its turns end.
+	stopWait     = 15 * time.Second
+	handOverLife = 30 * time.Minute
+)
+
+// reach returns the open turns, accepted before the command, that its sender may stop or steer.
+func (c call) reach(ctx context.Context) ([]store.Turn, error) {
+	turns, err := c.Store.Queue(ctx, c.turn.Session, c.turn.Chat)
+	return slices.DeleteFunc(turns, func(t store.Turn) bool {
+		return t.ID > c.turn.ID || !c.turn.Owner && t.UserID != c.turn.UserID
+	}), err
+}
+
+func (c call) stop(ctx context.Context) (notice.Text, error) {
+	turns, err := c.reach(ctx)
+	if err != nil || len(turns) == 0 {
+		return notice.NothingRunning(), err
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopWait)
+	defer cancel()
+	if !c.Sessions.Stop(ctx, turns) {
+		return notice.Stopping(), nil
+	}
+	return notice.Text{}, nil // each turn has said that it was stopped
+}
+
+func (c call) steer(ctx context.Context) (notice.Text, error) {
+	if c.args == "" {
+		return notice.Text{}, c.misuse()
+	}
+	turns, err := c.reach(ctx)
+	if slices.ContainsFunc(turns, func(t store.Turn) bool { return c.Sessions.Steer(t, c.args) }) {
+		return notice.Steered(), nil
+	}
+	return notice.NothingToSteer(), err
+}
+
+func (c call) startAfresh(ctx context.Context) (notice.Text, error) {
+	// A group's history is not a guest's to clear.
+	if !c.turn.Owner && c.turn.Details.InGroup {
+		return notice.Text{}, notice.Fail(notice.OwnersOnly())
+	}
+	history, err := c.Store.History(ctx, c.turn.Session, true)
+	if err != nil {
+		return notice.Text{}, err
+	}
+	if err := c.Store.Compact(ctx, c.turn.Session, "", c.turn.ID); err != nil {
+		return notice.Text{}, err
+	}
+	if slices.Contains(c.turn.Details.Toolsets, "memory") {
+		var leaving []agentrunner.Exchange
+		for _, t := range history.Turns {
+			leaving = append(leaving, agentrunner.Exchange{ID: t.ID, User: t.Text, Reply: t.Reply, Tools: t.Tools})
+		}
+		c.Agent.Distill(c.turn.Session, leaving)
+	}
+	return notice.NewSession(), nil
+}
+
+func (c call) compact(ctx context.Context) (notice.Text, error) {
+	turns, err := c.Agent.Compact(ctx, c.turn.Session)
+	return notice.Compacted(turns), err
+}
+
+func (c call) retry(ctx context.Context) (store.Turn, error) {
+	last, err := c.Store.LastTurn(ctx, c.turn.Session, c.turn.UserID)
+	if errors.Is(err, store.ErrNotFound) {
+		err = notice.Fail(notice.NothingToRetry())
+	}
+	if err != nil {
+		return c.turn, err
+	}
+	turn, was := c.turn, last.Details
+	turn.Text = last.Text
+	turn.Details.QuotedID, turn.Details.Quoted = was.QuotedID, was.Quoted
+	turn.Details.Attachments, turn.Details.AttachedTo = was.Attachments, was.AttachedTo
+	return turn, nil
+}
+
+func (c call) resume(ctx context.Context) (store.Turn, error) {
+	last, err := c.Store.LastHandOver(ctx, c.turn.Session, c.turn.Chat, store.At(time.Now().Add(-handOverLife)))
+	if errors.Is(err, store.ErrNotFound) {
+		err = notice.Fail(notice.NothingToContinue())
+	}
+	if err != nil {
+		return c.turn, err
+	}
+	turn := c.turn
+	turn.Text = last.Text
+	turn.Details.Continues, turn.Details.Grant = last.ID, store.Grant{Apps: last.Details.Grant.Apps}
+	turn.Details.Briefing = "This task was begun earlier and handed over to the user, who has now done their part and asks you to continue. " +
+		"Look at the screen and go on from there. Do not repeat what was done: " + last.Tools
+	return turn, nil
+}
+
+// runShortcut leaves the text to the agent's replay wrapper.
+func (c call) runShortcut(context.Context) (store.Turn, error) {
+	if c.args == "" {
+		return c.turn, c.misuse()
+	}
+	turn := c.turn
+	turn.Text = "/run " + c.args
+	return turn, nil
+}

@@ -1,0 +1,179 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// Named selects something by its name.
+type Named struct {
+	Name string `json:"name"`
+}
+
+// A Person is a member, or a stranger with a pairing code.
+type Person struct {
+	// Who is "platform:userId".
+	Who   string    `json:"who"`
+	Name  string    `json:"name,omitempty"`
+	Code  string    `json:"code,omitempty"`
+	Owner bool      `json:"owner"`
+	Since time.Time `json:"since"`
+}
+
+func member(m store.Member) Person {
+	return Person{Who: access.PersonOf(m).String(), Name: m.Name, Owner: m.Owner, Since: m.CreatedAt.Time()}
+}
+
+// People are those who wait to be paired and those who were.
+type People struct {
+	Pending []Person `json:"pending"`
+	Paired  []Person `json:"paired"`
+}
+
+func (s *Service) people(ctx context.Context, _ None) (People, error) {
+	pending, err := s.Guard.Pairings(ctx)
+	if err != nil {
+		return People{}, err
+	}
+	members, err := s.Store.Members(ctx)
+	return People{each(pending, func(p store.Pairing) Person {
+		who := access.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
+		return Person{Who: who.String(), Name: p.Name, Code: p.Code, Since: p.CreatedAt.Time()}
+	}), each(members, member)}, err
+}
+
+// A PairRequest admits the holder of a code.
+type PairRequest struct {
+	Code string `json:"code"`
+	// Owner is implied for the first person paired, where the config names no owner.
+	Owner bool `json:"owner"`
+}
+
+func (s *Service) pair(ctx context.Context, r PairRequest) (Person, error) {
+	members, err := s.Store.Members(ctx)
+	if err != nil {
+		return Person{}, err
+	}
+	request, m, err := s.Guard.Pair(ctx, r.Code, func(p store.Pairing) bool {
+		named := s.Config.OwnersNamed || len(s.Config.Account(p.Chat.Platform, p.Chat.Account).Owners) > 0
+		return r.Owner || !named && len(members) == 0
+	})
+	if err != nil {
+		return Person{}, err
+	}
+	lang := notice.Lang(request.Lang)
+	return member(m), s.Router.Post(ctx, delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang})
+}
+
+func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
+	m, err := s.Guard.Unpair(ctx, who.Name)
+	if err != nil {
+		return Person{}, err
+	}
+	open, err := s.Store.OpenTurns(ctx)
+	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool {
+		return t.Kind == store.KindCommand || t.State != store.TurnRunning || access.Sender(t) != access.PersonOf(m)
+	}))
+	return member(m), err
+}
+
+// A Token is an outside token. Secret is set only when it is made.
+type Token struct {
+	Name    string    `json:"name"`
+	Scope   string    `json:"scope"`
+	Apps    []string  `json:"apps,omitempty"`
+	Secret  string    `json:"token,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+}
+
+func (s *Service) createToken(ctx context.Context, t Token) (_ Token, err error) {
+	t.Secret, err = s.Guard.CreateToken(ctx, t.Name, access.Scope(t.Scope), t.Apps)
+	return t, err
+}
+
+func (s *Service) tokens(ctx context.Context, _ None) ([]Token, error) {
+	tokens, err := s.Store.Tokens(ctx)
+	return each(tokens, func(t store.Token) Token {
+		return Token{Name: t.Name, Scope: t.Scope, Apps: t.Apps, Created: t.CreatedAt.Time()}
+	}), err
+}
+
+func (s *Service) revokeToken(ctx context.Context, token Named) (None, error) {
+	return None{}, s.Guard.RevokeToken(ctx, token.Name)
+}
+
+// A Question waits for an owner's answer.
+type Question struct {
+	ID   int64  `json:"id"`
+	Task string `json:"task"`
+	Who  string `json:"who"`
+	Text string `json:"text"`
+	// Rememberable reports that "always" is among the answers.
+	Rememberable bool      `json:"rememberable"`
+	Asked        time.Time `json:"asked"`
+}
+
+// A Remembered is an app, or a screen for blind taps, that was approved with "always".
+type Remembered struct {
+	Holder string    `json:"holder"`
+	Kind   string    `json:"kind"`
+	Value  string    `json:"value"`
+	Since  time.Time `json:"since"`
+}
+
+// Approvals are the open questions and the standing answers.
+type Approvals struct {
+	Open       []Question   `json:"open"`
+	Remembered []Remembered `json:"remembered"`
+}
+
+func (s *Service) approvals(ctx context.Context, _ None) (Approvals, error) {
+	standing, err := s.Store.StandingPermits(ctx)
+	return Approvals{
+		each(s.Guard.Pending(), func(p access.Pending) Question {
+			return Question{p.ID, p.Task.ID, p.Task.Who, p.Text.In(p.Task.Lang()), p.Rememberable, p.Asked}
+		}),
+		each(standing, func(p store.StandingPermit) Remembered {
+			return Remembered{p.Holder, p.Kind, p.Value, p.CreatedAt.Time()}
+		}),
+	}, err
+}
+
+// A Reply answers a question.
+type Reply struct {
+	ID      int64 `json:"id"`
+	Approve bool  `json:"approve"`
+	Always  bool  `json:"always"`
+}
+
+// Answer converts the reply.
+func (r Reply) Answer() access.Answer {
+	switch {
+	case !r.Approve:
+		return access.Deny
+	case r.Always:
+		return access.Always
+	}
+	return access.Approve
+}
+
+func (s *Service) answer(ctx context.Context, r Reply) (None, error) {
+	return None{}, s.Guard.Answer(ctx, r.ID, r.Answer(), "admin")
+}
+
+func (s *Service) forget(ctx context.Context, value Named) (None, error) {
+	err := s.Store.ForgetPermits(ctx, value.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		err = fmt.Errorf("nothing is remembered for %q: see `hermesd approvals list`", value.Name)
+	}
+	return None{}, err
+}

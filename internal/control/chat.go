@@ -1,0 +1,104 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
+)
+
+// MainChat is the id of a local chat that was given none.
+const MainChat = "main"
+
+// A ChatMessage is something said in a local chat. A command is one too, except through the API.
+type ChatMessage struct {
+	// Platform is local.Terminal, local.Console or local.API.
+	Platform string `json:"platform"`
+	Chat     string `json:"chat"`
+	Text     string `json:"text"`
+
+	// These are for the API: the token's name and apps, and what its client said earlier.
+	User    string   `json:"-"`
+	Apps    []string `json:"-"`
+	Earlier string   `json:"-"`
+}
+
+// Session is the key of the message's session.
+func (m ChatMessage) Session() string {
+	return platforms.Chat{Platform: m.Platform, ID: cmp.Or(m.Chat, MainChat)}.String()
+}
+
+// Accepted names a stored message. A feed.Ended event with its id brings the reply.
+type Accepted struct {
+	MessageID string `json:"messageId"`
+}
+
+// Say accepts a message in a local chat. Listen to the feed first.
+func (s *Service) Say(ctx context.Context, m ChatMessage) (Accepted, error) {
+	if !local.Is(m.Platform) {
+		return Accepted{}, fmt.Errorf("%q is not a local chat: use terminal or console", m.Platform)
+	}
+	if m.Text = strings.TrimSpace(m.Text); m.Text == "" {
+		return Accepted{}, errors.New("the message is empty")
+	}
+	m.Chat = cmp.Or(m.Chat, MainChat)
+	id := rand.Text()
+	return Accepted{id}, s.Host.Submit(ctx, id, m)
+}
+
+// serveEvents writes one JSON object a line.
+func (s *Service) serveEvents(w http.ResponseWriter, r *http.Request) {
+	events, stop := s.Feed.Listen(r.URL.Query().Get("session"))
+	defer context.AfterFunc(r.Context(), stop)()
+	defer stop()
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	out, flusher := json.NewEncoder(w), http.NewResponseController(w)
+	if flusher.Flush() != nil {
+		return
+	}
+	for e := range events {
+		if out.Encode(e) != nil || flusher.Flush() != nil {
+			return
+		}
+	}
+}
+
+// Events returns what happens from now on in one session or, with "", in all.
+// The channel closes when ctx ends or the gateway does.
+func (c *Client) Events(ctx context.Context, session string) (<-chan feed.Event, error) {
+	if c.service != nil {
+		events, stop := c.service.Feed.Listen(session)
+		context.AfterFunc(ctx, stop)
+		return events, nil
+	}
+	body, err := c.do(ctx, http.MethodGet, "/api/events?session="+url.QueryEscape(session), nil)
+	if err != nil {
+		return nil, err
+	}
+	events := make(chan feed.Event)
+	go func() {
+		defer close(events)
+		defer body.Close()
+		for in := json.NewDecoder(body); ; {
+			var e feed.Event
+			if in.Decode(&e) != nil {
+				return
+			}
+			select {
+			case events <- e:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return events, nil
+}

@@ -1,0 +1,38 @@
+package control
+
+import (
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+// Describe gives the status as lines for a person.
+func (st Status) Describe() notice.Text {
+	lines := []notice.Text{notice.NotRunning(st.Version)}
+	if st.Running {
+		lines[0] = notice.Running(st.Version, time.Since(st.Started).Round(time.Second))
+		if len(st.Links) == 0 {
+			lines = append(lines, notice.NoPlatformStatus())
+		}
+	}
+	for _, link := range st.Links {
+		lines = append(lines, notice.LinkStatus(link.Name, string(link.State), link.Problem))
+	}
+	lines = append(lines, notice.ModelStatus(st.Model))
+	if phone := st.Phone; phone.Connected {
+		lines = append(lines, notice.PhoneStatus(phone.Model, phone.Way, phone.BatteryPercent, phone.Locked != nil && *phone.Locked, phone.Task))
+	} else {
+		lines = append(lines, notice.PhoneAbsent(phone.Problem))
+	}
+	for _, plugin := range st.Plugins {
+		lines = append(lines, notice.PluginStatus(plugin.Name, plugin.Server+" "+plugin.Version, plugin.Connected, plugin.Error))
+	}
+	for _, shell := range st.Shells {
+		lines = append(lines, notice.Verbatim("Shell "+shell.Session+": "+string(shell.State)+", "+shell.Backend+", "+shell.Dir))
+	}
+	lines = append(lines, notice.WorkStatus(st.OpenTurns, st.Questions, st.Unsent, st.Failed))
+	if st.DiskFault != "" {
+		lines = append(lines, notice.DiskFault(st.DiskFault))
+	}
+	return notice.Join("\n", lines...)
+}

@@ -1,0 +1,96 @@
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+const maxRequestBytes = 1 << 20
+
+// None is the input or output of an operation that has none.
+type None struct{}
+
+// An Op is one operation, which a [Client] calls in this process or in another.
+type Op[In, Out any] struct {
+	name string
+	run  func(*Service, context.Context, In) (Out, error)
+}
+
+type route interface {
+	mount(*http.ServeMux, *Service)
+}
+
+// failure is the body of a response that is not 200.
+type failure struct {
+	Error string `json:"error"`
+}
+
+func (op Op[In, Out]) mount(mux *http.ServeMux, s *Service) {
+	mux.HandleFunc("POST /api/"+op.name, func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		if err := decodeRequest(w, r, &in); err != nil {
+			s.fail(w, err)
+			return
+		}
+		out, err := op.run(s, r.Context(), in)
+		if err != nil {
+			s.fail(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(out) // the client has gone
+	})
+}
+
+func decodeRequest[In any](w http.ResponseWriter, r *http.Request, in *In) error {
+	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	body.DisallowUnknownFields()
+	if err := body.Decode(in); err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("read the request: %w", err)
+	}
+	return nil
+}
+
+func (s *Service) fail(w http.ResponseWriter, err error) {
+	status := http.StatusBadRequest
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		status = http.StatusRequestEntityTooLarge
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(failure{s.Config.Redact(err.Error())})
+}
+
+// Call performs the operation.
+func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	if c.service != nil {
+		return op.run(c.service, ctx, in)
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	res, err := c.do(ctx, http.MethodPost, "/api/"+op.name, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	defer res.Close()
+	err = json.NewDecoder(res).Decode(&out)
+	return out, err
+}
+
+// Handler serves each operation at POST /api/NAME, with JSON in and out, and
+// the feed at GET /api/events. It authenticates nobody.
+func (s *Service) Handler() http.Handler {
+	mux := http.NewServeMux()
+	for _, op := range routes() {
+		op.mount(mux, s)
+	}
+	mux.HandleFunc("GET /api/events", s.serveEvents)
+	return mux
+}

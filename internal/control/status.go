@@ -1,0 +1,120 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/version"
+)
+
+// A Status is the health of the whole gateway.
+type Status struct {
+	Version string `json:"version"`
+	Running bool   `json:"running"`
+	Process
+	// Model is empty if none is configured.
+	Model string        `json:"model"`
+	Phone device.Status `json:"phone"`
+	tools.Status
+	// OpenTurns are running or waiting.
+	OpenTurns int `json:"openTurns"`
+	Questions int `json:"openQuestions"`
+	Unsent    int `json:"unsentMessages"`
+	Failed    int `json:"failedMessages"`
+	// DiskFault is why the latest write failed, if it did.
+	DiskFault string   `json:"diskFault,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// Status asks the phone too, which may take a moment.
+func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
+	st := Status{
+		Version: version.Number, Process: s.Host.Process(), Model: s.Config.Models.Primary, Phone: s.Device.Status(ctx),
+		Status: s.Tools.Status(), Questions: len(s.Guard.Pending()), Warnings: s.Config.Warnings,
+	}
+	st.Running = !st.Started.IsZero()
+	if fault := s.Store.Fault(); fault != nil {
+		st.DiskFault = fault.Error()
+	}
+	open, err := s.Store.OpenTurns(ctx)
+	if err != nil {
+		return st, err
+	}
+	for _, turn := range open {
+		if turn.Kind != store.KindCommand {
+			st.OpenTurns++
+		}
+	}
+	backlog, err := s.Store.Backlog(ctx)
+	st.Unsent, st.Failed = backlog.Pending, backlog.Failed
+	return st, err
+}
+
+// A StatsQuery selects spend.
+type StatsQuery struct {
+	// Days counts back from today, today included. Zero means 30.
+	Days int `json:"days"`
+	// Session is empty for all.
+	Session string `json:"session"`
+}
+
+// Spend is what model calls took under one name: a day, session, route or model.
+type Spend struct {
+	Name             string  `json:"name,omitempty"`
+	Calls            int     `json:"calls"`
+	PromptTokens     int     `json:"promptTokens"`
+	CompletionTokens int     `json:"completionTokens"`
+	Yuan             float64 `json:"yuan"`
+}
+
+// Stats is spend summed in each way, the dearest first. A job's session is "job:ID".
+type Stats struct {
+	Total     Spend   `json:"total"`
+	ByDay     []Spend `json:"byDay"`
+	BySession []Spend `json:"bySession"`
+	ByRoute   []Spend `json:"byRoute"`
+	ByModel   []Spend `json:"byModel"`
+}
+
+// Stats sums tokens and cost.
+func (s *Service) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
+	if q.Days <= 0 {
+		q.Days = 30
+	}
+	from := store.DayOf(time.Now().In(s.Config.Zone).AddDate(0, 0, 1-q.Days))
+	var stats Stats
+	for group, list := range map[store.SpendGroup]*[]Spend{
+		store.ByDay: &stats.ByDay, store.BySession: &stats.BySession, store.ByRoute: &stats.ByRoute, store.ByModel: &stats.ByModel,
+	} {
+		rows, err := s.Store.SpendBy(ctx, group, from, q.Session)
+		if err != nil {
+			return stats, err
+		}
+		*list = each(rows, func(r store.Spend) Spend {
+			name := r.Session + r.Route + r.Model // only the grouping one is set
+			if group == store.ByDay {
+				name = r.Day.Time().In(s.Config.Zone).Format(time.DateOnly)
+			}
+			return Spend{name, r.Calls, r.PromptTokens, r.CompletionTokens, r.Yuan}
+		})
+	}
+	for _, route := range stats.ByRoute {
+		stats.Total.Calls += route.Calls
+		stats.Total.PromptTokens += route.PromptTokens
+		stats.Total.CompletionTokens += route.CompletionTokens
+		stats.Total.Yuan += route.Yuan
+	}
+	return stats, nil
+}
+
+// each converts a list, and never returns nil, which JSON would show as null.
+func each[A, B any](list []A, convert func(A) B) []B {
+	out := make([]B, len(list))
+	for i, a := range list {
+		out[i] = convert(a)
+	}
+	return out
+}

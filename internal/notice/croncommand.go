@@ -1,0 +1,62 @@
+package notice
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const listTime = "2006-01-02 15:04 MST"
+
+// CronUsage explains /cron.
+func CronUsage() Text {
+	const rest = "\n`/cron edit ID --schedule ... --prompt ...`\n`/cron pause|resume|run|trial|runs|remove ID`\n`/cron skip ID [DATE]`\n" +
+		"`--name --tz --allow-app --toolset --proof --only-changes --grace --deliver`"
+	return Text{
+		"Just tell me what to do and when, or write:\n`/cron add weekdays at 9am | check the battery`" + rest,
+		"直接告诉我什么时候做什么，或者这样写：\n`/cron add 每天早上8点 | 看一下电量`" + rest,
+	}
+}
+
+// NoJobs stands for an empty list of jobs.
+func NoJobs() Text { return Text{"There are no jobs.", "还没有定时任务。"} }
+
+// NoRuns stands for an empty history.
+func NoRuns() Text { return Text{"That job has not run yet.", "这个任务还没有运行过。"} }
+
+// JobListLine is one job in a list.
+func JobListLine(id int64, name, schedule, state string, next time.Time) Text {
+	head := fmt.Sprintf("- #%d %s: `%s`, ", id, name, schedule)
+	if !next.IsZero() {
+		return Text{head + "next " + next.Format(listTime), head + "下次 " + next.Format(listTime)}
+	}
+	zh := map[string]string{"paused": "已暂停", "needs approval": "待批准", "done": "已结束"}[state]
+	return Text{head + state, head + zh}
+}
+
+// RunListLine is one run in a job's history.
+func RunListLine(due time.Time, result, delivery, detail string) Text {
+	detail = fmt.Sprintf("%.100s", strings.Join(strings.Fields(detail), " "))
+	return Text{
+		strings.TrimSpace(fmt.Sprintf("- %s: %s, delivery: %s. %s", due.Format(listTime), result, delivery, detail)),
+		fmt.Sprintf("- %s：%s，送达：%s。%s", due.Format(listTime), result, delivery, detail),
+	}
+}
+
+// JobPausedByOwner confirms /cron pause.
+func JobPausedByOwner(id int64) Text {
+	return Text{
+		fmt.Sprintf("Job %d is paused. `/cron resume %d` starts it again.", id, id),
+		fmt.Sprintf("任务 %d 已暂停。发送 `/cron resume %d` 可恢复。", id, id),
+	}
+}
+
+// JobRemoved confirms /cron remove.
+func JobRemoved(id int64, name string) Text {
+	return Text{fmt.Sprintf("Removed job %d (%s).", id, name), fmt.Sprintf("已删除任务 %d（%s）。", id, name)}
+}
+
+// JobStarted confirms /cron run.
+func JobStarted() Text {
+	return Text{"Started. The result goes to the job's chat.", "已开始运行，结果会发到任务所在的会话。"}
+}

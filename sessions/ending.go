@@ -1,0 +1,104 @@
+package sessions
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/cron"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// maxToolsLine is in characters.
+const maxToolsLine = 400
+
+// End stores the end of a running turn with its Reply, and has that delivered.
+// It gives up only at shutdown, which leaves the turn to recovery.
+func (m *Manager) End(e store.Ending) { m.end(e, feed.Event{}) }
+
+func (m *Manager) end(e store.Ending, ended feed.Event) {
+	turn := &e.Turn
+	turn.Reply = m.opts.Config.RedactKeys(turn.Reply)
+	e.Parts = m.opts.Router.Compose(delivery.ReplyTo(*turn))
+	if err := m.persist(func() error { return m.opts.Store.Finish(context.WithoutCancel(m.ctx), e) }); err != nil {
+		m.opts.Log.Error("end a turn", "task", turn.Task(), "err", err)
+		return
+	}
+	m.opts.Router.Wake(platforms.Chat(turn.Chat))
+	ended.Kind, ended.Session, ended.MessageID, ended.Task = feed.Ended, turn.Session, turn.MessageID, turn.Task()
+	ended.Text, ended.State = turn.Reply, string(turn.State)
+	m.opts.Feed.Publish(ended)
+}
+
+// ending words a turn's outcome. Whatever the agent claims, the journal has the last word on what was done.
+func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
+	turn, lang := r.task.Turn, r.task.Lang()
+	ops := r.task.Ops()
+	if o.state != store.TurnDone {
+		if ops, err = m.opts.Store.Ops(context.WithoutCancel(m.ctx), turn.Task()); err != nil {
+			return e, err
+		}
+	}
+	done, unknown, skipped := sortSteps(ops)
+	if o.state == store.TurnDone {
+		o.reply = notice.Join("\n\n", notice.Verbatim(o.reply), notice.Steps(nil, unknown, nil), r.missedSteering()).In(lang)
+	} else {
+		o.notice = notice.Join("\n", o.notice, notice.Steps(done, unknown, skipped))
+	}
+
+	r.mu.Lock()
+	e.Spend, turn.Tools = r.unsaved, toolsLine(done, r.calls)
+	r.mu.Unlock()
+	turn.State, turn.Reply = o.state, o.reply+o.notice.In(lang)
+	if o.state == store.TurnHandedOver {
+		turn.Details.Grant.Apps = slices.Concat(turn.Details.Grant.Apps, r.task.Approved().Apps)
+	}
+	if turn.Kind == store.KindJob {
+		e.Run = new(store.RunEnding)
+		turn.Reply, *e.Run, err = m.opts.Cron.Conclude(context.WithoutCancel(m.ctx), turn, cron.Outcome{
+			State: o.state, Reply: o.reply, Notice: o.notice, Unavailable: o.unavailable, Acted: len(done)+len(unknown) > 0,
+			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(),
+		})
+	}
+	e.Turn = turn
+	return e, err
+}
+
+func (r *run) missedSteering() notice.Text {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.steering) == 0 {
+		return notice.Text{}
+	}
+	return notice.SteeringMissed(r.steering)
+}
+
+func sortSteps(ops []store.Op) (done, unknown, skipped []string) {
+	for _, op := range ops {
+		switch {
+		case op.State == store.OpSucceeded:
+			done = append(done, op.Summary)
+		case op.MayHaveActed():
+			unknown = append(unknown, op.Summary)
+		default:
+			skipped = append(skipped, op.Summary)
+		}
+	}
+	return done, unknown, skipped
+}
+
+// toolsLine tells later turns what was done or, if nothing was, what was looked at.
+func toolsLine(done, calls []string) string {
+	if len(done) == 0 {
+		done = slices.Compact(slices.Clone(calls))
+	}
+	line := []rune(strings.Join(done, "; "))
+	if len(line) > maxToolsLine {
+		line = slices.Concat(line[:maxToolsLine/2], []rune(" … "), line[len(line)-maxToolsLine/2:])
+	}
+	return string(line)
+}

@@ -1,0 +1,160 @@
+// Package sessions gives each chat an isolated history and a serial worker:
+// turns run in order within a chat, and in parallel across chats. The queue
+// itself is in the store, so an idle chat costs no memory.
+package sessions
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/cron"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	// maxRunning bounds the memory of a burst. Further chats wait their turn.
+	maxRunning = 256
+	// maxStoreWait is the longest pause between tries while the disk refuses writes.
+	maxStoreWait = 30 * time.Second
+)
+
+var errShutdown = errors.New("shutting down")
+
+// Options are a Manager's links to the rest of the gateway. All are required.
+type Options struct {
+	Config   *config.Config
+	Store    *store.Store
+	Guard    *access.Guard
+	Router   *delivery.Router
+	Cron     *cron.Scheduler
+	Feed     *feed.Feed
+	Adapters []platforms.Adapter
+	Agent    agentrunner.Func
+	Log      *slog.Logger
+}
+
+// A Manager runs the turns that the store holds.
+type Manager struct {
+	opts   Options
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	slots  chan struct{}
+	wg     sync.WaitGroup
+
+	mu      sync.Mutex
+	workers map[string]*worker
+	// mcpURL is set by Start, and running from then until Shutdown.
+	mcpURL  string
+	running bool
+}
+
+// A worker serves one session for as long as it has work. Its fields are under Manager.mu.
+type worker struct {
+	woken   bool
+	current *run
+	// stopping holds the turns that /stop has named, each with a channel that closes when it has ended.
+	stopping map[int64]chan struct{}
+}
+
+// New returns a Manager that does nothing until it is started.
+func New(opts Options) *Manager {
+	m := &Manager{opts: opts, slots: make(chan struct{}, maxRunning), workers: map[string]*worker{}}
+	m.ctx, m.cancel = context.WithCancelCause(context.Background())
+	return m
+}
+
+// Start lets Wake run turns, which reach the phone at mcpURL.
+func (m *Manager) Start(mcpURL string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mcpURL, m.running = mcpURL, true
+}
+
+// Wake runs a session's queue.
+func (m *Manager) Wake(session string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.wake(session)
+}
+
+func (m *Manager) wake(session string) *worker {
+	w := m.workers[session]
+	if w == nil {
+		w = &worker{}
+		if m.running {
+			m.workers[session] = w
+			m.wg.Go(func() { m.work(session, w) })
+		}
+	}
+	w.woken = true
+	return w
+}
+
+func (m *Manager) work(session string, w *worker) {
+	select {
+	case m.slots <- struct{}{}:
+		defer func() { <-m.slots }()
+	case <-m.ctx.Done():
+	}
+	for more := false; m.proceed(session, w, more); {
+		var turn store.Turn
+		err := m.persist(func() (err error) {
+			turn, more, err = m.opts.Store.Claim(m.ctx, session)
+			return err
+		})
+		if err == nil {
+			m.serve(w, turn)
+		}
+	}
+}
+
+// proceed retires the worker unless its session may have more to do.
+func (m *Manager) proceed(session string, w *worker, more bool) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if (more || w.woken) && m.running {
+		w.woken = false
+		return true
+	}
+	for _, ended := range w.stopping {
+		close(ended)
+	}
+	delete(m.workers, session)
+	return false
+}
+
+// persist repeats a transition for as long as the disk refuses it, since giving up would lose a turn.
+func (m *Manager) persist(transition func() error) error {
+	for wait := time.Second; ; wait = min(2*wait, maxStoreWait) {
+		err := transition()
+		if err == nil || errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrStale) || m.ctx.Err() != nil {
+			return err
+		}
+		m.opts.Log.Error("the database refused a change; trying again", "in", wait, "err", err)
+		select {
+		case <-time.After(wait):
+		case <-m.ctx.Done():
+			return err
+		}
+	}
+}
+
+// Shutdown starts no more turns and lets the running ones end, until ctx does.
+// Those that it must cut off stay in the store, as after a crash.
+func (m *Manager) Shutdown(ctx context.Context) {
+	m.mu.Lock()
+	m.running = false
+	m.mu.Unlock()
+	defer m.cancel(errShutdown)
+	defer context.AfterFunc(ctx, func() { m.cancel(errShutdown) })()
+	m.wg.Wait()
+}

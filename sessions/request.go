@@ -1,0 +1,104 @@
+package sessions
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const (
+	quoteTimeout    = 5 * time.Second
+	downloadTimeout = 2 * time.Minute
+)
+
+// request gathers what the agent is told.
+func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, error) {
+	turn := r.task.Turn
+	req := agentrunner.Request{
+		Text: turn.Text, SessionKey: turn.Session, Platform: turn.Chat.Platform, ChatID: turn.Chat.ID, UserID: turn.UserID,
+		Quoted: m.quoted(ctx, turn), Briefing: turn.Details.Briefing,
+		Policy: turn.Details.Policy, Model: turn.Details.Model, Think: turn.Details.Think, Toolsets: turn.Details.Toolsets,
+		Turn: r,
+	}
+	// A guest's words must not reach a turn that has tools, nor an owner's tool results a guest.
+	history, err := m.opts.Store.History(ctx, turn.Session, turn.Owner)
+	if err != nil {
+		return req, err
+	}
+	if turn.Owner {
+		req.Summary = history.Summary
+	}
+	for _, past := range history.Turns {
+		if !turn.Owner {
+			past.Tools = ""
+		}
+		req.History = append(req.History, agentrunner.Exchange{ID: past.ID, User: past.Text, Reply: past.Reply, Tools: past.Tools})
+	}
+	req.Attachments, err = m.download(ctx, turn)
+	return req, err
+}
+
+func (m *Manager) adapter(chat store.Chat) platforms.Adapter {
+	for _, a := range m.opts.Adapters {
+		if info := a.Info(); info.Platform == chat.Platform && info.Account == chat.Account {
+			return a
+		}
+	}
+	return nil
+}
+
+// quoted does without the quote rather than fail the turn for it.
+func (m *Manager) quoted(ctx context.Context, turn store.Turn) string {
+	d := turn.Details
+	if d.Quoted != "" || d.QuotedID == "" {
+		return d.Quoted
+	}
+	quoter, ok := m.adapter(turn.Chat).(platforms.Quoter)
+	if !ok {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, quoteTimeout)
+	defer cancel()
+	text, err := quoter.Quote(ctx, platforms.Chat(turn.Chat), d.QuotedID)
+	if err != nil {
+		m.opts.Log.Warn("fetch a quoted message", "session", turn.Session, "err", err)
+	}
+	return m.opts.Config.RedactKeys(text)
+}
+
+func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.Attachment, error) {
+	if len(turn.Details.Attachments) == 0 {
+		return nil, nil
+	}
+	downloader, ok := m.adapter(turn.Chat).(platforms.Downloader)
+	if !ok {
+		return nil, notice.Fail(notice.Unsupported("file"))
+	}
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	// The limit is for a message's files together, since all are in memory at once.
+	limit := m.opts.Config.Account(turn.Chat.Platform, turn.Chat.Account).MediaMaxBytes
+	left := limit
+	var files []agentrunner.Attachment
+	for _, a := range turn.Details.Attachments {
+		data, err := downloader.Download(ctx, platforms.Chat(turn.Chat), turn.Details.AttachedTo, platforms.Attachment(a), left)
+		if err != nil {
+			return nil, notice.Fail(notice.AttachmentLost(a.Name, err))
+		}
+		if left -= int64(len(data)); left < 0 {
+			return nil, notice.Fail(notice.AttachmentTooLarge(a.Name, limit))
+		}
+		// Feishu does not tell a picture's format, and providers refuse a wrong one.
+		if sniffed := http.DetectContentType(data); strings.HasPrefix(sniffed, "image/") {
+			a.MIME = sniffed
+		}
+		files = append(files, agentrunner.Attachment{Name: a.Name, MIME: a.MIME, Data: data})
+	}
+	return files, nil
+}

@@ -1,0 +1,95 @@
+package sessions
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// A run is one try at a turn, and the agent's handle on it.
+type run struct {
+	m     *Manager
+	task  *access.Task
+	shown *delivery.Progress
+
+	mu                             sync.Mutex
+	steering                       []string
+	calls                          []string
+	unsaved                        []store.Spend
+	promptTokens, completionTokens int
+}
+
+func (r *run) Owner() bool     { return r.task.Turn.Owner }
+func (r *run) Scheduled() bool { return r.task.Turn.Kind == store.KindJob }
+
+func (r *run) MCP() (url, token string) { return r.m.mcpURL, r.task.Token() }
+
+func (r *run) Steering() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	words := r.steering
+	r.steering = nil
+	return words
+}
+
+func (r *run) Progress(p agentrunner.Progress) {
+	heard := r.m.opts.Feed.Heard(r.task.Turn.Session)
+	switch p.Kind {
+	case agentrunner.Calling:
+		r.mu.Lock()
+		r.calls = append(r.calls, p.Text)
+		r.mu.Unlock()
+		r.shown.Step(p.Text)
+		r.publish(feed.Event{Kind: feed.Calling, Text: p.Text})
+	case agentrunner.Thinking:
+		if heard {
+			r.publish(feed.Event{Kind: feed.Thinking, Text: p.Text})
+		}
+	case agentrunner.Writing:
+		r.shown.Text(p.Model, p.Text)
+		if heard {
+			safe, _ := markup.Partial(p.Text)
+			r.publish(feed.Event{Kind: feed.Writing, Text: safe})
+		}
+	}
+}
+
+func (r *run) publish(e feed.Event) {
+	turn := r.task.Turn
+	e.Session, e.MessageID, e.Task, e.Text = turn.Session, turn.MessageID, r.task.ID, r.m.opts.Config.Redact(e.Text)
+	r.m.opts.Feed.Publish(e)
+}
+
+func (r *run) SendFile(ctx context.Context, file agentrunner.Attachment) error {
+	return r.task.SendFile(ctx, platforms.File(file))
+}
+
+// Spent keeps the latest call back for the turn's last commit, so that a turn
+// of one call needs no further commit and a crash forgets one call at most.
+func (r *run) Spent(u agentrunner.Usage) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.unsaved) > 0 && r.m.opts.Store.AddSpend(r.m.ctx, r.unsaved...) == nil {
+		r.unsaved = nil
+	}
+	r.unsaved = append(r.unsaved, store.Spend{
+		Day: store.DayOf(time.Now().In(r.m.opts.Config.Zone)), Session: r.task.Turn.Session, Route: u.Route, Model: u.Model,
+		Calls: 1, PromptTokens: u.PromptTokens, CompletionTokens: u.CompletionTokens, Yuan: u.Yuan,
+	})
+	r.promptTokens += u.PromptTokens
+	r.completionTokens += u.CompletionTokens
+}
+
+func (r *run) tokens() feed.Event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return feed.Event{PromptTokens: r.promptTokens, CompletionTokens: r.completionTokens}
+}

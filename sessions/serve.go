@@ -1,0 +1,149 @@
+package sessions
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+const maxTries = 3
+
+// An outcome is how a turn went: the agent's reply, or a notice in its place.
+type outcome struct {
+	state  store.TurnState
+	reply  string
+	notice notice.Text
+	// unavailable marks a phone that could not be used just now.
+	unavailable bool
+}
+
+// serve takes a started turn to its end, unless the gateway shuts down first.
+func (m *Manager) serve(w *worker, turn store.Turn) {
+	r := &run{m: m, task: m.opts.Guard.Begin(m.ctx, turn)}
+	m.attach(w, r)
+	o, ended := m.precheck(r.task)
+	if !ended {
+		o = m.ask(r)
+	}
+	m.detach(w)
+	// By the time the reply arrives, the phone is as it was found.
+	r.task.End()
+	if o.state != store.TurnDone && m.ctx.Err() != nil && r.task.Halted() == nil {
+		return
+	}
+	var e store.Ending
+	if err := m.persist(func() (err error) { e, err = m.ending(r, o); return err }); err != nil {
+		m.opts.Log.Error("end a turn", "task", r.task.ID, "err", err)
+		return
+	}
+	m.end(e, r.tokens())
+	m.ended(w, turn.ID)
+}
+
+// precheck ends a turn that must not run.
+func (m *Manager) precheck(task *access.Task) (o outcome, ended bool) {
+	turn := task.Turn
+	if halt := task.Halted(); halt != nil {
+		return halted(halt), true
+	}
+	if turn.Tries > 1 {
+		ops, err := m.opts.Store.Ops(m.ctx, task.ID)
+		if err != nil || slices.ContainsFunc(ops, store.Op.MayHaveActed) {
+			return outcome{state: store.TurnInterrupted, notice: notice.Interrupted()}, true
+		}
+	}
+	if turn.Tries > maxTries {
+		return outcome{state: store.TurnFailed, notice: notice.TriedTooOften(maxTries)}, true
+	}
+	if sent := turn.SentAt.Time(); turn.Kind == store.KindMessage && time.Since(sent) > store.MaxAge {
+		return outcome{state: store.TurnRefused, notice: notice.Stale(sent.In(m.opts.Config.Zone))}, true
+	}
+	if err := m.checkOwner(turn); err != nil {
+		return outcome{state: store.TurnRefused, notice: notice.Explain(err)}, true
+	}
+	return outcome{}, false
+}
+
+// checkOwner refuses a turn whose rights were taken away while it waited.
+func (m *Manager) checkOwner(turn store.Turn) error {
+	isOwner := func(p access.Person) (bool, error) { return m.opts.Guard.IsOwner(m.ctx, m.opts.Config, p) }
+	if turn.Kind == store.KindJob {
+		return m.opts.Cron.Check(m.ctx, turn, func(o store.JobOwner) (bool, error) { return isOwner(access.Person(o)) })
+	}
+	owner, err := isOwner(access.Sender(turn))
+	if err == nil && turn.Owner && !owner {
+		return notice.Fail(notice.NoLongerOwner())
+	}
+	return err
+}
+
+func halted(h *access.Halt) outcome {
+	o := outcome{state: store.TurnFailed, notice: h.Notice, unavailable: h.Kind == access.Unavailable}
+	switch h.Kind {
+	case access.Stopped:
+		o.state = store.TurnStopped
+	case access.HandedOver:
+		o.state = store.TurnHandedOver
+	}
+	return o
+}
+
+func (m *Manager) ask(r *run) outcome {
+	turn, limit := r.task.Turn, m.opts.Config.Agent.Timeout
+	defer time.AfterFunc(limit, func() { _ = r.task.Halt(&access.Halt{Notice: notice.TimedOut(limit)}) }).Stop()
+	if !r.task.Unattended() {
+		account := m.opts.Config.Account(turn.Chat.Platform, turn.Chat.Account)
+		r.shown = m.opts.Router.Begin(delivery.Work{
+			Chat: platforms.Chat(turn.Chat), MessageID: turn.Details.ReplyTo, TurnID: turn.ID, Lang: r.task.Lang(),
+			Indicate: true, Progress: account.Progress, Stream: account.Streaming,
+		})
+		defer r.shown.End()
+	}
+	r.publish(feed.Event{Kind: feed.Started, Text: turn.Text})
+
+	raw, err := m.callAgent(r.task.Context(), r)
+	if halt := r.task.Halted(); halt != nil {
+		return halted(halt)
+	}
+	if halt, ok := errors.AsType[*access.Halt](err); ok {
+		return halted(halt)
+	}
+	if err != nil {
+		if m.ctx.Err() == nil {
+			m.opts.Log.Warn("a turn failed", "task", r.task.ID, "session", turn.Session, "err", err)
+		}
+		return outcome{state: store.TurnFailed, notice: notice.Explain(err)}
+	}
+	reply := strings.TrimSpace(markup.Strip(raw))
+	// A job may have nothing to say, but one that says only markup has failed.
+	if reply == "" && (!r.Scheduled() || strings.TrimSpace(raw) != "") {
+		return outcome{state: store.TurnFailed, notice: notice.NothingToSay()}
+	}
+	return outcome{state: store.TurnDone, reply: reply}
+}
+
+// callAgent keeps a bug in one turn from taking down the others.
+func (m *Manager) callAgent(ctx context.Context, r *run) (raw string, err error) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			m.opts.Log.Error("the agent panicked", "task", r.task.ID, "panic", bug, "stack", string(debug.Stack()))
+			err = notice.Fail(notice.Crashed())
+		}
+	}()
+	req, err := m.request(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	return m.opts.Agent(ctx, req)
+}
