@@ -258,7 +258,7 @@ func newPhone(t testing.TB) *phone {
 	p := &phone{server: mcp.NewServer(&mcp.Implementation{Name: "phone"}, nil)}
 	p.serve("android.get_status", says("battery 82%"))
 	p.serve("app.open", says("opened", "Screen settings\n[1] Wi-Fi"))
-	p.serve("app.list", says("com.android.settings"))
+	p.serve("app.stop", says("stopped"))
 	p.serve("ui.tap", says("tapped", "Screen list\n"+strings.Repeat("[12] row \"Bluetooth 蓝牙\" switch off\n", 70)))
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return p.server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -21,6 +21,9 @@ const (
 	loaderName = "load_tools"
 )
 
+// commonPhoneTools are always on offer, as are those in "ui.". The rest are loaded on demand.
+var commonPhoneTools = []string{"android.get_status", "app.open", "app.list", "notification.list", "screen.capture"}
+
 var loaderSchema = json.RawMessage(`{"type":"object","properties":{"names":{"type":"array","items":{"type":"string"}}},"required":["names"]}`)
 
 // A tool is the agent's own, or the phone's under its MCP name.
@@ -78,7 +81,7 @@ func (t *turn) gatherTools(ctx context.Context) error {
 
 func (t *turn) addPhoneTools(list []phonemcp.Tool) {
 	for _, p := range list {
-		common := strings.HasPrefix(p.Name, "ui.") || p.Name == "app.open" || p.Name == "screen.capture" || p.Name == "android.get_status"
+		common := strings.HasPrefix(p.Name, "ui.") || slices.Contains(commonPhoneTools, p.Name)
 		t.addTool(tool{tools.Tool{Name: model.ToolName(p.Name), Description: p.Description, Schema: p.Schema, OnDemand: !common}, p.Name})
 	}
 }
@@ -152,7 +155,7 @@ func (b *toolbox) load(t *tool) {
 func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
 	var in struct{ Names []string }
 	if json.Unmarshal(args, &in) != nil || len(in.Names) == 0 {
-		return failed(`Give a list of tools, as in {"names":["app_list"]}.`)
+		return failed(`Give a list of tools, as in {"names":["app_stop"]}.`)
 	}
 	var lines []string
 	for _, name := range in.Names {

@@ -27,15 +27,36 @@ func TestPlainTurnsLeaveThePhoneAloneAndKeepTheirPrefix(t *testing.T) {
 	}
 }
 
+func TestFirstRequestIsAtMostNineThousandBytes(t *testing.T) {
+	eachAPI(t, func(t *testing.T, ref string) {
+		h := newHarness(t, setup{model: ref, config: experts}, inOrder(sim.Say("Hello.")))
+		o := &h.agent.opts
+		box := must(tools.New(tools.Options{Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log, Extra: []tools.Tool{tools.CronTool(nil)}}))
+		defer box.Close()
+		o.Tools = box.Tools
+		// The phone's tools, at the 5 kB that they may take together.
+		names := strings.Fields(`android.get_status android.read_log app.get_current_activity app.install app.list app.open app.start_activity
+			app.stop camera.take_photo emergency_stop file.check_exists location.get notification.list screen.capture sensor.read task.get_last_result
+			ui.click_text ui.get_accessibility_tree ui.input_text ui.press ui.scroll ui.swipe ui.tap ui.wait_for`)
+		for _, name := range names {
+			h.phone.server.AddTool(&mcp.Tool{Name: name, Description: strings.Repeat("x", 5000/len(names)), InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		}
+		h.say("hi")
+		if r := h.lastRequest(); r.Size > 9000 || !r.Offers("ui_wait_for") || !r.Offers("cron") {
+			t.Errorf("%d bytes, with %d tools", r.Size, len(r.Tools))
+		}
+	})
+}
+
 func TestRareToolsAreLoadedOnDemand(t *testing.T) {
-	h := newHarness(t, setup{}, inOrder(sim.Use("load_tools", `{"names":["app.list"]}`), sim.Use("app_list", ""), sim.Say("One app.")))
-	h.say("which apps?")
+	h := newHarness(t, setup{}, inOrder(sim.Use("load_tools", `{"names":["app.stop"]}`), sim.Use("app_stop", ""), sim.Say("Stopped.")))
+	h.say("close it")
 	first, second := h.model.Requests()[0], h.model.Requests()[1]
-	if first.Offers("app_list") || !first.Offers("app_open") || !first.Offers("ui_tap") || !second.Offers("app_list") {
+	if first.Offers("app_stop") || !first.Offers("app_open") || !first.Offers("ui_tap") || !second.Offers("app_stop") {
 		t.Errorf("offered %v, then %v", first.Tools, second.Tools)
 	}
-	wantIn(t, first.Tools[len(first.Tools)-1].Description, "app_list")
-	h.phone.want(t, "app.list{}")
+	wantIn(t, first.Tools[len(first.Tools)-1].Description, "app_stop")
+	h.phone.want(t, "app.stop{}")
 }
 
 func TestShortcutNewerThanTheListIsFound(t *testing.T) {

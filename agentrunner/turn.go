@@ -145,7 +145,8 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 
 func (t *turn) describe(call model.Call) string {
 	const longest = 120
-	if string(call.Args) == "{}" {
+	// What is typed may be a password, and this line is shown in the chat and stored.
+	if string(call.Args) == "{}" || call.Name == "ui_input_text" {
 		return call.Name
 	}
 	return call.Name + " " + head(t.opts.Config.Redact(string(call.Args)), longest)
