@@ -1,0 +1,130 @@
+package notice
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// replayMark starts the last line of a replayed reply.
+const replayMark = "⚡ "
+
+// Why a task cannot become a shortcut.
+var (
+	ShortcutNoTask        = Text{"There is no phone task in this chat to save. Ask for one first, then send /save NAME.", "这个对话里还没有可保存的手机任务。请先让我做一次，再发送 /save 名称。"}
+	ShortcutFromFailure   = Text{"The last phone task failed or was refused, so it cannot be saved.", "上一个手机任务失败或被拒绝了，不能保存。"}
+	ShortcutFromSteered   = Text{"The last phone task was steered midway, so it cannot be saved. Ask for it in one message.", "上一个手机任务中途改过方向，不能保存。请用一条消息完整地说一次。"}
+	ShortcutFromOtherTool = Text{"The last task also did things outside the phone, which a shortcut cannot repeat.", "上一个任务还做了手机以外的事，快捷指令无法重复。"}
+	ShortcutHoldsSecret   = Text{"The task involves a password, PIN or code, and those are never stored.", "这个任务涉及密码或验证码，这些内容不会被保存。"}
+	ShortcutUnnamedTarget = Text{"The task touched something that has no label of its own, and a shortcut holds no coordinates.", "这个任务点了没有名称的位置，而快捷指令不保存坐标。"}
+	ShortcutNoSteps       = Text{"The task has no step that can be repeated.", "这个任务没有可以重复的步骤。"}
+	ShortcutNeedsPhone    = Text{"Only an owner can run a shortcut, in a chat that has the phone's tools.", "只有所有者能在启用了手机工具的对话里运行快捷指令。"}
+	ShortcutRunUsage      = Text{`Use /run NAME [param=value]..., with quotes round a value that has spaces.`, "用法：/run 名称 [参数=值]...，含空格的值请加引号。"}
+)
+
+// ShortcutTooLong refuses a task with more steps than a file may have.
+func ShortcutTooLong(limit int) Text {
+	return Text{fmt.Sprintf("The task has more than %d steps: split it.", limit), fmt.Sprintf("这个任务超过了 %d 步，请拆开。", limit)}
+}
+
+// ShortcutCannotHold refuses a task that used a tool which is never learned.
+func ShortcutCannotHold(tool string) Text {
+	return Text{"A task that uses " + tool + " is not learned.", "用到 " + tool + " 的任务不会被学习。"}
+}
+
+// ShortcutBadName refuses a name.
+func ShortcutBadName(limit int) Text {
+	return Text{
+		fmt.Sprintf("A shortcut's name is up to %d letters, digits, - or _, such as wifi-on.", limit),
+		fmt.Sprintf("快捷指令的名称最多 %d 个字，只能用文字、数字、- 和 _，例如 签到。", limit),
+	}
+}
+
+// ShortcutNameTaken refuses to overwrite a file.
+func ShortcutNameTaken(name string) Text {
+	return Text{
+		fmt.Sprintf("There is already a shortcut %s. Choose another name, or run `hermesd shortcuts remove %[1]s`.", name),
+		fmt.Sprintf("已经有名为 %s 的快捷指令。请换个名称，或运行 `hermesd shortcuts remove %[1]s`。", name),
+	}
+}
+
+// ShortcutUnknown answers a name that no shortcut has.
+func ShortcutUnknown(name string, known []string) Text {
+	if len(known) == 0 {
+		return Text{fmt.Sprintf("There is no shortcut %.40q, nor any other. After a phone task, send /save NAME.", name), fmt.Sprintf("没有快捷指令 %.40q。做完一个手机任务后，发送 /save 名称 即可保存。", name)}
+	}
+	list := strings.Join(known, ", ")
+	return Text{fmt.Sprintf("There is no shortcut %.40q. There are: %s", name, list), fmt.Sprintf("没有快捷指令 %.40q。现有：%s", name, list)}
+}
+
+// ShortcutSaved confirms /save. usage is the /run command for it.
+func ShortcutSaved(name, usage string, steps int, sameWords, judges bool) Text {
+	t := Text{fmt.Sprintf("Saved %s (steps: %d). Run it with %s", name, steps, usage), fmt.Sprintf("已保存 %s（%d 步）。发送 %s", name, steps, usage)}
+	if sameWords {
+		t = Join("", t, Text{", or say the same words again", " 或再说一遍同样的话"})
+	}
+	if judges {
+		return Join("", t, Text{". The model is asked only at its end.", " 即可运行，只在最后调用模型。"})
+	}
+	return Join("", t, Text{". It needs no model.", " 即可运行，无需调用模型。"})
+}
+
+// ShortcutDone is the reply of a replay that read nothing.
+func ShortcutDone(showing string) Text {
+	if showing == "" {
+		return Text{"Done.", "已完成。"}
+	}
+	return Text{`Done. The phone shows "` + showing + `".`, "已完成，手机显示“" + showing + "”。"}
+}
+
+// ShortcutValue is one value that a replay read. If known, the label or the
+// value may be a word of ours.
+func ShortcutValue(label, value string, known bool) Text {
+	name, text := Verbatim(label), Verbatim(value)
+	if known {
+		if ours, ok := map[string]Text{
+			"battery_percent": {"Battery", "电量"}, "charging": {"Charging", "正在充电"}, "screen_on": {"Screen on", "屏幕亮着"},
+			"locked": {"Locked", "已锁屏"}, "model": {"Model", "型号"}, "android": {"Android", "安卓版本"},
+		}[label]; ok {
+			name = ours
+		}
+		if ours, ok := map[string]Text{"on": {"on", "已开启"}, "off": {"off", "已关闭"}, "true": {"yes", "是"}, "false": {"no", "否"}}[value]; ok {
+			text = ours
+		} else if label == "battery_percent" {
+			text = Verbatim(value + "%")
+		}
+	}
+	if label == "" {
+		return text
+	}
+	return Text{name.EN + ": " + text.EN, name.ZH + "：" + text.ZH}
+}
+
+// ReplayStamp is the last line of a replayed reply.
+func ReplayStamp(name string, at time.Time) Text {
+	start := replayMark + at.Format("2006-01-02 15:04")
+	return Text{start + " · shortcut " + name + ", no model call", start + " · 快捷指令 " + name + "，未调用模型"}
+}
+
+// WithoutReplayStamp returns a reply without the line that gives its time, so that two can be compared.
+func WithoutReplayStamp(reply string) string {
+	if i := strings.LastIndex(reply, "\n"); i >= 0 && strings.HasPrefix(reply[i+1:], replayMark) {
+		return strings.TrimSpace(reply[:i])
+	}
+	return reply
+}
+
+// ShortcutDenied is why a replay stopped at an owner's no.
+var ShortcutDenied = Text{"It was denied.", "你拒绝了这一步。"}
+
+// ShortcutStopped reports a replay that ended early.
+func ShortcutStopped(name string, why Text, ran, left []string) Text {
+	t := Join(" ", Text{"The shortcut " + name + " did not finish.", "快捷指令 " + name + " 没有完成。"}, why)
+	if list := strings.Join(ran, "; "); list != "" {
+		t = Join("\n", t, Text{"Done: " + list, "已执行：" + list})
+	}
+	if list := strings.Join(left, "; "); list != "" {
+		t = Join("\n", t, Text{"Not finished: " + list, "未完成：" + list})
+	}
+	return t
+}

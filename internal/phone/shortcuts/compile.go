@@ -1,0 +1,328 @@
+package shortcuts
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/steps"
+)
+
+// A Trace is what one task did on the phone.
+type Trace struct {
+	Events []Event
+	// Launchers are the packages of the home screen.
+	Launchers []string
+	// Versions gives the version of each app that was seen, where the phone tells.
+	Versions map[string]string
+	// Cut marks a task too long for all of it to be kept.
+	Cut bool
+}
+
+// An Event is one tool call, or one thing that a person did.
+type Event struct {
+	Tool   string
+	Args   json.RawMessage
+	Before *screen.Listing // nil unless it acted on a screen
+	Target *screen.Element // on Before, or nil
+	After  *screen.Listing // nil unless it gave a screen
+	Result string
+
+	Failed    bool
+	Refused   bool // by the owner or the gate
+	Risky     bool // its target sends, deletes or confirms
+	Dismisses bool // its target closes or skips
+	Secret    bool // what it typed may be a code or a key
+}
+
+// A move is a step, with what is known of it only while its trace is at hand.
+// Its texts are not escaped yet.
+type move struct {
+	tool string
+	args Args
+	raw  json.RawMessage // the arguments of a tool that Args does not cover
+	Where
+
+	effect bool // it does more than lead somewhere
+	secret bool
+	row    bool            // its target is a row of a list
+	from   *screen.Listing // what it acted on
+	result string
+	// shown are the screens seen after it and before the next move.
+	shown []*screen.Listing
+}
+
+// A route is a trace without its noise.
+type route struct {
+	moves []move
+	// anchored routes do not depend on what was in front when they began.
+	anchored bool
+	page     Screen // the page in front, as it was before any scrolling
+	scrolled bool
+	last     *screen.Listing
+}
+
+// follow reduces a trace to the moves that mattered. request, if any, keeps
+// what it names from being taken for a wrong turn.
+func follow(t Trace, request string) (*route, error) {
+	r := &route{anchored: true}
+	if t.Cut {
+		return nil, notice.Fail(notice.ShortcutTooLong(steps.MaxSteps))
+	}
+	for _, e := range t.Events {
+		if e.Refused {
+			return nil, notice.Fail(notice.ShortcutFromFailure)
+		}
+		if e.Before != nil {
+			r.see(e.Before)
+		}
+		if !e.Failed {
+			if err := r.take(e, t.Launchers, request); err != nil {
+				return nil, err
+			}
+		}
+		if e.After != nil {
+			r.see(e.After)
+		}
+	}
+	return r, nil
+}
+
+func (r *route) see(l *screen.Listing) {
+	if !r.scrolled || r.page.App != l.Tree.Package() || isDialog(l) {
+		r.page, r.scrolled = Identify(l), false
+	}
+	r.last = l
+	if n := len(r.moves); n > 0 {
+		r.moves[n-1].shown = append(r.moves[n-1].shown, l)
+	}
+}
+
+func (r *route) take(e Event, launchers []string, request string) error {
+	m := move{tool: e.Tool, args: ArgsOf(Step{Args: e.Args}), from: e.Before, result: e.Result}
+	m.Screen = r.page
+	atHome := e.Before != nil && slices.Contains(launchers, e.Before.Tree.Package())
+	leadsTo := ""
+	if e.After != nil && !slices.Contains(launchers, e.After.Tree.Package()) {
+		leadsTo = e.After.Tree.Package()
+	}
+	switch {
+	case e.Tool == ToolOpen:
+		r.open(m.args.Package)
+	case atHome && leadsTo != "":
+		r.open(leadsTo) // icons move, and the app can be opened from anywhere
+	case atHome && !e.Risky && !m.args.Long: // looking for an icon
+	case e.Tool == ToolTap || e.Tool == ToolClick:
+		return r.tap(m, e)
+	case e.Tool == ToolType:
+		return r.typeText(m, e)
+	case e.Tool == ToolScroll || e.Tool == "ui.swipe":
+		return r.scroll(m, e)
+	case e.Tool == ToolPress:
+		r.press(m, e, request)
+	case e.Tool == toolWait:
+		// A replay waits for pages by itself, but cannot know of progress within one.
+		if r.last != nil && e.After != nil && r.page == Identify(e.After) && !r.last.Equal(e.After) && !hasDigit(m.args.Text) {
+			r.add(move{tool: e.Tool, raw: e.Args})
+		}
+	case e.Tool == toolLook, e.Tool == "screen.capture", e.Tool == "task.get_last_result", strings.HasPrefix(e.Tool, ToolPrefix):
+	case e.Tool == ToolStatus:
+		r.moves = append(r.moves, move{tool: e.Tool, result: e.Result})
+	case e.Tool == "app.install", e.Tool == "camera.take_photo", e.Tool == "emergency_stop":
+		return notice.Fail(notice.ShortcutCannotHold(e.Tool))
+	default:
+		r.moves = append(r.moves, move{tool: e.Tool, raw: e.Args, effect: e.Tool == "app.stop" || e.Tool == "app.start_activity"})
+	}
+	return nil
+}
+
+func (r *route) add(m move) {
+	if m.from != nil && !slices.ContainsFunc(r.moves, move.enters) {
+		r.anchored = false
+		r.moves = append(r.moves, move{tool: ToolOpen, args: Args{Package: m.Screen.App}, shown: []*screen.Listing{m.from}})
+	}
+	r.moves, r.scrolled = append(r.moves, m), false
+}
+
+func (m move) enters() bool { return m.tool == ToolOpen || m.tool == "app.start_activity" }
+
+func (m move) presses(key phone.Key) bool { return m.tool == ToolPress && m.args.Key == key }
+
+// open forgets the moves that only left an app, or opened this one before.
+func (r *route) open(app string) {
+	for n := len(r.moves); n > 0; n-- {
+		if m := r.moves[n-1]; !m.presses(phone.KeyHome) && !m.presses(phone.KeyBack) && (m.tool != ToolOpen || m.args.Package != app) {
+			break
+		}
+		r.moves = r.moves[:n-1]
+	}
+	r.add(move{tool: ToolOpen, args: Args{Package: app}})
+}
+
+func (r *route) tap(m move, e Event) error {
+	target, ok := describe(e.Before, e.Target)
+	if !ok || e.Target.Role == screen.Slider {
+		return notice.Fail(notice.ShortcutUnnamedTarget)
+	}
+	if onKeypad(e.Before, e.Target) {
+		return notice.Fail(notice.ShortcutHoldsSecret)
+	}
+	m.tool, m.args, m.Target = ToolTap, Args{Long: m.args.Long}, target
+	m.row = len(e.Target.Node.Children) > 0 && within(e.Target.Node, isList)
+	stays := e.After != nil && Identify(e.After) == Identify(e.Before)
+	switch {
+	case e.Target.Role == screen.Field:
+		m.Quiet = true
+	case e.Target.Toggle != nil && e.Target.Role != screen.Button && !m.args.Long:
+		m.Want, m.effect = state(!e.Target.On() || e.Target.Role == screen.Radio), true
+		// A second tap on a switch overrides the first.
+		if n := len(r.moves); n > 0 && r.moves[n-1].Target == target && r.moves[n-1].Screen == m.Screen {
+			r.moves = r.moves[:n-1]
+		}
+	case e.Dismisses && !e.Risky && !stays:
+		m.Optional = true
+	default:
+		m.Quiet, m.effect = stays && e.After.Equal(e.Before), stays || e.Risky
+	}
+	r.add(m)
+	return nil
+}
+
+// onKeypad reports whether e is a key of a number pad, on which PINs are entered.
+func onKeypad(l *screen.Listing, e *screen.Element) bool {
+	isKey := func(e *screen.Element) bool { return len(e.Labels) > 0 && len(e.Labels[0]) == 1 && hasDigit(e.Labels[0]) }
+	keys := 0
+	for _, o := range l.Elements {
+		if isKey(o) {
+			keys++
+		}
+	}
+	return isKey(e) && keys >= 9
+}
+
+func (r *route) typeText(m move, e Event) error {
+	target, ok := describe(e.Before, e.Target)
+	if !ok {
+		return notice.Fail(notice.ShortcutUnnamedTarget)
+	}
+	m.Target, m.effect, m.secret = target, true, e.Secret
+	n := len(r.moves)
+	follows := n > 0 && r.moves[n-1].tool == ToolType && r.moves[n-1].Target == target
+	if follows && m.args.Clear && !strings.Contains(r.moves[n-1].args.Text, "\n") {
+		r.moves = r.moves[:n-1]
+	}
+	// What was typed into an empty field must not be added to a draft left there later.
+	if was := e.Target.Node; !follows && (was.Text == "" || was.Text == was.Hint || holdsOnly(e.After, m.args.Text)) {
+		m.args.Clear = true
+	}
+	r.add(m)
+	return nil
+}
+
+func holdsOnly(l *screen.Listing, text string) bool {
+	return l != nil && l.Tree.Focused() != nil && l.Tree.Focused().Text == text
+}
+
+// scroll drops the scrolls that look for something, as a replay does that by itself.
+func (r *route) scroll(m move, e Event) error {
+	direction := m.args.Direction
+	if e.Tool != ToolScroll {
+		var s struct{ X1, Y1, X2, Y2 int }
+		if json.Unmarshal(e.Args, &s) != nil || e.Risky || e.Before.Empty() || e.Target != nil && e.Target.Role == screen.Slider {
+			return notice.Fail(notice.ShortcutUnnamedTarget)
+		}
+		direction = scrollOf(s.X2-s.X1, s.Y2-s.Y1)
+	}
+	// Up from the top is a pull to refresh, without which a value could be stale.
+	refreshes := direction == "up" && !r.scrolled && e.After != nil && e.Before.Similar(e.After)
+	if direction != "left" && direction != "right" && !refreshes {
+		r.scrolled = true
+		return nil
+	}
+	m.tool, m.args = ToolScroll, Args{Direction: direction}
+	r.add(m)
+	return nil
+}
+
+// scrollOf names what a finger's movement reveals.
+func scrollOf(dx, dy int) string {
+	switch sideways := dx*dx > dy*dy; {
+	case sideways && dx < 0:
+		return "right"
+	case sideways:
+		return "left"
+	case dy < 0:
+		return "down"
+	}
+	return "up"
+}
+
+func (r *route) press(m move, e Event, request string) {
+	if e.Before == nil {
+		m.Screen = Screen{}
+	}
+	m.effect = m.args.Key != phone.KeyBack && m.args.Key != phone.KeyHome
+	if n := len(r.moves); m.args.Key == phone.KeyBack && e.Before != nil && n > 0 {
+		switch last := r.moves[n-1]; {
+		case isDialog(e.Before):
+			m.Optional = true
+		case last.tool == ToolOpen:
+			// The app opened where it was left. A replay finds the way back by itself.
+			r.moves[n-1].shown, r.scrolled = nil, false
+			return
+		case last.row && !last.effect && !mentions(request, last.Target.Label) && e.After != nil && e.After.Equal(last.from) && !isQuestion(request):
+			r.moves, r.scrolled = r.moves[:n-1], false // a wrong turn
+			return
+		}
+	}
+	r.add(m)
+}
+
+// write turns moves into a file. Typed text for which param gives a parameter is not kept.
+func write(h Header, moves []move, param func(move) (steps.Param, bool)) (*file, error) {
+	if len(moves) == 0 {
+		return nil, notice.Fail(notice.ShortcutNoSteps)
+	}
+	if len(moves) > steps.MaxSteps {
+		return nil, notice.Fail(notice.ShortcutTooLong(steps.MaxSteps))
+	}
+	escape := func(texts ...*string) {
+		for _, text := range texts {
+			*text = steps.Escape(*text)
+		}
+	}
+	escape(&h.Ask, &h.Ends.Title)
+	f := &file{Header: h}
+	for _, m := range moves {
+		p, varies := steps.Param{}, false
+		if m.tool == ToolType {
+			p, varies = param(m)
+		}
+		escape(&m.args.Text, &m.args.Label, &m.Screen.Title, &m.Target.Label, &m.Target.Beside, &m.Target.ID)
+		if varies {
+			if p.Name = "text"; len(f.Params) > 0 {
+				p.Name = fmt.Sprint("text", len(f.Params)+1)
+			}
+			p.Description = "What to type into " + m.Target.String()
+			f.Params, m.args.Text = append(f.Params, p), "{"+p.Name+"}"
+		}
+		step := Step{Tool: m.tool, Args: m.args.json(), Extra: m.Where}
+		if m.raw != nil {
+			step.Args = escapeArgs(m.raw)
+		}
+		f.Steps = append(f.Steps, step)
+		if m.tool == ToolOpen && phone.ValidPackage(m.args.Package) && !slices.Contains(f.Header.Requires.Apps, m.args.Package) {
+			f.Header.Requires.Apps = append(f.Header.Requires.Apps, m.args.Package)
+		}
+	}
+	return f, nil
+}
+
+// escapeArgs escapes the texts of a flat JSON object.
+func escapeArgs(raw json.RawMessage) json.RawMessage {
+	return json.RawMessage("{" + steps.Escape(strings.TrimPrefix(string(raw), "{")))
+}

@@ -1,0 +1,149 @@
+package shortcuts
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+const maxTitle = 60
+
+// A Screen names one page of an app, whatever its state. An empty field
+// matches anything, so that a person can write one by its title alone.
+type Screen struct {
+	App   string `json:"app,omitempty"`
+	Title string `json:"title,omitempty"`
+	// ID is the fingerprint.
+	ID string `json:"id,omitempty"`
+}
+
+// Identify fingerprints a page by its app, its title and the containers that
+// frame it. It leaves out what changes while the page stays the same: digits,
+// the rows of lists, what fields hold, switches and every position.
+func Identify(l *screen.Listing) Screen {
+	frame := map[string]bool{}
+	for n := range l.Tree.All() {
+		if n.ID != "" && len(n.Children) > 0 && !within(n, holdsRows) && !within(n, scrolls) {
+			frame[n.ShortID()] = true
+		}
+	}
+	s := Screen{App: l.Tree.Package(), Title: titleOf(l.Tree)}
+	s.ID = digest(append(slices.Sorted(maps.Keys(frame)), s.App, screen.Fold(s.Title))...)[:10]
+	return s
+}
+
+// Is reports whether now is the page that s names.
+func (s Screen) Is(now Screen) bool {
+	return (s.App == "" || s.App == now.App) && (s.ID == "" || s.ID == now.ID) && (s.Title == "" || s.titled(now))
+}
+
+func (s Screen) titled(now Screen) bool { return screen.Fold(asTitle(s.Title)) == screen.Fold(now.Title) }
+
+func (s Screen) String() string {
+	switch {
+	case s.Title == "":
+		return "a screen of " + s.App
+	case s.App == "":
+		return quote(s.Title)
+	}
+	return quote(s.Title) + " of " + s.App
+}
+
+// titleOf prefers a view that is named as a title, and then the topmost words
+// that do not scroll.
+func titleOf(t *screen.Tree) string {
+	var best *screen.Node
+	bestRank := 0
+	for n := range t.All() {
+		rank := titleRank(n)
+		if rank > bestRank || rank > 0 && rank == bestRank && n.Bounds.Max.Y <= best.Bounds.Min.Y {
+			best, bestRank = n, rank
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	return asTitle(wordsOn(best))
+}
+
+func titleRank(n *screen.Node) int {
+	words, id := wordsOn(n), strings.ToLower(n.ShortID())
+	switch {
+	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, holdsRows):
+		return 0
+	case strings.HasSuffix(n.Class, "WebView"):
+		return 4
+	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (id != "title" || !within(n, scrolls)):
+		return 3
+	case within(n, scrolls):
+		return 0
+	case n.Text != "":
+		return 2
+	}
+	return 1
+}
+
+func asTitle(words string) string {
+	title := []rune(withoutNumbers(withoutCounter(screen.Clean(words))))
+	return strings.TrimSpace(string(title[:min(len(title), maxTitle)]))
+}
+
+// wordsOn is what a visible view says.
+func wordsOn(n *screen.Node) string {
+	if n.Bounds.Empty() {
+		return ""
+	}
+	if text := screen.Clean(n.Text); text != "" {
+		return text
+	}
+	return screen.Clean(n.Desc)
+}
+
+// holdsRows goes by class, since a list that fits its window does not scroll.
+func holdsRows(n *screen.Node) bool {
+	return slices.ContainsFunc([]string{"RecyclerView", "ListView", "GridView", "WebView"}, func(class string) bool {
+		return strings.HasSuffix(n.Class, class)
+	})
+}
+
+func scrolls(n *screen.Node) bool { return n.Scrollable || strings.HasSuffix(n.Class, "ScrollView") }
+
+func isList(n *screen.Node) bool { return holdsRows(n) || scrolls(n) }
+
+func within(n *screen.Node, is func(*screen.Node) bool) bool {
+	for n = n.Parent; n != nil; n = n.Parent {
+		if is(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// Loading reports whether the page shows a spinner, or nothing yet.
+func Loading(l *screen.Listing) bool {
+	for n := range l.Tree.All() {
+		// A wide bar is more often a gauge than a wait.
+		if strings.HasSuffix(n.Class, "ProgressBar") && !n.Bounds.Empty() && n.Bounds.Dx() < 2*n.Bounds.Dy() {
+			return true
+		}
+	}
+	return l.Empty() || slices.ContainsFunc(l.Texts(), func(s string) bool { return words().loading.MatchString(screen.Fold(s)) })
+}
+
+// isDialog reports whether the window floats over another.
+func isDialog(l *screen.Listing) bool {
+	corner := l.Tree.Bounds().Min
+	return corner.X > 0 && corner.Y > 0
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+func quote(s string) string { return `"` + s + `"` }

@@ -1,0 +1,283 @@
+package shortcuts
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+// An episode is a run as it is stored: a plan, a shortcut that did the work, or why there is neither.
+type episode struct {
+	facts
+	File     string      `json:"file,omitempty"`
+	Replayed string      `json:"replayed,omitempty"`
+	Flaw     notice.Text `json:"flaw,omitzero"`
+}
+
+func (l *Library) addEpisode(ctx context.Context, run Run, e episode, seen store.AppMap) error {
+	body, err := json.Marshal(e)
+	if err != nil {
+		return fmt.Errorf("store episode: %w", err)
+	}
+	row := store.Episode{Session: run.Session, Request: run.Key, Body: string(body), Calls: run.Calls, Tokens: run.Tokens}
+	return l.opts.Store.AddEpisode(ctx, row, seen, e.Replayed)
+}
+
+// readEpisode also returns the episode's plan, if it has one.
+func readEpisode(row store.Episode) (e episode, p *plan) {
+	if json.Unmarshal([]byte(row.Body), &e) != nil || e.File == "" {
+		return e, nil
+	}
+	if f, err := parse("episode", e.File); err == nil {
+		p = &plan{f, e.facts}
+	}
+	return e, p
+}
+
+// text writes a file, and makes sure that it can be loaded.
+func text(f *file) (string, error) {
+	data, err := f.YAML()
+	if err == nil {
+		_, err = parse("the learned shortcut", string(data))
+	}
+	return string(data), err
+}
+
+// Played counts a replay that succeeded or lost its way. aliases are the
+// screens that it took for updated ones.
+func (l *Library) Played(ctx context.Context, s *Shortcut, succeeded bool, t Trace, aliases []Alias) error {
+	seen := chart(t)
+	for _, a := range aliases {
+		if succeeded {
+			seen.Aliases = append(seen.Aliases, a.link())
+		}
+	}
+	return l.opts.Store.CountReplay(ctx, s.Name, succeeded, seen)
+}
+
+// Replayed notes that a shortcut answered a turn, and credits it with what the turn did not spend.
+func (l *Library) Replayed(ctx context.Context, s *Shortcut, run Run) error {
+	return l.addEpisode(ctx, run, episode{Replayed: s.Name}, store.AppMap{})
+}
+
+// Learn keeps a run for /save. If it agrees with an earlier run of its request
+// it becomes a shortcut, and if it finished a replay it mends that one.
+func (l *Library) Learn(ctx context.Context, run Run) error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	var e episode
+	p, err := compile(run)
+	if err == nil {
+		e.facts = p.facts
+		e.File, err = text(p.file)
+	}
+	if err == nil && run.leaks(e.File) {
+		err = notice.Fail(notice.ShortcutHoldsSecret)
+	}
+	seen := chart(run.Trace)
+	if err != nil {
+		e = episode{Flaw: notice.Explain(err)}
+	} else if err := l.settle(ctx, run, p, &seen); err != nil {
+		return err
+	}
+	if err := l.addEpisode(ctx, run, e, seen); err != nil {
+		return err
+	}
+	return l.prune(ctx, time.Now())
+}
+
+// leaks reports whether a secret came back in a label, and so got into the file.
+func (run Run) leaks(file string) bool {
+	return run.Redact != nil && run.Redact(file) != file || slices.ContainsFunc(run.Trace.Events, func(e Event) bool {
+		return e.Secret && mentions(file, ArgsOf(Step{Args: e.Args}).Text)
+	})
+}
+
+// settle writes the shortcut that a run proves, if it proves one.
+func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppMap) error {
+	old := run.Mends
+	if old == nil {
+		old = l.Triggered(run.Key)
+	} else if fixed := mended(old.file, p); fixed != nil {
+		aliases, err := l.updates(ctx, old.file, fixed, run.Trace)
+		seen.Aliases = aliases
+		return errors.Join(err, l.mend(ctx, old.Name, fixed))
+	}
+	if run.Key == "" {
+		return nil
+	}
+	earlier, err := l.opts.Store.Episodes(ctx, store.Episode{Request: run.Key})
+	if err != nil {
+		return err
+	}
+	// Only the run before counts: one that went another way shows that the task varies.
+	var best *plan
+	row := store.Shortcut{Learned: true, Calls: run.Calls, Tokens: run.Tokens}
+	for _, past := range earlier {
+		if _, q := readEpisode(past); q != nil {
+			if best = agreed(p, q); best == q {
+				row.Calls, row.Tokens = past.Calls, past.Tokens
+			}
+			break
+		}
+	}
+	switch {
+	case best == nil:
+		return nil
+	case old != nil:
+		return l.mend(ctx, old.Name, best.file)
+	}
+	if row.Name = nameFor(best.Header.Description, run.Key); named(l.scan(), row.Name) != nil {
+		return nil // a person's file
+	}
+	body, err := text(best.file)
+	if err != nil {
+		return err
+	}
+	l.opts.Log.Info("learned a shortcut", "name", row.Name, "steps", len(best.Steps))
+	return l.keep(ctx, row, body, run.Key, "")
+}
+
+// updates pairs the screens of a shortcut with those that an app's update put in their places.
+func (l *Library) updates(ctx context.Context, old, fixed *file, t Trace) (aliases []store.AppLink, err error) {
+	was, is := actions(old), actions(fixed)
+	if len(was) != len(is) {
+		return nil, nil
+	}
+	pairs := []Alias{{old.Header.Ends, fixed.Header.Ends}}
+	for i := range was {
+		// A page reached by another tap is another page.
+		if was[i].Extra.Target != is[i].Extra.Target {
+			pairs = pairs[1:]
+			break
+		}
+		pairs = append(pairs, Alias{was[i].Extra.Screen, is[i].Extra.Screen})
+	}
+	for _, a := range pairs {
+		if a.Old.ID == a.New.ID || a.Old.ID == "" || a.New.ID == "" {
+			continue
+		}
+		m, err := l.Map(ctx, a.Old.App)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(m.Screens, func(s store.AppScreen) bool { return s.Fingerprint == a.Old.ID && s.Version != t.Versions[s.App] }) {
+			aliases = append(aliases, a.link())
+		}
+	}
+	return aliases, nil
+}
+
+// mend rewrites a shortcut, unless a person has written or edited it.
+func (l *Library) mend(ctx context.Context, name string, fixed *file) error {
+	records, err := l.records(ctx)
+	e := named(l.scan(), name)
+	if err != nil || e == nil || e.shortcut == nil || !e.untouched(records[name]) || len(e.shortcut.Params) > 0 {
+		return err
+	}
+	body, err := text(fixed)
+	if err != nil {
+		return err
+	}
+	sum, err := put(e.path, body)
+	if err != nil {
+		return err
+	}
+	l.opts.Log.Info("mended a shortcut", "name", name)
+	return l.opts.Store.MendShortcut(ctx, name, sum)
+}
+
+func (l *Library) pathOf(name string) string { return filepath.Join(l.dir, name+".yaml") }
+
+func (l *Library) keep(ctx context.Context, row store.Shortcut, body, key, formerly string) (err error) {
+	if row.Digest, err = put(l.pathOf(row.Name), body); err != nil {
+		return err
+	}
+	return errors.Join(l.opts.Store.KeepShortcut(ctx, row, key, formerly), l.changed(ctx))
+}
+
+// claim returns a name in the form that its file would have, if it is free.
+func (l *Library) claim(name string) (string, error) {
+	if name = strings.ToLower(strings.TrimSpace(name)); !validName(name) {
+		return "", notice.Fail(notice.ShortcutBadName(maxName))
+	}
+	if named(l.scan(), name) != nil {
+		return "", notice.Fail(notice.ShortcutNameTaken(name))
+	}
+	return name, nil
+}
+
+// Save keeps a session's last phone task under a name, for good.
+func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	name, err := l.claim(name)
+	if err != nil {
+		return notice.Text{}, err
+	}
+	rows, err := l.opts.Store.Episodes(ctx, store.Episode{Session: session})
+	if err != nil {
+		return notice.Text{}, err
+	}
+	if len(rows) == 0 || session == "" {
+		return notice.Text{}, notice.Fail(notice.ShortcutNoTask)
+	}
+	last := rows[0]
+	e, p := readEpisode(last)
+	if !e.Flaw.IsZero() {
+		return notice.Text{}, notice.Fail(e.Flaw)
+	}
+	records, err := l.records(ctx)
+	if err != nil {
+		return notice.Text{}, err
+	}
+
+	// What was learned by itself takes the name, rather than live on beside it.
+	former := l.Triggered(last.Request)
+	if former == nil && p == nil {
+		former, _ = l.Get(e.Replayed)
+	}
+	var f *file
+	body, key, formerly := e.File, last.Request, ""
+	switch {
+	case former != nil && (p == nil || records[former.Name].Learned):
+		f = former.file
+		if body, err = l.Show(former.Name); err != nil {
+			return notice.Text{}, err
+		}
+		if records[former.Name].Learned {
+			formerly = former.Name
+		}
+	case p == nil:
+		return notice.Text{}, notice.Fail(notice.ShortcutNoTask)
+	default:
+		if f = p.file; p.Varies {
+			key = ""
+		}
+	}
+	if err := l.keep(ctx, store.Shortcut{Name: name, Calls: last.Calls, Tokens: last.Tokens}, body, key, formerly); err != nil {
+		return notice.Text{}, err
+	}
+	if formerly != "" {
+		err = os.Remove(former.Path)
+	}
+	return notice.ShortcutSaved(name, usage(name, f), len(f.Steps), key != "", f.Header.Ask != ""), err
+}
+
+// usage is the command that runs a shortcut.
+func usage(name string, f *file) string {
+	command := "/run " + name
+	for _, p := range f.Params {
+		command += " " + p.Name + "=…"
+	}
+	return command
+}

@@ -1,0 +1,127 @@
+package shortcuts
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+// wording holds what is told from words, in English and Chinese. All of it is
+// matched against folded text, and errs towards asking the model.
+type wording struct {
+	// On screens.
+	number, counter, state, loading, dated *regexp.Regexp
+	// In requests.
+	followsOn, thisPage, question, checkIn, opens, condition, telling, choice, prose, secret *regexp.Regexp
+	// In replies.
+	failure, courtesy *regexp.Regexp
+}
+
+var words = sync.OnceValue(func() *wording {
+	re := regexp.MustCompile
+	return &wording{
+		number:  re(`\d+(?:[.,:]\d+)*`),
+		counter: re(`(?i)\s*[(（]\d+\+?[)）]$|[,，]\s*\d+\+?\s*(?:条|个|new|unread|notif).*$`),
+		state:   re(`^(?:on|off|已?开启|已?关闭|已?打开|开|关)$`),
+		loading: re(`^(?:loading|please wait|refreshing|(?:正在)?(?:加载|刷新)中?|请稍[候后等])[.…]*$`),
+		dated: re(`^[\d\s.,:/-]+$|\d[:/-]\d|\d ?[月日号]|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|` +
+			`\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:周|星期)[一二三四五六日天]|\bday \d|第\d+天`),
+
+		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|continue|proceed|next|more|retry|stop|done|confirm|cancel|undo)$|` +
+			`^(?:yes|no|ok|okay|and|then|now|but|also|what about|how about|continue)\b|` +
+			`\b(?:again|that|those|these|this one|the other|the same|instead|as well|him|her|them)\b|\btoo$|^(?:\S+ ){1,2}(?:it|this)\b|` +
+			`^(?:好|是|对|行|嗯|不|可以|确认|确定|取消|同意|要|返回|下一[个步页]|上一[个步页]|谢谢)[的了吧啊呀要用是]?(?:$|[,。!])|` +
+			`^(?:那|然后|还有|再|也|接着|把?[它他她])|继续|重试|再来|再试|刚才|这个|那个|上面|同样|一样|呢$`),
+		thisPage: re(`\b(?:this|the current) (?:page|screen)\b|\bon (?:the|my) screen\b|(?:这个?|当前)(?:页|屏|界面)|屏幕上`),
+		question: re(`\?|^(?:is|are|do|does|did|has|have)\b|\b(?:what|which|how|when|who|where|whether|tell|read|report|show|check|look|get|find|list)\b|` +
+			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉|汇报|报告`),
+		checkIn:   re(`\bcheck[ -]?in\b`),
+		opens:     re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
+		condition: re(`\b(?:if|unless|when|whenever|otherwise|in case|only)\b|如果|假如|要是|若|除非|否则|的话|低于|高于|少于|超过|不足|[才就]`),
+		telling:   re(`\b(?:tell|notify|alert|warn|remind|report|let me know|say)\b|告诉|提醒|通知我|汇报|报告`),
+		choice: re(`\b(?:latest|newest|oldest|last|first|next|top|best|cheapest|nearest|unread|random|any|all|every|each|toggle|flip|today's|tomorrow|yesterday)\b|` +
+			`最[新近早后便好贵]|第一|未读|随[机便]|所有|全部|每[个条]|切换|明天|昨天`),
+		prose:  re(`\b(?:summar|translat|compar|explain|describ|analy[sz]|recommend|suggest|should|why|enough|total of|average)|总结|摘要|概括|翻译|比较|对比|解释|描述|分析|建议|推荐|为什么|够不够|平均`),
+		secret: re(`\b(?:password|passcode|passphrase|pin|otp|cvv|verification code)\b|密码|口令|验证码`),
+
+		failure: re(`\b(?:cannot|can't|couldn't|could not|unable|failed|fails|sorry|did not|didn't|not able|not done|not found|not confirmed|no such|denied)\b|` +
+			`无法|失败|抱歉|未能|没能|不能|找不到|[没未]有?(?:找到|成功|完成)|拒绝`),
+		courtesy: re(`(?:anything|something) else|(?:还有|还需要)(?:什么|其他|别的)`),
+	}
+})
+
+func withoutNumbers(s string) string {
+	if !hasDigit(s) {
+		return s
+	}
+	return words().number.ReplaceAllString(s, "#")
+}
+
+// withoutCounter drops a badge such as "(3)". Other digits count: order 12 is not order 13.
+func withoutCounter(s string) string {
+	if !hasDigit(s) {
+		return s
+	}
+	if bare := words().counter.ReplaceAllString(s, ""); bare != "" {
+		return bare
+	}
+	return s
+}
+
+func numbersIn(s string) []string {
+	numbers := words().number.FindAllString(screen.Fold(s), -1)
+	for i, n := range numbers {
+		numbers[i] = strings.ReplaceAll(n, ",", "")
+	}
+	return numbers
+}
+
+// mentions reports whether text holds phrase, and not just as part of a word.
+func mentions(text, phrase string) bool {
+	text, phrase = screen.Fold(text), screen.Fold(phrase)
+	joins := func(r rune) bool { return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	first, _ := utf8.DecodeRuneInString(phrase)
+	last, _ := utf8.DecodeLastRuneInString(phrase)
+	for from := 0; phrase != ""; {
+		i := strings.Index(text[from:], phrase)
+		if i < 0 {
+			break
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
+		after, _ := utf8.DecodeRuneInString(text[from+i+len(phrase):])
+		if (!joins(before) || !joins(first)) && (!joins(after) || !joins(last)) {
+			return true
+		}
+		from += i + 1
+	}
+	return false
+}
+
+// Key stands for "these words from this person". Only spacing and a closing
+// full stop may differ, and the words cannot be had back from it.
+func Key(who, request string) string {
+	return digest(who, strings.TrimRight(strings.Join(strings.Fields(request), " "), ".。!！ "))
+}
+
+// StandsAlone reports whether a request means the same whatever was said
+// before it. lastReply is what it follows in the chat.
+func StandsAlone(request, lastReply string) bool {
+	text := strings.TrimRight(screen.Fold(request), ".。!?~ ")
+	text = words().thisPage.ReplaceAllString(text, "the page")
+	return utf8.RuneCountInString(text) > 1 && strings.ContainsFunc(text, unicode.IsLetter) &&
+		!words().followsOn.MatchString(text) && !asksBack(lastReply)
+}
+
+// asksBack reports whether a reply ends with a question that awaits its answer.
+func asksBack(reply string) bool {
+	text, asks := strings.CutSuffix(screen.Fold(reply), "?")
+	return asks && !words().courtesy.MatchString(text[strings.LastIndexAny(text, ".。!?")+1:])
+}
+
+func isQuestion(request string) bool {
+	return words().question.MatchString(words().checkIn.ReplaceAllString(screen.Fold(request), ""))
+}
