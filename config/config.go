@@ -20,7 +20,6 @@ type Config struct {
 
 	Zone     *time.Location // never nil
 	LogLevel slog.Level
-	DNS      string // HOST:PORT of a resolver to use instead of the system's, or ""
 
 	// Accounts holds the enabled chat accounts, each platform's default first.
 	Accounts []Account

@@ -2,13 +2,10 @@ package config
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"net"
 	"net/netip"
 	"os"
-	"os/exec"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +23,6 @@ func (l *loader) readProcess() {
 	}
 	c.LogLevel = levels[l.root.get("logging", "level").env("HERMESD_LOG_LEVEL").
 		oneOf("info", "debug", "info", "warn", "error", "trace", "fatal", "silent")]
-	c.DNS = l.root.get("device", "dns").env("HERMESD_DNS").address("", 53)
 
 	http := l.root.get("http")
 	c.HTTP.Port = http.get("port").env("HERMESD_PORT").integer(9880, 0, maxPort)
@@ -73,12 +69,6 @@ func zoneName(s string) string {
 // systemZone prefers a zone with a name, which schedules can show and store.
 func systemZone() *time.Location {
 	name, _ := os.Readlink("/etc/localtime")
-	if runtime.GOOS == "android" { // where Go takes local time for UTC
-		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-		defer cancel()
-		out, _ := exec.CommandContext(ctx, "/system/bin/getprop", "persist.sys.timezone").Output()
-		name = trim(string(out))
-	}
 	if zone, err := time.LoadLocation(zoneName(name)); name != "" && err == nil {
 		return zone
 	}
@@ -104,7 +94,7 @@ func (l *loader) readDevice() {
 	port, pin := n.get("mcpPort").env("HERMESD_MCP_PORT"), n.get("unlockPin")
 	d := Device{
 		Serial:    n.get("serial").env("ANDROID_SERIAL").str(""),
-		ADBServer: n.get("adbServer").env("ADB_SERVER_SOCKET").address("127.0.0.1:5037", 5037),
+		ADBServer: n.get("adbServer").env("ADB_SERVER_SOCKET").adbAddress(),
 		MCPPort:   port.integer(8765, 0, maxPort),
 		Upstream:  n.get("upstream").url(""),
 		Perceive:  n.get("approvals", "perceive").oneOf("ask", "allow", "ask", "deny"),
@@ -129,20 +119,18 @@ func (l *loader) readDevice() {
 	l.cfg.Device = d
 }
 
-// address reads HOST, PORT or HOST:PORT, with or without adb's "tcp:" in front.
-func (n node) address(def string, defaultPort int) string {
-	s := strings.TrimPrefix(cmp.Or(n.text(), def), "tcp:")
-	if s == "" {
-		return inEffect(n, "")
-	}
+// adbAddress reads HOST, PORT or HOST:PORT, with or without adb's "tcp:" in front.
+func (n node) adbAddress() string {
+	const defaultPort = "5037"
+	s := strings.TrimPrefix(cmp.Or(n.text(), defaultPort), "tcp:")
 	host, port, err := net.SplitHostPort(s)
 	if isDigits(s) {
 		host, port = "", s
 	} else if err != nil {
-		host, port = strings.Trim(s, "[]"), strconv.Itoa(defaultPort)
+		host, port = strings.Trim(s, "[]"), defaultPort
 	}
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || strings.ContainsAny(host, "/ ") {
-		n.fail("found %q; want HOST:PORT, such as 127.0.0.1:%d", n.text(), defaultPort)
+		n.fail("found %q; want tcp:HOST:PORT, such as tcp:127.0.0.1:%s", n.text(), defaultPort)
 	}
 	return inEffect(n, net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -36,7 +37,8 @@ func TestOnlyChangesIgnoresWhenAValueWasRead(t *testing.T) {
 		h.says(h.next(reply("Alarm: 06:45 (03:00)")), "06:45")
 		h.next(failure("boom"))
 		h.says(h.next(reply("Alarm: 06:45 (05:00)")), "06:45")
-		h.wantResults("ok, unchanged, ok, failed, ok")
+		h.says(h.next(reply("Alarm: 06:45 ()\n" + notice.ReplayStamp("alarm", h.now()).EN)))
+		h.wantResults("ok, unchanged, ok, failed, ok, unchanged")
 	})
 }
 

@@ -145,7 +145,7 @@ func FuzzSchedule(f *testing.F) {
 
 func TestTheManualsSchedulesAreRead(t *testing.T) {
 	_, table, _ := strings.Cut(string(must(os.ReadFile("../docs/schedules.md"))), "## Writing a schedule")
-	table, _, _ = strings.Cut(table, "##")
+	table, _, _ = strings.Cut(table, "\nIn chat")
 	examples := regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(table, -1)
 	if len(examples) == 0 {
 		t.Fatal("the manual has no examples")

@@ -126,12 +126,12 @@ func (p *parser) space() error {
 func (p *parser) value(depth int) (*Value, error) {
 	v := &Value{Line: p.line, start: p.pos}
 	var err error
-	switch r := p.peek(); {
-	case r == '{':
+	switch p.peek() {
+	case '{':
 		v.Kind, err = Object, p.children(v, "}", depth+1)
-	case r == '[':
+	case '[':
 		v.Kind, err = Array, p.children(v, "]", depth+1)
-	case r == '"' || r == '\'':
+	case '"', '\'':
 		v.Kind = String
 		v.Text, err = p.quoted()
 	default:
