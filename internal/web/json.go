@@ -1,0 +1,88 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+)
+
+const maxBody = 1 << 20
+
+// A problem is an error with the status and the code that a client gets for it.
+type problem struct {
+	status  int
+	code    string
+	message string
+}
+
+func (p problem) Error() string { return p.message }
+
+func badRequest(message string) problem {
+	return problem{http.StatusBadRequest, "invalid_request", message}
+}
+
+// errorBody has the shape of OpenAI's errors.
+type errorBody struct {
+	Error struct {
+		Message string  `json:"message"`
+		Type    string  `json:"type"`
+		Param   *string `json:"param"`
+		Code    string  `json:"code"`
+	} `json:"error"`
+}
+
+func (s *server) describe(err error) (status int, body errorBody) {
+	p, ok := errors.AsType[problem](err)
+	if !ok {
+		p = problem{http.StatusInternalServerError, "internal_error", err.Error()}
+	}
+	body.Error.Message, body.Error.Code, body.Error.Type = s.Config.RedactKeys(p.message), p.code, "invalid_request_error"
+	if p.status >= http.StatusInternalServerError {
+		body.Error.Type = "server_error"
+	}
+	return p.status, body
+}
+
+func (s *server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	status, body := s.describe(err)
+	if strings.HasPrefix(r.URL.Path, "/api/") {
+		// The operations have a simpler shape, which they share with the control socket.
+		writeJSON(w, status, struct {
+			Error string `json:"error"`
+		}{body.Error.Message})
+		return
+	}
+	writeJSON(w, status, body)
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the client has gone
+}
+
+// readJSON takes a body as editors and shells save it, with a BOM or in UTF-16 too.
+func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) error {
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return problem{http.StatusRequestEntityTooLarge, "request_too_large", "the request is larger than 1 MiB: send less text"}
+	}
+	var text string
+	if err == nil {
+		text, err = textfile.Decode(data)
+	}
+	if err == nil {
+		err = json.Unmarshal([]byte(text), into)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return badRequest(fmt.Sprintf("%s cannot be a JSON %s", wrong.Field, wrong.Value))
+	} else if err != nil {
+		return badRequest("the body must be one JSON object: " + err.Error())
+	}
+	return nil
+}

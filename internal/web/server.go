@@ -1,0 +1,102 @@
+// Package web serves the HTTP API and the console.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	// readTimeout covers a request's body, not the wait for its answer.
+	readTimeout   = time.Minute
+	idleTimeout   = 2 * time.Minute
+	shutdownGrace = 2 * time.Second
+	maxHeader     = 32 << 10
+)
+
+var errShutdown = errors.New("hermesd is shutting down")
+
+type server struct {
+	*control.Service
+	log *slog.Logger
+}
+
+// A route is open to all if it has no scope.
+type route struct {
+	pattern string
+	scope   access.Scope
+	handle  http.HandlerFunc
+}
+
+func (s *server) routes() []route {
+	return []route{
+		{"GET /health", "", s.health},
+		{"POST /api/", access.ScopeAdmin, s.Handler().ServeHTTP},
+	}
+}
+
+// Serve answers on ln until ctx ends, and closes it. Call it once the gateway is ready.
+func Serve(ctx context.Context, ln net.Listener, service *control.Service, log *slog.Logger) error {
+	s := &server{Service: service, log: log}
+	requests, endRequests := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer endRequests(errShutdown)
+	srv := &http.Server{
+		Handler:           s.handler(isLoopback(ln.Addr().String())),
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeader,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- srv.Serve(ln) }()
+	select {
+	case err := <-failed:
+		return errors.Join(fmt.Errorf("serve HTTP: %w", err), srv.Close())
+	case <-ctx.Done():
+	}
+	endRequests(errShutdown)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if srv.Shutdown(grace) != nil {
+		_ = srv.Close() // a client that reads nothing must not hold up the exit
+	}
+	<-failed
+	return nil
+}
+
+// ConsoleURL returns a link that signs in to the console served at addr
+// (HOST:PORT). The admin token is in the fragment, which a browser does not
+// send. Without a token, the page asks for one.
+func ConsoleURL(addr, token string) string {
+	if at, err := netip.ParseAddrPort(addr); err == nil && at.Addr().IsUnspecified() {
+		addr = fmt.Sprintf("127.0.0.1:%d", at.Port())
+	}
+	link := "http://" + addr + "/"
+	if token != "" {
+		link += "#token=" + url.QueryEscape(token)
+	}
+	return link
+}
+
+func (s *server) health(w http.ResponseWriter, _ *http.Request) {
+	status, word := http.StatusOK, "ok"
+	if s.Store.Fault() != nil || s.Host.Process().Started.IsZero() {
+		status, word = http.StatusServiceUnavailable, "unavailable"
+	}
+	writeJSON(w, status, struct {
+		Status string `json:"status"`
+	}{word})
+}
