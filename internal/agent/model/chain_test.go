@@ -238,7 +238,7 @@ func TestSilentProviderIsGivenUpOn(t *testing.T) {
 			}
 			body, w := io.Pipe()
 			context.AfterFunc(r.Context(), func() { w.CloseWithError(context.Canceled) })
-			return &http.Response{StatusCode: 200, Body: body}, nil
+			return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
 		})
 		start := time.Now()
 		_, err := only(c, "p/m").Call(t.Context(), hi)

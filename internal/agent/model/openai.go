@@ -70,7 +70,7 @@ func openAIRequest(m Model, req Request) (openai.ChatCompletionRequest, *extras)
 	if wantsCompletionTokens(m) {
 		wire.MaxCompletionTokens = req.MaxTokens
 	} else {
-		wire.MaxTokens = req.MaxTokens
+		wire.MaxTokens = req.MaxTokens //nolint:staticcheck // most compatible servers know no other field
 	}
 	if !m.Compat.NoStreamUsage {
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
