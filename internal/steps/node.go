@@ -21,8 +21,8 @@ func faultAt(line int, format string, args ...any) error {
 
 // parseTree reads YAML or JSON into one tree that knows its lines. JSON has a
 // reader of its own because YAML refuses some of it, such as surrogate pairs.
-func parseTree(text string) (*yaml.Node, error) {
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+func parseTree(path, text string) (*yaml.Node, error) {
+	if strings.HasSuffix(strings.ToLower(path), ".json") || strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return parseJSON(text)
 	}
 	var doc yaml.Node
@@ -82,7 +82,7 @@ func parseJSON(text string) (*yaml.Node, error) {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line += strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
 		}
-		return nil, faultAt(line, "not valid JSON: %v", err)
+		return nil, faultAt(line, "not valid JSON, which has no comments or trailing commas: %v", err)
 	}
 	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
 	r.UseNumber()

@@ -41,7 +41,7 @@ func (f *File[H, X]) parse(text string, strict bool) error {
 	if len(text) > maxFileSize {
 		return faultAt(0, "larger than %d KiB", maxFileSize>>10)
 	}
-	root, err := parseTree(text)
+	root, err := parseTree(f.Path, text)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ type needs struct {
 }
 
 func splitFrontMatter(text string) (head, body string, err error) {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r", "\n")) // YAML ends a line at a lone CR too
 	lines := strings.Split(text, "\n")
 	isFence := func(line string) bool { return strings.TrimRightFunc(line, unicode.IsSpace) == "---" }
 	if !isFence(lines[0]) {

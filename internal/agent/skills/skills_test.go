@@ -36,6 +36,7 @@ var heads = []string{
 	"name: My Skill\ndescription: Use when: it rains\nallowed-tools: Read Bash(git status:*) ui.tap",
 	"name: \"My Skill\"\ndescription: >\n  Use when:\n  it rains\nallowed-tools:\n- Read\n- Bash\n- ui.tap\ntags: [a",
 	"# mine\nname: My Skill # note\ndescription: |\n  Use when: it rains\nallowed_tools: [Read, Bash, ui.tap]\nauthor:\n  name: Ann",
+	"name: My Skill\rdescription: 'Use when: it rains'\rallowed-tools: Read Bash ui.tap",
 	"name：My Skill\n description:Use when: it rains\n allowed-tools : Read，Bash，ui.tap",
 }
 

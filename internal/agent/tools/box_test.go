@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/testenv"
@@ -21,10 +22,8 @@ const withSearch = `{tools: {web: {search: {provider: "searxng", baseUrl: "http:
 func TestReferenceListsEveryTool(t *testing.T) {
 	h := newHarness(t, withSearch)
 	doc := contents(filepath.Join(testenv.Root(t), "docs", "tools.md"))
-	var documented, real []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `\\w+` \\| `\\w+\\(.*?\\)`").FindAllString(doc, -1) {
-		documented = append(documented, row)
-	}
+	documented := regexp.MustCompile("(?m)^\\| `\\w+` \\| `\\w+\\(.*?\\)`").FindAllString(doc, -1)
+	var real []string
 	for _, tool := range h.box.Tools(h.box.Toolsets()) {
 		var schema objectSchema
 		check(t, json.Unmarshal(tool.Schema, &schema))
@@ -168,4 +167,21 @@ func TestLongFileIsReadInPagesWithoutSecrets(t *testing.T) {
 	}
 	put(t, h.file("gbk"), "\xc4\xe3\xba\xc3 x")
 	h.fails("edit_file", `{"path":"gbk","old_text":"x","new_text":"y"}`, "encoding")
+}
+
+func TestDocumentedSettingsAreUnderstood(t *testing.T) {
+	doc := contents(filepath.Join(testenv.Root(t), "docs", "tools.md"))
+	examples := regexp.MustCompile("(?s)```json5\n(.*?)```").FindAllStringSubmatch(doc, -1)
+	if len(examples) == 0 {
+		t.Fatal("docs/tools.md has no examples")
+	}
+	for _, example := range examples {
+		home := t.TempDir()
+		put(t, filepath.Join(home, "config", "openclaw.json"), regexp.MustCompile(`\$\{\w+\}`).ReplaceAllString(example[1], secret))
+		cfg, err := config.Load(config.Options{Home: home, Getenv: func(string) string { return "" }})
+		check(t, err)
+		if warnings := strings.Join(cfg.Warnings, "\n"); strings.Contains(warnings, "tools.") || strings.Contains(warnings, "mcp.") {
+			t.Errorf("%s gives: %s", example[1], warnings)
+		}
+	}
 }

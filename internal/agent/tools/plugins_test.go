@@ -143,3 +143,11 @@ func TestPluginToolNamesSuitEveryProvider(t *testing.T) {
 		seen[name] = true
 	}
 }
+
+func TestPluginWorksOverSSE(t *testing.T) {
+	c, _ := startCounter(t, "")
+	address := serve(t, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return c.server }, nil).ServeHTTP)
+	h := newHarness(t, fmt.Sprintf(`{mcp: {servers: {old: {url: %q, transport: "sse"}}}}`, address))
+	h.settled()
+	h.wants("old__count", `{}`, "1")
+}

@@ -104,7 +104,8 @@ func (p *sshPool) release() {
 func answers(ctx context.Context, client *ssh.Client) bool {
 	answered := make(chan bool, 1)
 	go func() {
-		defer time.AfterFunc(sshPatience, func() { client.Close() }).Stop()
+		giveUp := time.AfterFunc(sshPatience, func() { client.Close() })
+		defer giveUp.Stop()
 		_, _, err := client.SendRequest("keepalive@openssh.com", true, nil)
 		answered <- err == nil
 	}()
