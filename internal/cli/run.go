@@ -3,34 +3,125 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net"
+	"net/netip"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/gateway"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/version"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
+
+// runPatience outlasts a short command, yet soon tells of a gateway that is already running.
+const runPatience = 3 * time.Second
 
 func (a *app) runCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "run",
-		Short: "Run the gateway",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use: "run", Short: "Run the gateway until it is interrupted", Args: asUsed, SuggestFor: []string{"start", "serve"},
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			cfg, err := config.Load(a.where)
 			if err != nil {
 				return err
 			}
-			return serve(cmd.Context(), cfg, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+			log, file := newLogger(cfg, cmd.ErrOrStderr())
+			defer func() { err = errors.Join(err, file.Close()) }()
+			// Libraries write to the standard logger, which this redirects.
+			slog.SetDefault(log)
+			err = serve(cmd.Context(), cfg, log, nil)
+			if cmd.Context().Err() != nil && errors.Is(err, context.Canceled) {
+				return nil // stopped while it was starting
+			}
+			if err != nil {
+				return errors.New(cfg.Redact(err.Error()))
+			}
+			return nil
 		},
 	}
 }
 
-func serve(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) {
-	runner, err := gateway.New(ctx, cfg, gateway.Options{Log: log})
+// serve runs the gateway and its HTTP server until ctx ends. If there is a
+// ready, it is called once both serve, and stopping waits for it to return.
+func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func(s *control.Service, consoleURL string)) (err error) {
+	var runner *gateway.Runner
+	err = whileLocked(ctx, runPatience, func() (err error) {
+		runner, err = gateway.New(ctx, cfg, gateway.Options{Log: log})
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, runner.Close()) }()
-	return runner.Run(ctx)
+	ln, err := listenHTTP(cfg.HTTP)
+	if err != nil {
+		return err
+	}
+	service := runner.Control()
+	consoleURL := httpURL(cfg.HTTP.Bind, ln.Addr().(*net.TCPAddr).Port)
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error, 1)
+	go func() {
+		ended <- runner.Run(ctx)
+		stop()
+	}()
+	select {
+	case err := <-ended:
+		return errors.Join(err, ln.Close())
+	case <-runner.Ready():
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- web.Serve(ctx, ln, service, log)
+		stop()
+	}()
+	log.Info("hermesd is running", "version", version.Number, "home", cfg.Home, "http", consoleURL, "mcp", service.Host.Process().MCPURL)
+	for _, missing := range missingParts(cfg) {
+		log.Warn(missing)
+	}
+	if ready != nil {
+		ready(service, consoleURL)
+	}
+	if err = errors.Join(<-ended, <-served); err == nil {
+		log.Info("hermesd has stopped")
+	}
+	return err
+}
+
+func listenHTTP(at config.HTTP) (net.Listener, error) {
+	ln, err := net.Listen("tcp", net.JoinHostPort(at.Bind, strconv.Itoa(at.Port)))
+	if err != nil {
+		return nil, fmt.Errorf("serve HTTP: %w. Stop what uses port %d, or choose another with HERMESD_PORT or http.port", err, at.Port)
+	}
+	return ln, nil
+}
+
+// httpURL is how this machine reaches a server bound to bind.
+func httpURL(bind string, port int) string {
+	if ip, err := netip.ParseAddr(bind); err == nil && ip.IsUnspecified() {
+		bind = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(bind, strconv.Itoa(port))
+}
+
+const (
+	noPlatform = "no chat platform is configured: run `hermesd setup`, or set FEISHU_APP_ID and FEISHU_APP_SECRET, or DISCORD_BOT_TOKEN"
+	noModel    = "no model is configured: run `hermesd setup`, or set HERMESD_MODEL and its provider's key, such as OPENAI_API_KEY"
+)
+
+func missingParts(cfg *config.Config) (missing []string) {
+	if len(cfg.Accounts) == 0 {
+		missing = append(missing, noPlatform)
+	}
+	if cfg.Models.Primary == "" {
+		missing = append(missing, noModel)
+	}
+	return missing
 }

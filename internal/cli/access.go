@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+)
+
+// fetch adapts an operation without input to a listing.
+func fetch[T any](op control.Op[control.None, T]) func(context.Context, conn, []string) (T, error) {
+	return func(ctx context.Context, c conn, _ []string) (T, error) {
+		return op.Call(ctx, c.Client, control.None{})
+	}
+}
+
+func (a *app) tokenCommand() *cobra.Command {
+	var token control.Token
+	create := a.command("create NAME", "Make a token and print it, this once", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			token.Name = args[0]
+			made, err := control.CreateToken.Call(ctx, c.Client, token)
+			if err == nil {
+				say(out, "%s", made.Secret)
+			}
+			return err
+		})
+	create.Flags().StringVar(&token.Scope, "scope", "mcp", "what it opens: mcp (the phone's tools), api (the HTTP API) or admin (both, the console and approvals)")
+	create.Flags().StringSliceVar(&token.Apps, "allow-app", nil, "`package` that it may use without asking; repeatable")
+	_ = create.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"mcp", "api", "admin"}, cobra.ShellCompDirectiveNoFileComp))
+
+	list := listing(a, "list", "List the tokens", fetch(control.ListTokens), func(out io.Writer, c conn, tokens []control.Token) {
+		table(out, tokens, "No tokens. Make one with `hermesd token create NAME`.", "NAME SCOPE CREATED APPS", func(t control.Token) []string {
+			return []string{t.Name, t.Scope, c.when(t.Created), strings.Join(t.Apps, ", ")}
+		})
+	})
+	revoke := a.command("revoke NAME", "Revoke a token at once", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
+		_, err := control.RevokeToken.Call(ctx, c.Client, control.Named{Name: args[0]})
+		if err == nil {
+			say(out, "Revoked %s.", args[0])
+		}
+		return err
+	})
+	return group("token", "Manage the tokens of MCP clients, the HTTP API and the console", create, list, revoke)
+}
+
+func (a *app) pairingCommand() *cobra.Command {
+	list := listing(a, "list", "List who is waiting with a code, and who is paired", fetch(control.ListPeople), showPeople)
+
+	var owner bool
+	approve := a.command("approve CODE", "Admit the person who was given this code", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			person, err := control.Pair.Call(ctx, c.Client, control.PairRequest{Code: args[0], Owner: owner})
+			switch {
+			case err != nil:
+				return err
+			case owner:
+				say(out, "Paired %s as an owner, who can use the phone and approve.", label(person))
+			case person.Owner:
+				say(out, "Paired %s as the owner, who can use the phone and approve: no owner was named, and they are the first.", label(person))
+			default:
+				say(out, "Paired %s as a guest, who can only talk.", label(person))
+			}
+			return nil
+		})
+	approve.Flags().BoolVar(&owner, "owner", false, "make them an owner rather than a guest")
+
+	revoke := a.command("revoke WHO", "Shut out a paired person, given as platform:userId", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			person, err := control.Unpair.Call(ctx, c.Client, control.Named{Name: args[0]})
+			if err == nil {
+				say(out, "Revoked %s.", label(person))
+			}
+			return err
+		})
+	return group("pairing", "Decide who may talk to the bot", list, approve, revoke)
+}
+
+func label(p control.Person) string {
+	if p.Name == "" {
+		return p.Who
+	}
+	return p.Who + " (" + excerpt(p.Name) + ")"
+}
+
+func showPeople(out io.Writer, c conn, people control.People) {
+	table(out, people.Pending, "Nobody is waiting. A stranger gets a code by writing to the bot.", "CODE WHO NAME ASKED", func(p control.Person) []string {
+		return []string{p.Code, p.Who, excerpt(p.Name), c.when(p.Since)}
+	})
+	say(out, "")
+	table(out, people.Paired, "Nobody is paired.", "PAIRED NAME ROLE SINCE", func(p control.Person) []string {
+		role := "guest"
+		if p.Owner {
+			role = "owner"
+		}
+		return []string{p.Who, excerpt(p.Name), role, c.when(p.Since)}
+	})
+}

@@ -1,0 +1,232 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+func (a *app) cronCommand() *cobra.Command {
+	cmd := group("cron", "Run prompts on a schedule",
+		a.cronAdd(), a.cronList(), a.cronEdit(),
+		a.cronChange("pause JOB", "Keep a job from firing", control.PauseJob),
+		a.cronChange("resume JOB", "Let a job fire again, and approve its grant", control.ResumeJob),
+		a.cronChange("skip JOB [DATE]", "Leave out one day: 2027-01-01, today, tomorrow, or else that of the next run", control.SkipJob),
+		a.cronRun(), a.cronRuns(), a.cronRemove(),
+	)
+	cmd.Long = cmd.Short + ". JOB is a job's number or its name."
+	return cmd
+}
+
+// jobFlags adds the flags that describe a job. The function that it returns reads those that were given.
+func jobFlags(flags *pflag.FlagSet) func() control.JobRequest {
+	flags.String("name", "", "a `name` to call it by")
+	flags.String("tz", "", "time `zone` of the schedule, such as Asia/Shanghai")
+	flags.String("deliver", "", "`chat` for the result, as platform:chatId; local, the default, only records it")
+	apps := flags.StringSlice("allow-app", nil, "`package` that it may look at and act in; repeatable")
+	toolsets := flags.StringSlice("toolset", nil, "`toolset` that it may use; repeatable")
+	flags.String("proof", "", "`text` that must be seen on the screen for a run to count as done")
+	onlyChanges := flags.Bool("only-changes", false, "send a result only if it differs from the last")
+	flags.String("grace", "", "how late a run may still start, as a `duration` such as 30m")
+	text := func(name string) *string {
+		if !flags.Changed(name) {
+			return nil
+		}
+		return new(flags.Lookup(name).Value.String())
+	}
+	return func() control.JobRequest {
+		r := control.JobRequest{
+			Schedule: text("schedule"), Prompt: text("prompt"), Name: text("name"), Zone: text("tz"),
+			Deliver: text("deliver"), Proof: text("proof"), Grace: text("grace"),
+		}
+		if flags.Changed("allow-app") {
+			r.Apps = append([]string{}, *apps...)
+		}
+		if flags.Changed("toolset") {
+			r.Toolsets = append([]string{}, *toolsets...)
+		}
+		if flags.Changed("only-changes") {
+			r.OnlyChanges = onlyChanges
+		}
+		return r
+	}
+}
+
+func showJob(out io.Writer, c conn, job control.Job) {
+	say(out, "%s", job.Card)
+	if c.ours && job.State == string(store.JobActive) {
+		say(out, "\nhermesd is not running. Jobs fire once it is: `hermesd run`.")
+	}
+}
+
+func (a *app) cronAdd() *cobra.Command {
+	var given func() control.JobRequest
+	cmd := listing(a, "add SCHEDULE PROMPT", "Add a job, and approve its grant",
+		func(ctx context.Context, c conn, args []string) (control.Job, error) {
+			r := given()
+			r.Schedule, r.Prompt = &args[0], &args[1]
+			return control.AddJob.Call(ctx, c.Client, r)
+		}, showJob)
+	cmd.Example = `  hermesd cron add '0 8 * * *' 'How full is the battery?' --deliver discord:1234567890
+  hermesd cron add 'weekdays at 9am' 'Clock in' --name clock-in --allow-app com.alibaba.android.rimet`
+	given = jobFlags(cmd.Flags())
+	return cmd
+}
+
+func (a *app) cronEdit() *cobra.Command {
+	var given func() control.JobRequest
+	cmd := listing(a, "edit JOB", "Change a job, and approve its new grant",
+		func(ctx context.Context, c conn, args []string) (control.Job, error) {
+			r := given()
+			r.Job = args[0]
+			return editJob(ctx, c, r)
+		}, showJob)
+	cmd.Flags().String("schedule", "", "a new `schedule`")
+	cmd.Flags().String("prompt", "", "a new `prompt`")
+	given = jobFlags(cmd.Flags())
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		changed := false
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { changed = changed || f.Changed && f.Name != "json" })
+		if !changed {
+			return usageError(cmd, errors.New("say what to change, as with --schedule or --prompt"))
+		}
+		return nil
+	}
+	return cmd
+}
+
+// editJob approves the grant that the edit voids, and leaves a paused job paused.
+func editJob(ctx context.Context, c conn, r control.JobRequest) (control.Job, error) {
+	before, err := control.ListJobs.Call(ctx, c.Client, control.None{})
+	if err != nil {
+		return control.Job{}, err
+	}
+	job, err := control.EditJob.Call(ctx, c.Client, r)
+	if err != nil || job.State != string(store.JobVoid) {
+		return job, err
+	}
+	paused := slices.ContainsFunc(before, func(j control.Job) bool { return j.ID == job.ID && j.State == string(store.JobPaused) })
+	same := control.JobRequest{Job: strconv.FormatInt(job.ID, 10)}
+	if job, err = control.ResumeJob.Call(ctx, c.Client, same); err != nil || !paused {
+		return job, err
+	}
+	return control.PauseJob.Call(ctx, c.Client, same)
+}
+
+func (a *app) cronChange(use, short string, op control.Op[control.JobRequest, control.Job]) *cobra.Command {
+	return a.command(use, short, needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
+		job, err := op.Call(ctx, c.Client, control.JobRequest{Job: args[0], Date: optional(args, 1)})
+		if err == nil {
+			showJob(out, c, job)
+		}
+		return err
+	})
+}
+
+func (a *app) cronRemove() *cobra.Command {
+	cmd := a.command("remove JOB", "Delete a job and the record of its runs", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			job, err := control.RemoveJob.Call(ctx, c.Client, control.JobRequest{Job: args[0]})
+			if err == nil {
+				say(out, "Removed job %d: %s", job.ID, excerpt(job.Prompt))
+			}
+			return err
+		})
+	cmd.Aliases, cmd.SuggestFor = []string{"rm"}, []string{"delete"}
+	return cmd
+}
+
+func (a *app) cronList() *cobra.Command {
+	return listing(a, "list", "List the jobs", fetch(control.ListJobs), func(out io.Writer, _ conn, jobs []control.Job) {
+		table(out, jobs, "No jobs. Add one with `hermesd cron add SCHEDULE PROMPT`.", "JOB NAME STATE SCHEDULE NEXT DELIVER PROMPT",
+			func(j control.Job) []string {
+				next := ""
+				if j.State == string(store.JobActive) && !j.Next.IsZero() {
+					next = j.Next.Format("2006-01-02 15:04 ") + j.Zone
+				}
+				return []string{strconv.FormatInt(j.ID, 10), j.Name, j.State, j.Schedule, next, j.Deliver, excerpt(j.Prompt)}
+			})
+	})
+}
+
+func (a *app) cronRuns() *cobra.Command {
+	var limit int
+	return limitFlag(listing(a, "runs JOB", "List a job's runs, each with its result and its delivery",
+		func(ctx context.Context, c conn, args []string) ([]control.JobRun, error) {
+			return control.ListJobRuns.Call(ctx, c.Client, control.Query{Name: args[0], Limit: limit})
+		},
+		func(out io.Writer, c conn, runs []control.JobRun) {
+			table(out, runs, "It has not run yet.", "DUE TASK RESULT DELIVERY DETAIL", func(r control.JobRun) []string {
+				return []string{c.when(r.Due), r.Task, r.Result, excerpt(r.Delivery + " " + r.DeliveryError), excerpt(r.Detail)}
+			})
+		}), &limit)
+}
+
+func (a *app) cronRun() *cobra.Command {
+	var attended bool
+	cmd := a.command("run JOB", "Run a job now, and wait for its result", needAgent,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			return runJob(ctx, c, out, control.JobRequest{Job: args[0], Attended: attended})
+		})
+	cmd.Flags().BoolVar(&attended, "attended", false, "ask for what the grant lacks, and add to it what is approved")
+	return cmd
+}
+
+func runJob(ctx context.Context, c conn, out io.Writer, r control.JobRequest) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	events, err := c.Events(ctx, "")
+	if err != nil {
+		return err
+	}
+	turn, err := control.RunJob.Call(ctx, c.Client, r)
+	if err != nil {
+		return err
+	}
+	for e := range events {
+		switch {
+		case e.Kind == feed.Calling && e.Task == turn.Task:
+			say(out, "· %s", oneLine(e.Text))
+		case e.Kind == feed.Ended && e.Task == turn.Task:
+			if text := strings.TrimSpace(e.Text); text != "" {
+				say(out, "%s", text)
+			}
+			return reportRun(ctx, c, out, r.Job, turn.Task)
+		}
+	}
+	return fmt.Errorf("stopped waiting before the run ended: see `hermesd cron runs %s`", r.Job)
+}
+
+func reportRun(ctx context.Context, c conn, out io.Writer, job, task string) error {
+	if err := c.flush(ctx); err != nil {
+		return err
+	}
+	runs, err := control.ListJobRuns.Call(ctx, c.Client, control.Query{Name: job})
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(runs, func(r control.JobRun) bool { return r.Task == task })
+	if i < 0 {
+		return fmt.Errorf("job %s has no record of run %s", job, task)
+	}
+	run := runs[i]
+	if run.DeliveryError != "" {
+		say(out, "Not delivered yet (%s): see `hermesd outbox list`.", run.DeliveryError)
+	}
+	if !slices.Contains([]store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged}, store.RunResult(run.Result)) {
+		return fmt.Errorf("the run's result is %q", run.Result)
+	}
+	say(out, "Result: %s", run.Result)
+	return nil
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+const probeTimeout = 3 * time.Second
+
+func (a *app) statusCommand() *cobra.Command {
+	var asJSON, check bool
+	cmd := a.command("status", "Show the platforms, the model, the phone and the work in hand; fail if hermesd is not running", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, _ []string) error {
+			status, err := control.GetStatus.Call(ctx, c.Client, control.None{})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(out, status)
+			} else {
+				showStatus(out, status)
+			}
+			if err == nil && !status.Running {
+				return errReported
+			}
+			return err
+		})
+	full := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if check {
+			return a.probe(cmd.Context(), cmd.OutOrStdout())
+		}
+		return full(cmd, args)
+	}
+	jsonFlag(cmd, &asJSON)
+	cmd.Flags().BoolVar(&check, "check", false, "only ask GET /health, as a container's health check does")
+	return cmd
+}
+
+func showStatus(out io.Writer, status control.Status) {
+	say(out, "%s", status.Describe().In(notice.English))
+	if status.MCPURL != "" {
+		say(out, "MCP: %s", status.MCPURL)
+	}
+	for _, warning := range status.Warnings {
+		say(out, "Warning: %s", warning)
+	}
+}
+
+// probe takes no lock, so that it never stands in the way of a gateway that is starting.
+func (a *app) probe(ctx context.Context, out io.Writer) error {
+	cfg, err := config.Load(a.where)
+	if err != nil {
+		return err
+	}
+	base, err := consoleURL(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/health", nil)
+	if err != nil {
+		return err
+	}
+	res, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	if err != nil {
+		return fmt.Errorf("no answer at %s: %w", req.URL, err)
+	}
+	defer res.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(res.Body, 4096))
+	if err != nil {
+		return fmt.Errorf("read %s: %w", req.URL, err)
+	}
+	if res.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s: %s", req.URL, res.Status, oneLine(string(body)))
+	}
+	say(out, "%s", oneLine(string(body)))
+	return nil
+}
+
+func consoleURL(_ context.Context, cfg *config.Config) (string, error) {
+	if cfg.HTTP.Port == 0 {
+		return "", errors.New("the HTTP port is 0, which takes any free one: set HERMESD_PORT or http.port")
+	}
+	return httpURL(cfg.HTTP.Bind, cfg.HTTP.Port), nil
+}
