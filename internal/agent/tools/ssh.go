@@ -119,8 +119,11 @@ func answers(ctx context.Context, client *ssh.Client) bool {
 
 // keep pings a connection until it is closed, dead or idle.
 func (p *sshPool) keep(client *ssh.Client) {
-	closed := make(chan error, 1)
-	p.keepers.Go(func() { closed <- client.Wait() })
+	closed := make(chan struct{})
+	p.keepers.Go(func() {
+		_ = client.Wait() // a command that it cuts off reports why
+		close(closed)
+	})
 	defer client.Close()
 	for {
 		select {
