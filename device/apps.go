@@ -71,8 +71,12 @@ func stopApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
 	if _, err := c.permitApp(ctx, pkg, tierAct); err != nil {
 		return nil, err
 	}
+	front, _ := c.phone.Foreground(ctx)
 	err = c.do(ctx, access.Op{Tool: "app.stop", Summary: "stop " + pkg}, func(ctx context.Context) error { return c.phone.Stop(ctx, pkg) })
-	return say("Stopped %s.", pkg), err
+	if err != nil || front.Package != pkg || c.phone.Wake(ctx) != nil {
+		return say("Stopped %s.", pkg), err // what is on the screen is not this call's doing
+	}
+	return c.resultScreen(ctx, "Stopped "+pkg+".")
 }
 
 func installApp(ctx context.Context, c *call, args struct{ Path string }) (*outcome, error) {

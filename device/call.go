@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -32,6 +31,7 @@ type call struct {
 	tool tool
 	args json.RawMessage
 
+	planned *access.Op      // the journal row that a replay has made for it
 	audited string          // the arguments as the audit shows them
 	before  *snapshot       // the screen that was acted on
 	target  *screen.Element // on before
@@ -48,9 +48,10 @@ type outcome struct {
 	format  screen.Format
 	compare bool // after is the result of an action, which should have changed something
 
-	listing string
-	picture *picture
-	stuck   bool // nothing changed
+	structured json.RawMessage
+	listing    string
+	picture    *picture
+	stuck      bool // nothing changed
 }
 
 func say(format string, args ...any) *outcome { return &outcome{text: fmt.Sprintf(format, args...)} }
@@ -69,16 +70,15 @@ func refuseOn(now *snapshot, format string, args ...any) error {
 }
 
 // callTool runs one call from its arguments to its audit row.
-func (s *Server) callTool(ctx context.Context, caller access.Caller, name string, args json.RawMessage) (mcp.Result, error) {
+func (s *Server) callTool(ctx context.Context, caller access.Caller, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
 	task, done := caller.Task()
 	defer done()
-	tools := s.tools()
-	i := slices.IndexFunc(tools, func(t tool) bool { return t.name == name })
-	if i < 0 {
+	t, known := s.findTool(name)
+	if !known {
 		task.Audit(ctx, name, masked, "refused: no such tool")
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %.80q", name)}
 	}
-	c := &call{session: s.sessionOf(task), tool: tools[i], args: args, audited: string(args)}
+	c := &call{session: s.sessionOf(task), tool: t, args: args, audited: string(args)}
 	if name == "ui.input_text" {
 		c.audited = masked // until the field is known to be harmless
 	}
@@ -180,6 +180,9 @@ func (c *call) watchProgress(out *outcome) {
 // screens from its context and keep what happened.
 func (o *outcome) result() *mcp.CallToolResult {
 	result := &mcp.CallToolResult{IsError: o.failed, Content: []mcp.Content{&mcp.TextContent{Text: o.text}}}
+	if o.structured != nil {
+		result.StructuredContent = o.structured
+	}
 	if o.listing != "" {
 		result.Content = append(result.Content, &mcp.TextContent{Text: o.listing})
 		if o.after.Empty() {

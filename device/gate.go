@@ -206,6 +206,9 @@ func (c *call) backOut(ctx context.Context, now *snapshot, cleared func(*snapsho
 		if r := pageRisk(now.Listing); r != harmless {
 			return nil, c.handOver(ctx, now, r)
 		}
+		if field := now.Tree.Focused(); field != nil && field.Password {
+			return nil, c.handOver(ctx, now, password)
+		}
 		step := c.pressing(phone.KeyBack)
 		if e := dismisser(now.Listing); e != nil && c.holdsApp(ctx, now.app(), tierAct) {
 			step = c.tapping(now, now.Aim(e), false)

@@ -40,7 +40,7 @@ func (c *call) judgeTouch(now *snapshot, p image.Point, deed func(label string) 
 		return verdict{handOver: r}
 	case (r == confirms || goesOn(hit)) && asksToPay(now.Listing):
 		return verdict{handOver: pays}
-	case r == harmless && c.typed != "" && isBareIcon(hit, under) && !c.searching(now):
+	case r == harmless && isBareIcon(hit, under) && c.drafting(now):
 		r, label = sends, hit.Label() // the arrow beside a message box
 	case r == harmless:
 		return verdict{}
@@ -56,9 +56,12 @@ func goesOn(e *screen.Element) bool {
 	return slices.Contains([]string{"continue", "next", "proceed", "继续", "下一步"}, screen.Fold(e.Label()))
 }
 
-func (c *call) searching(now *snapshot) bool {
-	field := now.Tree.Focused()
-	return field != nil && isSearch(field)
+// drafting reports whether what the task typed is still in a field, waiting to be sent.
+func (c *call) drafting(now *snapshot) bool {
+	return c.typed != "" && slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
+		return e.Role == screen.Field && !isSearch(e.Node) && e.Node.Text != "" &&
+			(strings.Contains(e.Node.Text, c.typed) || strings.HasSuffix(c.typed, e.Node.Text))
+	})
 }
 
 // askTarget words the question for a target that sends, deletes or confirms.
@@ -68,7 +71,7 @@ func (c *call) askTarget(now *snapshot, r risk, label string, deed notice.Text, 
 		permit:   access.Permit{Kind: access.Target, Value: now.app() + ": " + label},
 		sends:    r == sends,
 	}
-	if draft := c.draft(now); draft != "" && (r == sends || c.typed != "") {
+	if draft := c.draft(now); draft != "" && (r == sends || r == confirms && c.drafting(now)) {
 		v.question = notice.Join("\n", v.question, notice.WouldSend(draft))
 	} else if words := surroundings(now, hit, label); words != "" {
 		v.question = notice.Join("\n", v.question, notice.ScreenSays(words))
@@ -153,21 +156,26 @@ func inList(e *screen.Element) bool {
 
 func abs(n int) int { return max(n, -n) }
 
+func (s *snapshot) hasPassword() bool {
+	return slices.ContainsFunc(s.Elements, func(e *screen.Element) bool { return e.Role == screen.Password })
+}
+
 // judgeKeys judges typing, Delete and Enter, which all go to the focused view.
 func (c *call) judgeKeys(now *snapshot, typed string, enter bool) verdict {
 	field := now.Tree.Focused()
-	hasPassword := slices.ContainsFunc(now.Elements, func(e *screen.Element) bool { return e.Role == screen.Password })
 	switch r := pageRisk(now.Listing); {
 	case r != harmless:
 		return verdict{handOver: r}
-	case field != nil && field.Password, hasPassword && (enter || field == nil):
+	case field != nil && field.Password, now.hasPassword() && (enter || field == nil):
 		// Enter moves the focus on, and what follows it would be typed there.
 		return verdict{handOver: password}
 	case now.app() == systemUI:
 		return verdict{refusal: errNotificationReply}
+	case field == nil && typed != "" && offersPayment(now.Listing):
+		return verdict{handOver: pays} // a space presses the button that has the focus
 	case !enter && field == nil && typed != "":
 		return c.askBlind(now, notice.DeedType(typed))
-	case !enter, field != nil && isSearch(field):
+	case !enter, field != nil && isSearch(field) && !strings.Contains(strings.TrimSuffix(typed, "\n"), "\n"):
 		return verdict{}
 	case offersPayment(now.Listing):
 		return verdict{handOver: pays}

@@ -56,7 +56,7 @@ func press(ctx context.Context, c *call, args struct{ Key phone.Key }) (*outcome
 func (c *call) typing(now *snapshot, text string, replace bool) action {
 	field := now.Tree.Focused()
 	what := fmt.Sprintf("%.200q", text)
-	if looksSecret(field, text) {
+	if looksSecret(field, text) || now.hasPassword() && strings.Contains(text, "\n") {
 		c.keepSecret(text)
 		what = fmt.Sprintf("%s (%d characters)", masked, utf8.RuneCountInString(text))
 	}
@@ -96,15 +96,22 @@ type typeArgs struct {
 	Clear bool
 }
 
+func checkTyped(text string, replace bool) error {
+	switch {
+	case text == "" && !replace:
+		return errors.New("text is empty")
+	case utf8.RuneCountInString(text) > maxTyped:
+		return fmt.Errorf("text is longer than %d characters: type it in parts", maxTyped)
+	case strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }):
+		return errors.New("text holds a tab or another control character, which would act as a key: use ui.press")
+	}
+	return nil
+}
+
 func inputText(ctx context.Context, c *call, args typeArgs) (*outcome, error) {
 	text := strings.ReplaceAll(args.Text, "\r\n", "\n")
-	switch {
-	case text == "" && !args.Clear:
-		return nil, errors.New("text is empty")
-	case utf8.RuneCountInString(text) > maxTyped:
-		return nil, fmt.Errorf("text is longer than %d characters: type it in parts", maxTyped)
-	case strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }):
-		return nil, errors.New("text holds a tab or another control character, which would act as a key: use ui.press")
+	if err := checkTyped(text, args.Clear); err != nil {
+		return nil, err
 	}
 	now, err := c.look(ctx, tierAct)
 	if err != nil {

@@ -20,6 +20,7 @@ type param struct {
 	About    string   `json:"description,omitempty"`
 	name     string
 	required bool
+	hidden   bool
 }
 
 func text(name string) param  { return param{name: name, Type: "string"} }
@@ -39,6 +40,12 @@ func (p param) needed() param {
 	return p
 }
 
+// unlisted keeps a rarely used argument out of the schema, and still accepts it.
+func (p param) unlisted() param {
+	p.hidden = true
+	return p
+}
+
 type schema struct {
 	Type       string           `json:"type"`
 	Properties map[string]param `json:"properties"`
@@ -48,7 +55,10 @@ type schema struct {
 func (t tool) schema() schema {
 	s := schema{Type: "object", Properties: map[string]param{}}
 	for _, p := range t.params {
-		if s.Properties[p.name] = p; p.required {
+		if !p.hidden {
+			s.Properties[p.name] = p
+		}
+		if p.required {
 			s.Required = append(s.Required, p.name)
 		}
 	}
@@ -100,7 +110,7 @@ func (p param) coerce(value json.RawMessage) (json.RawMessage, error) {
 			return nil, errors.New("want a number")
 		}
 		if p.Type == "integer" {
-			f = math.Round(f) + 0 // + 0 turns -0 into 0
+			return json.Marshal(int(math.Round(f)))
 		}
 		return json.Marshal(f)
 	case p.Type == "boolean":

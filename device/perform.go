@@ -171,6 +171,7 @@ func (c *call) do(ctx context.Context, op access.Op, act func(context.Context) e
 		c.notify(ctx, notice.OnPhoneWorking)
 	}
 	op.Summary = c.mask(op.Summary)
+	op = c.takePlanned(op)
 	return c.task.Do(ctx, op, func(ctx context.Context) error {
 		crash.Point("phone.before")
 		err := act(ctx)

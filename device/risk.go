@@ -44,10 +44,10 @@ var wording = sync.OnceValue(func() (w struct {
 	w.nouns = regexp.MustCompile(`支付宝|支付寶|待付款|待支付|已支付|已付款|(支付|付款|购买|充值|转账|下单)(记录|设置|历史|时间|成功|须知)|` +
 		`已发送|已删除|最近删除|已安装|已确认|待确认|发布时间|(purchase|order|transfer) history|^post (office|code)`)
 	w.risks = map[risk]*regexp.Regexp{
-		pays: regexp.MustCompile(`\b(pay|buy|purchase|checkout|check out|donate)\b|` +
+		pays: regexp.MustCompile(`\b(pay|buy|purchase|donate)\b|` +
 			`\b(place|submit|confirm|complete) (\w+ )?(order|payment|booking|transfer|bid)\b|\b(make|send|authori[sz]e) (a )?(payment|money)\b|` +
-			`\b(order|book|rent|transfer) now\b|^(transfer|top ?up|withdraw|pre-?order)\b|\b(subscribe|rent|upgrade)\b.*[$€£¥]|\bstart (\w+ )?(trial|subscription)\b|` +
-			`支付|付款|付费|购买|購買|下单|下單|结算|結算|结账|結帳|买单|抢购|秒杀价|转账|轉[帳賬]|充值|提现|打赏|续费|买入|卖出|塞钱|发红包|免密|先用后付|` +
+			`\b(order|book|rent|transfer) now\b|^(transfer|top ?up|withdraw|pre-?order)\b|\b(subscribe|rent|upgrade|check ?out)\b.*[$€£¥]|\bstart (\w+ )?(trial|subscription)\b|` +
+			`支付|付款|付费|购买|購買|下单|下單|结算.*[¥￥]|结账|結帳|买单|抢购|转账|轉[帳賬]|充值|提现|打赏|续费|买入|卖出|塞钱|发红包|免密|先用后付|` +
 			`(提交|确认|確認)[订訂][单單]|(立即|确认|马上)(开通|预订|订购|拼单|呼叫|抢|买)|单独买|发起拼单`),
 		sends: regexp.MustCompile(verb + `(re)?(send|post|publish|reply|tweet|call|dial|forward)\b|^(share|comment)$|` +
 			`发送|發送|傳送|发布|發[布佈]|发表|發表|回复|回覆|转发|轉發|拨打|撥打|呼叫|^(拨号|分享|评论)$`),
@@ -55,8 +55,8 @@ var wording = sync.OnceValue(func() (w struct {
 			`clear (all|data|storage|history)|empty (trash|bin)|cancel (order|subscription))\b|` +
 			`删除|刪除|移除|清空|清除|卸载|解除安裝|格式化|抹掉|恢复出厂|重置|注销|退出登录|解绑|解散|取消订单`),
 		installs: regexp.MustCompile(verb + `install\b|安装|安裝`),
-		confirms: regexp.MustCompile(verb + `(confirm|submit|agree|accept|approve|authori[sz]e|subscribe)\b|^(ok|okay|yes|allow|i agree|while using the app|only this time)\b|` +
-			`确认|確認|确定|確定|提交|^同意|^(始终|本次|仅.*)?允[许許]|批准|授权|授權|^(是|是的|好|好的)$`),
+		confirms: regexp.MustCompile(verb + `(confirm|submit|agree|accept|approve|authori[sz]e|subscribe)\b|\bcheckout\b|^(ok|okay|yes|allow|i agree|while using the app|only this time)\b|` +
+			`结算|結算|确认|確認|确定|確定|提交|^同意|^(始终|本次|仅.*)?允[许許]|批准|授权|授權|^(是|是的|好|好的)$`),
 	}
 	w.challenge = regexp.MustCompile(`captcha|not a robot|(verify|confirm|prove) (that )?you('re| are) (a )?human|slide to (verify|complete)|` +
 		`人机验证|滑块验证|滑动验证|图形验证码|[拖滑]动.{0,6}滑块|完成拼图|请依次点击|完成安全验证`)
@@ -124,18 +124,23 @@ func wordsOf(e *screen.Element) []string {
 	if slices.ContainsFunc(e.Labels, func(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }) {
 		return e.Labels
 	}
-	var id strings.Builder
+	words := splitWords(e.Node.ShortID())
+	return slices.Concat(e.Labels, []string{strings.Join(words, " ")}, words)
+}
+
+// splitWords takes a name or a phrase apart into lower-case words.
+func splitWords(s string) []string {
+	var b strings.Builder
 	last := ' '
-	for _, r := range e.Node.ShortID() {
+	for _, r := range s {
 		if unicode.IsUpper(r) && unicode.IsLower(last) || !unicode.IsLetter(r) {
-			id.WriteByte(' ')
+			b.WriteByte(' ')
 		}
 		if last = r; unicode.IsLetter(r) {
-			id.WriteRune(unicode.ToLower(r))
+			b.WriteRune(unicode.ToLower(r))
 		}
 	}
-	words := strings.Fields(id.String())
-	return slices.Concat(e.Labels, []string{strings.Join(words, " ")}, words)
+	return strings.Fields(b.String())
 }
 
 // pageRisk reports a screen that is the owner's to deal with as a whole: a
@@ -198,9 +203,11 @@ func looksSecret(field *screen.Node, text string) bool {
 	if field == nil || field.Password {
 		return true
 	}
-	about := screen.Fold(strings.Join([]string{field.ShortID(), field.Desc, field.Hint, field.Text}, " "))
-	if containsAny(about, "pass", "pwd", "pin", "code", "otp", "cvv", "card", "secret", "token", "key", "密码", "验证码", "卡号", "身份证") {
-		return true
+	for _, word := range splitWords(strings.Join([]string{field.ShortID(), field.Desc, field.Hint, field.Text}, " ")) {
+		if slices.Contains([]string{"pass", "pin", "code", "otp", "cvv", "cvc", "card", "key"}, word) ||
+			containsAny(word, "passw", "passc", "passp", "pwd", "secret", "token", "密码", "验证码", "卡号", "身份证") {
+			return true
+		}
 	}
 	// Codes, card numbers and keys have more digits than words do.
 	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {

@@ -13,15 +13,18 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -37,9 +40,11 @@ type Options struct {
 	Store  *store.Store
 	Config config.Device
 	// Home holds workspace/files, where pictures are saved and APKs are found.
-	Home    config.Home
-	Version string
-	Log     *slog.Logger
+	Home config.Home
+	// Shortcuts, if set, are offered as tools.
+	Shortcuts *shortcuts.Library
+	Version   string
+	Log       *slog.Logger
 }
 
 // A Server serves one phone.
@@ -89,8 +94,6 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 	for _, ss := range s.running() {
 		ss.release()
 	}
-	s.mu.Lock()   // orders this after the last refresh that began
-	s.mu.Unlock() //nolint:staticcheck // see above
 	s.work.Wait()
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
@@ -109,6 +112,8 @@ type requestKey struct{}
 
 // admit keeps out web pages, which can reach loopback, and anyone without a token.
 func (s *Server) admit(next http.Handler) http.Handler {
+	// Strangers are audited now and then only, so that they cannot fill the disk.
+	sometimes := &rate.Sometimes{Interval: time.Minute}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isLoopback(r.Host) || !sameOrigin(r) {
 			http.Error(w, "the phone server answers only on localhost, and not to web pages", http.StatusForbidden)
@@ -121,6 +126,9 @@ func (s *Server) admit(next http.Handler) http.Handler {
 		caller, err := s.opts.Guard.Authenticate(r.Context(), strings.TrimSpace(token))
 		switch {
 		case errors.Is(err, access.ErrBadToken):
+			sometimes.Do(func() {
+				s.opts.Guard.Audit(r.Context(), store.AuditEntry{Who: "unknown", Tool: "mcp", Result: "refused: missing or unknown token"})
+			})
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, err.Error(), http.StatusUnauthorized)
 		case errors.Is(err, access.ErrWrongScope):
@@ -151,15 +159,23 @@ func (s *Server) mcpHandler(serving context.Context) http.Handler {
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	// The tools depend on the phone, so they are served here and not registered.
+	handle := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		from, _ := ctx.Value(requestKey{}).(request)
+		return s.callTool(from.ctx, from.caller, req.Params.Name, req.Params.Arguments)
+	}
+	// The tools come and go, so they are listed here, and made known to the SDK as they are called.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			if params, ok := req.GetParams().(*mcp.CallToolParamsRaw); ok && params != nil {
-				from, _ := ctx.Value(requestKey{}).(request)
-				return s.callTool(from.ctx, from.caller, params.Name, params.Arguments)
+				t, known := s.findTool(params.Name)
+				if !known {
+					return handle(ctx, &mcp.CallToolRequest{Params: params}) // which audits it
+				}
+				server.AddTool(t.describe(), handle)
 			}
 			result, err := next(ctx, method, req)
 			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+				list.Tools = list.Tools[:0]
 				for _, t := range s.offered(s.lacking(serving)) {
 					list.Tools = append(list.Tools, t.describe())
 				}
@@ -172,7 +188,16 @@ func (s *Server) mcpHandler(serving context.Context) http.Handler {
 }
 
 // tools returns every tool, whether or not this phone can serve it.
-func (s *Server) tools() []tool { return s.builtin }
+func (s *Server) tools() []tool { return slices.Concat(s.builtin, s.shortcutTools()) }
+
+func (s *Server) findTool(name string) (tool, bool) {
+	for _, t := range s.tools() {
+		if t.name == name {
+			return t, true
+		}
+	}
+	return tool{}, false
+}
 
 func (t tool) describe() *mcp.Tool {
 	readOnly := t.tier != tierAct && t.name != "emergency_stop" && t.needs != phone.CanCamera || t.name == "ui.wait_for"

@@ -33,32 +33,32 @@ func builtinTools() []tool {
 	return []tool{
 		{
 			name: "android.get_status", tier: tierStatus, run: getStatus,
-			about: "Phone battery, screen and lock state, permissions, tools and current task.",
+			about: "Phone status: battery, screen, lock, permissions, tools, task.",
 		},
 		{
 			name: "app.get_current_activity", tier: tierStatus, run: currentActivity,
-			about: "The app and activity in front.",
+			about: "The app in front.",
 		},
 		{
 			name: "app.list", tier: tierStatus, needs: phone.CanListApps, run: listApps,
-			about: "List installed apps.",
+			about: "List apps.",
 		},
 		{
 			name: "task.get_last_result", tier: tierStatus, run: lastResult,
-			about: "The outcome of your last phone tool call.",
+			about: "Your last phone action's result.",
 		},
 		{
 			name: "file.check_exists", tier: tierStatus, needs: phone.CanFiles, run: with(checkFile),
-			about:  "Whether an absolute path exists on the phone.",
+			about:  "Whether a path exists on the phone.",
 			params: []param{text("path").needed()},
 		},
 		{
 			name: "emergency_stop", tier: tierStatus, run: emergencyStop,
-			about: "Stop all phone tasks at once.",
+			about: "Stop all phone tasks.",
 		},
 		{
 			name: "ui.get_accessibility_tree", tier: tierPerceive, run: with(readScreen),
-			about:  "Read the screen as lines of: ref role labels state. Actions also return it.",
+			about:  "Read the screen: ref, role, labels, state. Actions also return it.",
 			params: []param{flag("include_bounds"), flag("include_text"), flag("include_clickable")},
 		},
 		{
@@ -69,30 +69,30 @@ func builtinTools() []tool {
 		{
 			name: "camera.take_photo", tier: tierPerceive, needs: phone.CanCamera, run: with(takePhoto),
 			about:  "Take a photo.",
-			params: []param{choice("camera", "back", "front"), flag("flash"), choice("return_type", "base64", "path")},
+			params: []param{choice("camera", "back", "front"), flag("flash").unlisted(), choice("return_type", "base64", "path")},
 		},
 		{
 			name: "sensor.read", tier: tierPerceive, needs: phone.CanSensors, run: with(readSensors),
-			about:  "Read all sensors, or one (e.g. light).",
-			params: []param{text("name")},
+			about:  "Read the phone's sensors.",
+			params: []param{text("name").unlisted()},
 		},
 		{
 			name: "location.get", tier: tierPerceive, needs: phone.CanLocation, run: locate,
-			about: "The phone's latitude and longitude.",
+			about: "The phone's location.",
 		},
 		{
 			name: "notification.list", tier: tierPerceive, needs: phone.CanNotifications, run: with(listNotifications),
-			about:  "List notifications, of all apps or one.",
+			about:  "List notifications.",
 			params: []param{text("package")},
 		},
 		{
 			name: "android.read_log", tier: tierPerceive, needs: phone.CanLog, run: with(readLog),
-			about:  "The last lines of logcat.",
-			params: []param{whole("lines")},
+			about:  "The end of logcat.",
+			params: []param{whole("lines").unlisted()},
 		},
 		{
 			name: "app.open", tier: tierAct, run: with(openApp),
-			about:  "Open an app by package or everyday name (WeChat, 设置).",
+			about:  "Open an app by package or name (WeChat, 设置).",
 			params: []param{text("package_name").needed()},
 		},
 		{
@@ -102,27 +102,27 @@ func builtinTools() []tool {
 		},
 		{
 			name: "app.install", tier: tierAct, needs: phone.CanInstall, run: with(installApp),
-			about:  "Install an APK from the workspace's files.",
+			about:  "Install a workspace APK file.",
 			params: []param{text("path").needed()},
 		},
 		{
 			name: "app.start_activity", tier: tierAct, needs: phone.CanStart, run: with(startActivity),
-			about:  "Start an intent: an action, data URI or component (package/class).",
+			about:  "Start an Android intent.",
 			params: []param{text("action"), text("data"), text("component")},
 		},
 		{
 			name: "ui.tap", tier: tierAct, run: with(tap),
-			about:  "Tap a ref of the latest screen (preferred), or x,y. long holds it.",
-			params: []param{whole("ref"), whole("x"), whole("y"), flag("long")},
+			about:  "Tap a ref of the latest screen, or x,y.",
+			params: []param{whole("ref"), whole("x"), whole("y"), flag("long_press")},
 		},
 		{
 			name: "ui.click_text", tier: tierAct, run: with(clickText),
-			about:  "Tap the one element that shows this text.",
+			about:  "Tap the element with this text.",
 			params: []param{text("text").needed(), choice("match_mode", "exact", "contains")},
 		},
 		{
 			name: "ui.input_text", tier: tierAct, run: with(inputText),
-			about:  "Type into the focused field (tap it first). clear empties it first.",
+			about:  "Type into the focused field. clear empties it first.",
 			params: []param{text("text").needed(), flag("clear")},
 		},
 		{
@@ -134,7 +134,7 @@ func builtinTools() []tool {
 		},
 		{
 			name: "ui.scroll", tier: tierAct, run: with(scroll),
-			about:  "Scroll the screen or a list's ref. down (default) reveals what is below.",
+			about:  "Scroll the screen, or a list by ref.",
 			params: []param{choice("direction", "down", "up", "left", "right"), whole("ref")},
 		},
 		{
@@ -144,7 +144,7 @@ func builtinTools() []tool {
 		},
 		{
 			name: "ui.wait_for", tier: tierAct, run: with(waitFor),
-			about:  "Wait until text appears, or is gone.",
+			about:  "Wait for text to appear or go.",
 			params: []param{text("text").needed(), flag("gone"), whole("timeout_ms")},
 		},
 	}

@@ -75,7 +75,7 @@ func (c *call) tapElement(ctx context.Context, now *snapshot, e *screen.Element,
 
 type tapArgs struct {
 	Ref, X, Y *int
-	Long      bool
+	Long      bool `json:"long_press"`
 }
 
 func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {

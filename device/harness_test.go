@@ -1,0 +1,341 @@
+package device
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/goleak"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A harness is the real server, guard, store and adb driver on a simulated phone.
+type harness struct {
+	*testing.T
+	sim    *phonesim.Phone
+	store  *store.Store
+	guard  *access.Guard
+	server *Server
+	url    string
+	turns  atomic.Int64
+
+	mu    sync.Mutex
+	said  []access.Message
+	owner func(question string) access.Answer // nil leaves questions open
+	open  chan int64
+}
+
+// newHarness starts a server whose owner approves everything.
+func newHarness(t *testing.T, configure ...func(*Options)) *harness {
+	t.Helper()
+	h := &harness{T: t, sim: phonesim.New(), open: make(chan int64, 8)}
+	h.answer(access.Approve)
+	home := t.TempDir()
+	var err error
+	h.store, err = store.Open(context.Background(), filepath.Join(home, "test.db"))
+	h.must(err)
+	h.guard = access.New(h.store, access.Options{Send: h.send})
+	adbServer, err := phonesim.ServeADB(h.sim)
+	h.must(err)
+	driver := adb.New(adb.Options{Server: adbServer.Addr()})
+	opts := Options{Phone: driver, Guard: h.guard, Store: h.store, Home: config.Home(home)}
+	for _, change := range configure {
+		change(&opts)
+	}
+	h.server = New(opts)
+	ln, err := net.Listen("tcp", "127.0.0.1:0")
+	h.must(err)
+	h.url = "http://" + ln.Addr().String() + "/mcp"
+	ctx, cancel := context.WithCancel(context.Background())
+	served := make(chan error)
+	go func() { served <- h.server.Serve(ctx, ln) }()
+	t.Cleanup(func() {
+		cancel()
+		h.must(<-served)
+		h.guard.Close()
+		h.must(driver.Close())
+		adbServer.Close()
+		h.must(h.store.Close())
+	})
+	return h
+}
+
+func (h *harness) must(err error) {
+	h.Helper()
+	if err != nil {
+		h.Fatal(err)
+	}
+}
+
+func (h *harness) send(ctx context.Context, m access.Message) error {
+	h.mu.Lock()
+	h.said = append(h.said, m)
+	owner := h.owner
+	h.mu.Unlock()
+	switch {
+	case m.Question == 0:
+	case owner == nil:
+		h.open <- m.Question
+	default:
+		return h.guard.Answer(ctx, m.Question, owner(m.Text.EN), "owner")
+	}
+	return nil
+}
+
+func (h *harness) setOwner(owner func(question string) access.Answer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.owner = owner
+}
+
+func (h *harness) answer(a access.Answer) { h.setOwner(func(string) access.Answer { return a }) }
+
+// heard returns and forgets what the owner has been sent.
+func (h *harness) heard() []access.Message {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	said := h.said
+	h.said = nil
+	return said
+}
+
+// wantAsked checks that the questions since the last check hold these words, one each.
+func (h *harness) wantAsked(words ...string) {
+	h.Helper()
+	var asked []string
+	for _, m := range h.heard() {
+		if m.Question != 0 {
+			asked = append(asked, m.Text.EN)
+		}
+	}
+	if !slices.EqualFunc(asked, words, strings.Contains) {
+		h.Errorf("the owner was asked %q, want %q", asked, words)
+	}
+}
+
+func (h *harness) wantDone(log ...string) {
+	h.Helper()
+	if got := h.sim.Log(); !slices.Equal(got, log) {
+		h.Errorf("the phone did %q, want %q", got, log)
+	}
+}
+
+func (h *harness) wantValue(key, want string) {
+	h.Helper()
+	if got := h.sim.Value(key); got != want {
+		h.Errorf("the phone's %s is %q, want %q", key, got, want)
+	}
+}
+
+// audit returns the whole audit as text.
+func (h *harness) audit() string {
+	h.Helper()
+	entries, err := h.store.AuditTrail(h.Context(), "", 1000)
+	h.must(err)
+	var b strings.Builder
+	for _, e := range entries {
+		b.WriteString(strings.Join([]string{e.Task, e.Who, e.Tool, e.Arguments, e.Result}, " | ") + "\n")
+	}
+	return b.String()
+}
+
+func (h *harness) capture(name string) string {
+	h.Helper()
+	data, err := os.ReadFile(testenv.Shared(h.T, "cases/screens/"+name+".xml"))
+	h.must(err)
+	return string(data)
+}
+
+// showPage puts an app of one page in front.
+func (h *harness) showPage(pkg string, items ...phonesim.Item) {
+	h.sim.Add(phonesim.App{Package: pkg, Label: pkg, Pages: map[string]phonesim.Page{"main": {Title: "Page", Items: phonesim.Items(items...)}}})
+	h.sim.Show(pkg)
+}
+
+// A client is one caller's MCP connection.
+type client struct {
+	h       *harness
+	task    *access.Task // nil for an outside client
+	session *mcp.ClientSession
+}
+
+type bearer struct {
+	token string
+	base  *http.Transport
+}
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+b.token)
+	return b.base.RoundTrip(r)
+}
+
+func (h *harness) connect(token string) *client {
+	h.Helper()
+	base := &http.Transport{}
+	transport := &mcp.StreamableClientTransport{Endpoint: h.url, HTTPClient: &http.Client{Transport: bearer{token, base}}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(context.Background(), transport, nil)
+	h.must(err)
+	h.Cleanup(func() {
+		_ = session.Close()
+		base.CloseIdleConnections()
+	})
+	return &client{h: h, session: session}
+}
+
+func (h *harness) begin(turn store.Turn) *client {
+	h.Helper()
+	turn.ID, turn.Owner, turn.Details.Toolsets = h.turns.Add(1), true, []string{"phone"}
+	task := h.guard.Begin(context.Background(), turn)
+	h.Cleanup(task.End)
+	c := h.connect(task.Token())
+	c.task = task
+	return c
+}
+
+// turn begins an owner's turn in a chat.
+func (h *harness) turn() *client {
+	return h.begin(store.Turn{Kind: store.KindMessage, Chat: store.Chat{Platform: "feishu", ID: "oc_1"}, UserID: "ou_1"})
+}
+
+// job begins a scheduled run.
+func (h *harness) job(grant store.Grant) *client {
+	return h.begin(store.Turn{Kind: store.KindJob, JobID: 1, Session: "job:1", Details: store.Details{Grant: grant}})
+}
+
+func (h *harness) token(name string, scope access.Scope, apps ...string) string {
+	h.Helper()
+	token, err := h.guard.CreateToken(h.Context(), name, scope, apps)
+	h.must(err)
+	return token
+}
+
+// A reply is a tool's result, taken apart.
+type reply struct {
+	*mcp.CallToolResult
+	text, listing string
+	jpeg          []byte
+}
+
+func (c *client) call(tool, args string) reply {
+	c.h.Helper()
+	result, err := c.session.CallTool(c.h.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+	if err != nil {
+		return reply{CallToolResult: &mcp.CallToolResult{IsError: true}, text: "protocol: " + err.Error()}
+	}
+	r := reply{CallToolResult: result}
+	for i, content := range result.Content {
+		switch content := content.(type) {
+		case *mcp.ImageContent:
+			r.jpeg = content.Data
+		case *mcp.TextContent:
+			if i == 0 {
+				r.text = content.Text
+			} else {
+				r.listing = content.Text
+			}
+		}
+	}
+	return r
+}
+
+// start makes a call that is expected to block.
+func (c *client) start(tool, args string) <-chan reply {
+	done := make(chan reply, 1)
+	go func() { done <- c.call(tool, args) }()
+	return done
+}
+
+func (c *client) ok(tool, args string) reply {
+	c.h.Helper()
+	r := c.call(tool, args)
+	if r.IsError {
+		c.h.Fatalf("%s %s: %s\n%s", tool, args, r.text, r.listing)
+	}
+	return r
+}
+
+func (c *client) refused(tool, args, why string) reply {
+	c.h.Helper()
+	r := c.call(tool, args)
+	if !r.IsError || !strings.Contains(r.text, why) {
+		c.h.Fatalf("%s %s gave %q (error: %t), want an error with %q", tool, args, r.text, r.IsError, why)
+	}
+	return r
+}
+
+func (c *client) look() reply { c.h.Helper(); return c.ok("ui.get_accessibility_tree", "{}") }
+
+func (c *client) open(app string) reply {
+	c.h.Helper()
+	return c.ok("app.open", `{"package_name":"`+app+`"}`)
+}
+
+func (c *client) click(labels ...string) (r reply) {
+	c.h.Helper()
+	for _, label := range labels {
+		r = c.ok("ui.click_text", textArg(label))
+	}
+	return r
+}
+
+func (c *client) wantHalt(kind access.HaltKind, words string) {
+	c.h.Helper()
+	if halt := c.task.Halted(); halt == nil || halt.Kind != kind || !strings.Contains(halt.Notice.EN, words) {
+		c.h.Errorf("the task's halt is %#v, want kind %d with %q", halt, kind, words)
+	}
+}
+
+func (c *client) toolNames() (names []string) {
+	c.h.Helper()
+	list, err := c.session.ListTools(c.h.Context(), nil)
+	c.h.must(err)
+	for _, tool := range list.Tools {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func textArg(text string) string {
+	data, _ := json.Marshal(map[string]string{"text": text})
+	return string(data)
+}
+
+// refArg returns the arguments that tap the line with this label.
+func (h *harness) refArg(r reply, label string) string {
+	h.Helper()
+	m := regexp.MustCompile(`(?m)^ *(\d+) \w+ ` + regexp.QuoteMeta(strconv.Quote(label))).FindStringSubmatch(r.listing)
+	if m == nil {
+		h.Fatalf("no %q in:\n%s", label, r.listing)
+	}
+	return `{"ref":` + m[1] + `}`
+}
+
+// pointArg returns the arguments that tap a label by its place on the phone.
+func (h *harness) pointArg(label string, shrink int) string {
+	h.Helper()
+	p, found := h.sim.Find(label)
+	if !found {
+		h.Fatalf("no %q among %q", label, h.sim.Labels())
+	}
+	return `{"x":` + strconv.Itoa(p.X/shrink) + `,"y":` + strconv.Itoa(p.Y/shrink) + `}`
+}
