@@ -34,11 +34,11 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+	"github.com/hermesgateway/hermes-gateway/internal/replay"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
 	"github.com/hermesgateway/hermes-gateway/platforms"
-	"github.com/hermesgateway/hermes-gateway/platforms/discord"
-	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
@@ -83,14 +83,17 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 		return nil, err
 	}
 	r := &Runner{opts: opts, closers: []func() error{st.Close}, ready: make(chan struct{})}
-	r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Host: host{r}}
-	if err := r.wire(); err != nil {
+	if cfg, err = withStoredNames(ctx, st, cfg); err == nil {
+		r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Host: host{r}}
+		err = r.wire(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
 
-func (r *Runner) wire() error {
+func (r *Runner) wire(ctx context.Context) (err error) {
 	s, cfg, log := r.service, r.service.Config, r.opts.Log
 	r.intake = &intake{Service: s, log: log}
 	r.intake.commandCtx, r.intake.stopCommands = context.WithCancel(context.Background())
@@ -108,10 +111,15 @@ func (r *Runner) wire() error {
 	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.RedactKeys, Log: log})
 	s.Guard = access.New(s.Store, access.Options{Send: asides{s, adapters, log}.send, Redact: cfg.Redact, Log: log})
 
+	mcpClient := phonemcp.New()
+	s.Shortcuts, err = shortcuts.Open(ctx, shortcuts.Options{Home: cfg.Home, Store: s.Store, Changed: mcpClient.Invalidate, Log: log})
+	if err != nil {
+		return err
+	}
 	phone := auto.New(auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial, Upstream: cfg.Device.Upstream})
 	r.closers = append(r.closers, phone.Close)
 	s.Device = device.New(device.Options{
-		Phone: phone, Guard: s.Guard, Store: s.Store, Config: cfg.Device, Home: cfg.Home, Version: version.Number, Log: log,
+		Phone: phone, Guard: s.Guard, Store: s.Store, Shortcuts: s.Shortcuts, Config: cfg.Device, Home: cfg.Home, Version: version.Number, Log: log,
 	})
 	s.Cron = cron.New(s.Store, cron.Options{
 		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log,
@@ -121,7 +129,7 @@ func (r *Runner) wire() error {
 			return s.Router.Post(ctx, delivery.Post{Chat: chat, Key: key, Text: text, Lang: lang})
 		},
 	})
-	agent, err := r.wireAgent()
+	agent, err := r.wireAgent(mcpClient)
 	if err != nil {
 		return err
 	}
@@ -131,19 +139,19 @@ func (r *Runner) wire() error {
 	return nil
 }
 
-func (r *Runner) wireAgent() (agent agentrunner.Func, err error) {
+func (r *Runner) wireAgent(phone *phonemcp.Client) (agent agentrunner.Func, err error) {
 	s, cfg, log := r.service, r.service.Config, r.opts.Log
 	if s.Memory, err = memory.Open(cfg.Home.Workspace()); err != nil {
 		return nil, err
 	}
 	s.Skills = skills.Open(skills.Configured(cfg))
 	s.Tools, err = tools.New(tools.Options{
-		Config: cfg, Memory: s.Memory, Skills: s.Skills, Version: version.Number, Extra: []tools.Tool{tools.CronTool(s.Cron)}, Log: log,
+		Config: cfg, Memory: s.Memory, Skills: s.Skills, Version: version.Number, Log: log,
+		PhoneTools: s.Device.ToolNames(), Extra: []tools.Tool{tools.CronTool(s.Cron)},
 	})
 	if err != nil {
 		return nil, err
 	}
-	phone := phonemcp.New()
 	s.Agent = agentrunner.New(agentrunner.Options{
 		Config: cfg, Store: s.Store, Memory: s.Memory, Skills: s.Skills, Tools: s.Tools.Tools, Phone: phone, Log: log,
 	})
@@ -156,14 +164,7 @@ func (r *Runner) wireAgent() (agent agentrunner.Func, err error) {
 	if agent = r.opts.Agent; agent == nil {
 		agent = s.Agent.Run
 	}
-	return agent, nil
-}
-
-func newAdapter(a config.Account, log *slog.Logger) (platforms.Adapter, error) {
-	if a.Platform == "discord" {
-		return discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
-	}
-	return feishu.New(feishu.Options{Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret, BaseURL: a.BaseURL, RateLimit: a.RateLimit, Log: log}), nil
+	return replay.Wrap(agent, replay.Options{Library: s.Shortcuts, Trace: s.Device.Trace, Phone: phone, Config: cfg, Log: log}), nil
 }
 
 // Ready is closed once Run has recovered and is serving.

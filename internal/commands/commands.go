@@ -47,6 +47,7 @@ func all() []command {
 		{name: "deny", usage: "[NUMBER]", repeatable: true, run: call.deny},
 		{name: "screen", repeatable: true, run: call.screen},
 		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: call.cron},
+		{name: "save", usage: "NAME", run: call.save},
 		{name: "run", usage: "NAME [PARAM=VALUE ...]", become: call.runShortcut},
 		{name: "model", usage: "[NAME|default]", repeatable: true, run: call.model},
 		{name: "think", usage: "[LEVEL|default]", repeatable: true, run: call.think},

@@ -107,6 +107,13 @@ func (c call) resume(ctx context.Context) (store.Turn, error) {
 	return turn, nil
 }
 
+func (c call) save(ctx context.Context) (notice.Text, error) {
+	if c.args == "" {
+		return notice.Text{}, c.misuse()
+	}
+	return c.Shortcuts.Save(ctx, c.turn.Session, c.args)
+}
+
 // runShortcut leaves the text to the agent's replay wrapper.
 func (c call) runShortcut(context.Context) (store.Turn, error) {
 	if c.args == "" {

@@ -1,5 +1,7 @@
 package control
 
+import "github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+
 // The operations, each with the name under which it is served.
 var (
 	GetStatus = Op[None, Status]{"status", (*Service).Status}
@@ -41,6 +43,13 @@ var (
 
 	ListSkills = Op[SkillsQuery, SkillList]{"skills/list", (*Service).ListSkills}
 
+	ListShortcuts  = Op[None, []shortcuts.Info]{"shortcuts/list", (*Service).shortcuts}
+	ShowShortcut   = Op[Named, string]{"shortcuts/show", (*Service).showShortcut}
+	RemoveShortcut = Op[Named, None]{"shortcuts/remove", (*Service).removeShortcut}
+	CheckShortcuts = Op[[]string, Count]{"shortcuts/check", (*Service).checkShortcuts}
+	Record         = Op[Named, shortcuts.Recording]{"record/start", (*Service).record}
+	EndRecording   = Op[None, None]{"record/end", (*Service).endRecording}
+
 	EmergencyStop = Op[None, Count]{"phone/stop", (*Service).emergencyStop}
 	ResetPIN      = Op[None, None]{"phone/reset-pin", (*Service).resetPIN}
 )
@@ -50,5 +59,6 @@ func routes() []route {
 		GetStatus, GetStats, Say, Backup, ListPeople, Pair, Unpair, ListTokens, CreateToken, RevokeToken,
 		ListApprovals, Answer, Forget, ListSessions, ListTurns, ExportSessions, ListSteps, ListAudit, Send, ListUnsent, Resend,
 		ListJobs, AddJob, EditJob, PauseJob, ResumeJob, SkipJob, RemoveJob, RunJob, ListJobRuns, ListSkills, EmergencyStop, ResetPIN,
+		ListShortcuts, ShowShortcut, RemoveShortcut, CheckShortcuts, Record, EndRecording,
 	}
 }

@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
@@ -16,25 +17,29 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 
 // A Service is the parts of one gateway.
 type Service struct {
-	Config   *config.Config
-	Store    *store.Store
-	Guard    *access.Guard
-	Router   *delivery.Router
-	Cron     *cron.Scheduler
-	Device   *device.Server
-	Memory   *memory.Store
-	Skills   *skills.Library
-	Tools    *tools.Box
-	Agent    *agentrunner.Agent
-	Sessions *sessions.Manager
-	Feed     *feed.Feed
-	Host     Host
+	Config    *config.Config
+	Store     *store.Store
+	Guard     *access.Guard
+	Router    *delivery.Router
+	Cron      *cron.Scheduler
+	Device    *device.Server
+	Shortcuts *shortcuts.Library
+	Memory    *memory.Store
+	Skills    *skills.Library
+	Tools     *tools.Box
+	Agent     *agentrunner.Agent
+	Sessions  *sessions.Manager
+	Feed      *feed.Feed
+	Host      Host
+
+	stopRecording atomic.Pointer[context.CancelFunc]
 }
 
 // A Host is the gateway that a Service belongs to.
