@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,18 @@ func (a *app) tokenCommand() *cobra.Command {
 		return err
 	})
 	return group("token", "Manage the tokens of MCP clients, the HTTP API and the console", create, list, revoke)
+}
+
+// renewToken makes a token in place of any that has its name.
+func renewToken(ctx context.Context, c conn, token control.Token) (secret string, replaced bool, err error) {
+	tokens, err := control.ListTokens.Call(ctx, c.Client, control.None{})
+	if replaced = slices.ContainsFunc(tokens, func(t control.Token) bool { return t.Name == token.Name }); replaced {
+		_, err = control.RevokeToken.Call(ctx, c.Client, control.Named{Name: token.Name})
+	}
+	if err == nil {
+		token, err = control.CreateToken.Call(ctx, c.Client, token)
+	}
+	return token.Secret, replaced, err
 }
 
 func (a *app) pairingCommand() *cobra.Command {

@@ -3,17 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -171,62 +168,4 @@ func (a *app) cronRuns() *cobra.Command {
 				return []string{c.when(r.Due), r.Task, r.Result, excerpt(r.Delivery + " " + r.DeliveryError), excerpt(r.Detail)}
 			})
 		}), &limit)
-}
-
-func (a *app) cronRun() *cobra.Command {
-	var attended bool
-	cmd := a.command("run JOB", "Run a job now, and wait for its result", needAgent,
-		func(ctx context.Context, c conn, out io.Writer, args []string) error {
-			return runJob(ctx, c, out, control.JobRequest{Job: args[0], Attended: attended})
-		})
-	cmd.Flags().BoolVar(&attended, "attended", false, "ask for what the grant lacks, and add to it what is approved")
-	return cmd
-}
-
-func runJob(ctx context.Context, c conn, out io.Writer, r control.JobRequest) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	events, err := c.Events(ctx, "")
-	if err != nil {
-		return err
-	}
-	turn, err := control.RunJob.Call(ctx, c.Client, r)
-	if err != nil {
-		return err
-	}
-	for e := range events {
-		switch {
-		case e.Kind == feed.Calling && e.Task == turn.Task:
-			say(out, "· %s", oneLine(e.Text))
-		case e.Kind == feed.Ended && e.Task == turn.Task:
-			if text := strings.TrimSpace(e.Text); text != "" {
-				say(out, "%s", text)
-			}
-			return reportRun(ctx, c, out, r.Job, turn.Task)
-		}
-	}
-	return fmt.Errorf("stopped waiting before the run ended: see `hermesd cron runs %s`", r.Job)
-}
-
-func reportRun(ctx context.Context, c conn, out io.Writer, job, task string) error {
-	if err := c.flush(ctx); err != nil {
-		return err
-	}
-	runs, err := control.ListJobRuns.Call(ctx, c.Client, control.Query{Name: job})
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(runs, func(r control.JobRun) bool { return r.Task == task })
-	if i < 0 {
-		return fmt.Errorf("job %s has no record of run %s", job, task)
-	}
-	run := runs[i]
-	if run.DeliveryError != "" {
-		say(out, "Not delivered yet (%s): see `hermesd outbox list`.", run.DeliveryError)
-	}
-	if !slices.Contains([]store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged}, store.RunResult(run.Result)) {
-		return fmt.Errorf("the run's result is %q", run.Result)
-	}
-	say(out, "Result: %s", run.Result)
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -50,10 +51,27 @@ func execute(ctx context.Context, root *cobra.Command) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := group("hermesd", "Run your Android phone from Feishu, Discord and schedules",
 		a.runCommand(),
+		a.demoCommand(),
+		a.setupCommand(),
+		a.doctorCommand(),
 		a.statusCommand(),
+		a.consoleCommand(),
+		a.sendCommand(),
 		a.tokenCommand(),
 		a.pairingCommand(),
+		a.approvalsCommand(),
 		a.cronCommand(),
+		a.shortcutsCommand(),
+		a.recordCommand(),
+		a.phoneCommand(),
+		a.outboxCommand(),
+		a.sessionsCommand(),
+		a.skillsCommand(),
+		a.auditCommand(),
+		a.configCommand(),
+		a.serviceCommand(),
+		a.backupCommand(),
+		versionCommand(),
 	)
 	root.Long = root.Short + ".\n\nNew here? `hermesd demo` needs no phone or account, and `hermesd setup` connects yours."
 	root.Version = version.Number
@@ -62,7 +80,19 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.where.Home, "home", "", "`folder` for config and data (default $HERMESD_HOME, or ~/.hermesd)")
 	root.PersistentFlags().StringVar(&a.where.File, "config", "", "config `file` (default config/openclaw.json in the home)")
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Args, completion.RunE = root.Args, root.RunE
 	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: asUsed,
+		Run: func(cmd *cobra.Command, _ []string) {
+			say(cmd.OutOrStdout(), "hermesd %s (%s/%s, %s)", version.Number, runtime.GOOS, runtime.GOARCH, runtime.Version())
+		},
+	}
 }
 
 // group is a command that holds others. Cobra alone would answer a misspelt one with help and success.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/netip"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,7 +63,7 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func
 		return err
 	}
 	service := runner.Control()
-	consoleURL := httpURL(cfg.HTTP.Bind, ln.Addr().(*net.TCPAddr).Port)
+	consoleURL := strings.TrimSuffix(web.ConsoleURL(ln.Addr().String(), ""), "/")
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -96,20 +96,14 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func
 }
 
 func listenHTTP(at config.HTTP) (net.Listener, error) {
-	ln, err := net.Listen("tcp", net.JoinHostPort(at.Bind, strconv.Itoa(at.Port)))
+	ln, err := net.Listen("tcp", httpAddress(at))
 	if err != nil {
 		return nil, fmt.Errorf("serve HTTP: %w. Stop what uses port %d, or choose another with HERMESD_PORT or http.port", err, at.Port)
 	}
 	return ln, nil
 }
 
-// httpURL is how this machine reaches a server bound to bind.
-func httpURL(bind string, port int) string {
-	if ip, err := netip.ParseAddr(bind); err == nil && ip.IsUnspecified() {
-		bind = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(bind, strconv.Itoa(port))
-}
+func httpAddress(at config.HTTP) string { return net.JoinHostPort(at.Bind, strconv.Itoa(at.Port)) }
 
 const (
 	noPlatform = "no chat platform is configured: run `hermesd setup`, or set FEISHU_APP_ID and FEISHU_APP_SECRET, or DISCORD_BOT_TOKEN"

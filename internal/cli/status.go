@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
 
 const probeTimeout = 3 * time.Second
@@ -63,7 +65,7 @@ func (a *app) probe(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	base, err := consoleURL(ctx, cfg)
+	base, err := httpOrigin(cfg)
 	if err != nil {
 		return err
 	}
@@ -89,9 +91,36 @@ func (a *app) probe(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
-func consoleURL(_ context.Context, cfg *config.Config) (string, error) {
+func httpOrigin(cfg *config.Config) (string, error) {
 	if cfg.HTTP.Port == 0 {
 		return "", errors.New("the HTTP port is 0, which takes any free one: set HERMESD_PORT or http.port")
 	}
-	return httpURL(cfg.HTTP.Bind, cfg.HTTP.Port), nil
+	return strings.TrimSuffix(web.ConsoleURL(httpAddress(cfg.HTTP), ""), "/"), nil
+}
+
+func (a *app) consoleCommand() *cobra.Command {
+	var name string
+	var cmd *cobra.Command
+	cmd = a.command("console", "Print a link that opens the web console, with a new admin token", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, _ []string) error {
+			if _, err := httpOrigin(c.cfg); err != nil {
+				return err
+			}
+			token, replaced, err := renewToken(ctx, c, control.Token{Name: name, Scope: "admin"})
+			if err != nil {
+				return err
+			}
+			say(out, "%s", web.ConsoleURL(httpAddress(c.cfg.HTTP), token))
+			notes := cmd.ErrOrStderr()
+			say(notes, "Whoever has this link is an owner, until `hermesd token revoke %s`.", name)
+			if replaced {
+				say(notes, "The earlier link has stopped working. To keep two, use --name.")
+			}
+			if c.ours {
+				say(notes, "hermesd is not running: start it with `hermesd run`.")
+			}
+			return nil
+		})
+	cmd.Flags().StringVar(&name, "name", "console", "`name` of the token, which replaces any other of that name")
+	return cmd
 }

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/discord"
+	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
+)
+
+// platformPatience is how long a platform gets to answer a check.
+const platformPatience = 20 * time.Second
+
+// A verdict is how a check came out. Only what is configured and does not work is broken.
+type verdict string
+
+const (
+	fine   verdict = "ok"
+	warned verdict = "warn"
+	broken verdict = "FAIL"
+)
+
+// A finding is the outcome of one check that setup and doctor share. The detail of a bad one holds its fix.
+type finding struct {
+	Verdict verdict `json:"verdict"`
+	Subject string  `json:"subject"`
+	Detail  string  `json:"detail"`
+}
+
+func judge(subject string, err error, otherwise string) finding {
+	if err != nil {
+		return finding{broken, subject, err.Error()}
+	}
+	return finding{fine, subject, otherwise}
+}
+
+func anyBroken(findings []finding) bool {
+	return slices.ContainsFunc(findings, func(f finding) bool { return f.Verdict == broken })
+}
+
+func redacted(cfg *config.Config, findings []finding) []finding {
+	for i := range findings {
+		findings[i].Detail = cfg.Redact(findings[i].Detail)
+	}
+	return findings
+}
+
+func showFindings(out io.Writer, findings []finding) {
+	for _, f := range findings {
+		say(out, "%-4s  %-8s  %s", f.Verdict, f.Subject, strings.ReplaceAll(f.Detail, "\n", "\n"+strings.Repeat(" ", 16)))
+	}
+}
+
+func checkModel(ctx context.Context, cfg *config.Config, ref string) []finding {
+	return []finding{judge("model", model.Check(ctx, cfg, ref), ref+" answers")}
+}
+
+func accountName(a config.Account) string {
+	name, _, _ := strings.Cut(platforms.Chat{Platform: a.Platform, Account: a.Name}.String(), ":")
+	return name
+}
+
+func checkAccount(ctx context.Context, a config.Account) []finding {
+	ctx, cancel := context.WithTimeout(ctx, platformPatience)
+	defer cancel()
+	subject, log := accountName(a), slog.New(slog.DiscardHandler)
+	if a.Platform == "feishu" {
+		name, err := feishu.New(feishu.Options{Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret, BaseURL: a.BaseURL, Log: log}).Check(ctx)
+		return []finding{judge(subject, withNetworkFix(err, a), "the bot is "+name)}
+	}
+	adapter, err := discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
+	if err != nil {
+		return []finding{{broken, subject, err.Error()}}
+	}
+	bot, err := adapter.Check(ctx)
+	findings := []finding{judge(subject, withNetworkFix(err, a), "the bot is "+bot.Name)}
+	switch {
+	case bot.InviteURL == "":
+	case bot.InServer:
+		findings = append(findings, finding{fine, subject, "its invite link: " + bot.InviteURL})
+	default:
+		findings = append(findings, finding{warned, subject, "the bot is in no server, so nobody can write to it. Invite it: " + bot.InviteURL})
+	}
+	return findings
+}
+
+// withNetworkFix completes an error that is not the platform's own refusal, which has its fix already.
+func withNetworkFix(err error, a config.Account) error {
+	if _, refused := errors.AsType[*platforms.FatalError](err); err == nil || refused {
+		return err
+	}
+	return fmt.Errorf("%w. Check that this machine can reach %s; HTTPS_PROXY names a proxy", err, a.BaseURL)
+}
+
+func openPhone(d config.Device) phone.Driver {
+	return auto.New(auto.Options{ADBServer: d.ADBServer, Serial: d.Serial, Upstream: d.Upstream})
+}
+
+// judgePhone takes what a driver's Status returned.
+func judgePhone(d config.Device, status phone.Status, err error) []finding {
+	if errors.Is(err, phone.ErrNoPhone) && d.Serial == "" && d.Upstream == "" {
+		return []finding{{warned, "phone", err.Error()}}
+	}
+	if err != nil {
+		return []finding{{broken, "phone", err.Error()}}
+	}
+	about := cmp.Or(status.Model, "a phone")
+	if status.Android != "" {
+		about += ", Android " + status.Android
+	}
+	findings := []finding{{fine, "phone", about + ", through " + string(status.Way)}, {fine, "typing", "Chinese and emoji can be typed"}}
+	if why, missing := status.Missing[phone.CanUnicode]; missing {
+		findings[1] = finding{warned, "typing", "Chinese and emoji cannot be typed: " + why}
+	}
+	if status.Secure && d.UnlockPIN == "" {
+		findings = append(findings, finding{warned, "phone", "it has a screen lock, so tasks fail while it is locked: remove the lock, or set device.unlockPin"})
+	}
+	return findings
+}

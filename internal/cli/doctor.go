@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check the config, the home, the ports, the model, the platforms and the phone", Args: asUsed,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			findings := a.examine(cmd.Context())
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(cmd.OutOrStdout(), findings)
+			} else {
+				showFindings(cmd.OutOrStdout(), findings)
+				summarize(cmd.OutOrStdout(), findings)
+			}
+			if err == nil && anyBroken(findings) {
+				return errReported
+			}
+			return err
+		},
+	}
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+func summarize(out io.Writer, findings []finding) {
+	count := map[verdict]int{}
+	for _, f := range findings {
+		count[f.Verdict]++
+	}
+	say(out, "\n%s, %s.", counted(count[broken], "failure"), counted(count[warned], "warning"))
+}
+
+// examine makes its checks all at once, since several wait on the network.
+func (a *app) examine(ctx context.Context) []finding {
+	cfg, err := config.Load(a.where)
+	if err != nil {
+		return []finding{{broken, "config", err.Error()}}
+	}
+	checks := []func() []finding{func() []finding { return checkInstallation(ctx, cfg) }}
+	for _, ref := range modelsInUse(cfg) {
+		checks = append(checks, func() []finding { return checkModel(ctx, cfg, ref) })
+	}
+	for _, account := range cfg.Accounts {
+		checks = append(checks, func() []finding { return checkAccount(ctx, account) })
+	}
+	checks = append(checks, func() []finding {
+		driver := openPhone(cfg.Device)
+		defer driver.Close()
+		status, err := driver.Status(ctx)
+		return judgePhone(cfg.Device, status, err)
+	})
+	results := make([][]finding, len(checks))
+	var wg sync.WaitGroup
+	for i, check := range checks {
+		wg.Go(func() { results[i] = check() })
+	}
+	wg.Wait()
+
+	findings := []finding{{fine, "config", configSource(cfg)}}
+	for _, warning := range append(missingParts(cfg), cfg.Warnings...) {
+		findings = append(findings, finding{warned, "config", warning})
+	}
+	return redacted(cfg, append(findings, slices.Concat(results...)...))
+}
+
+func modelsInUse(cfg *config.Config) (refs []string) {
+	for _, ref := range append([]string{cfg.Models.Primary}, cfg.Models.Fallbacks...) {
+		if ref != "" && !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+func checkInstallation(ctx context.Context, cfg *config.Config) []finding {
+	home := checkHome(string(cfg.Home))
+	if client, err := control.Dial(ctx, cfg.Home); err == nil {
+		return append([]finding{home}, checkRunning(ctx, cfg, client)...)
+	}
+	findings := []finding{home}
+	if home.Verdict != broken {
+		findings = append(findings, checkDatabase(ctx, cfg)...)
+	}
+	return append(findings,
+		checkPort("HTTP", cfg.HTTP.Bind, cfg.HTTP.Port, "HERMESD_PORT"),
+		checkPort("MCP", "127.0.0.1", cfg.Device.MCPPort, "HERMESD_MCP_PORT"))
+}
+
+func checkHome(home string) finding {
+	info, err := os.Stat(home)
+	if errors.Is(err, fs.ErrNotExist) {
+		return finding{fine, "home", home + " will be made at the first start"}
+	}
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.CreateTemp(home, ".doctor-*"); err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		}
+	}
+	switch {
+	case err != nil:
+		return finding{broken, "home", fmt.Sprintf("cannot write in %s (%v): make it a folder of this user's, or choose another with --home", home, err)}
+	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
+		return finding{warned, "home", "other users can look into it: chmod 700 " + shellWord(home)}
+	}
+	return finding{fine, "home", home}
+}
+
+func checkDatabase(ctx context.Context, cfg *config.Config) []finding {
+	path := cfg.Home.DB()
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return append([]finding{{fine, "database", "it will be made at the first start"}}, checkOwner(cfg, false)...)
+	}
+	var st *store.Store
+	err := whileLocked(ctx, runPatience, func() (err error) {
+		st, err = store.Open(ctx, path)
+		return err
+	})
+	if errors.Is(err, store.ErrLocked) {
+		return []finding{{warned, "database", "not checked, since another hermesd command is using it: try again"}}
+	}
+	if err != nil {
+		return []finding{{broken, "database", err.Error()}}
+	}
+	members, err := st.Members(ctx)
+	if err = errors.Join(err, st.Check(ctx), st.Close()); err != nil {
+		return []finding{{broken, "database", err.Error()}}
+	}
+	return append([]finding{{fine, "database", path}}, checkOwner(cfg, slices.ContainsFunc(members, func(m store.Member) bool { return m.Owner }))...)
+}
+
+const pairingAdvice = "start hermesd, write to the bot, and give its code to `hermesd pairing approve CODE --owner`"
+
+func checkOwner(cfg *config.Config, ownerPaired bool) []finding {
+	if len(cfg.Accounts) == 0 || ownerPaired || slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return len(a.Owners) > 0 }) {
+		return nil
+	}
+	return []finding{{warned, "owner", "nobody can use the phone from chat yet: " + pairingAdvice}}
+}
+
+func checkPort(service, host string, port int, variable string) finding {
+	address := net.JoinHostPort(host, strconv.Itoa(port))
+	ln, err := net.Listen("tcp", address)
+	if err != nil {
+		return finding{broken, "port", fmt.Sprintf("%v: stop what uses it, or choose another for %s with %s", err, service, variable)}
+	}
+	return judge("port", ln.Close(), address+" is free for "+service)
+}
+
+func checkRunning(ctx context.Context, cfg *config.Config, client *control.Client) []finding {
+	status, err := control.GetStatus.Call(ctx, client, control.None{})
+	if err != nil {
+		return []finding{{broken, "gateway", err.Error()}}
+	}
+	findings := []finding{{fine, "gateway", "version " + status.Version + " is running, with MCP at " + status.MCPURL}}
+	if status.DiskFault != "" {
+		findings = append(findings, finding{broken, "database", status.DiskFault})
+	}
+	for _, link := range status.Links {
+		if link.State == control.Stopped {
+			findings = append(findings, finding{broken, link.Name, strings.TrimRight(link.Problem, ".") + ". Then restart hermesd"})
+		} else if link.State != control.Connected {
+			findings = append(findings, finding{warned, link.Name, strings.TrimSuffix(string(link.State)+": "+link.Problem, ": ")})
+		}
+	}
+	for _, plugin := range status.Plugins {
+		if plugin.Error != "" {
+			findings = append(findings, finding{broken, "plugin", plugin.Error + ". Check mcp.servers." + plugin.Name})
+		}
+	}
+	if status.Phone.Unlock == "disabled" {
+		findings = append(findings, finding{broken, "phone", "it refused device.unlockPin: correct the PIN, restart, and run `hermesd phone reset-pin`"})
+	}
+	if status.Failed > 0 {
+		findings = append(findings, finding{warned, "outbox", counted(status.Failed, "message") + " could not be delivered: see `hermesd outbox list`"})
+	}
+	people, err := control.ListPeople.Call(ctx, client, control.None{})
+	if err != nil {
+		return append(findings, finding{broken, "database", err.Error()})
+	}
+	return append(findings, checkOwner(cfg, slices.ContainsFunc(people.Paired, func(p control.Person) bool { return p.Owner }))...)
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+const typingSample = "你好"
+
+func (w *wizard) phone(ctx context.Context) error {
+	for {
+		again, err := w.tryPhone(ctx)
+		if !again || err != nil {
+			return err
+		}
+	}
+}
+
+func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
+	driver := openPhone(w.cfg.Device)
+	defer driver.Close()
+	status, err := driver.Status(ctx)
+	if several, ok := errors.AsType[*phone.SeveralError](err); ok {
+		serial := w.choose(ctx, "Several phones are attached. Which one", several.Serials...)
+		if serial == "" {
+			return false, nil
+		}
+		return true, w.save(settings{"device.serial": literal(serial)})
+	}
+	w.show(w.cfg, judgePhone(w.cfg.Device, status, err))
+	if errors.Is(err, phone.ErrNoPhone) {
+		say(w.out, "On the phone, tap Settings > About phone > Build number seven times, then turn on\nDeveloper options > USB debugging.")
+	}
+	if _, missing := status.Missing[phone.CanUnicode]; err != nil || missing {
+		return w.confirm(ctx, "Check again?", err != nil), nil
+	}
+	for w.confirm(ctx, "Try typing Chinese? First tap an empty text field on the phone, such as a search box.", false) {
+		if w.show(w.cfg, []finding{judge("typing", tryTyping(ctx, driver), typingSample+" was typed and read back")}) {
+			break
+		}
+	}
+	return false, nil
+}
+
+func tryTyping(ctx context.Context, driver phone.Driver) error {
+	before, err := focusedField(ctx, driver)
+	if err != nil {
+		return err
+	}
+	if err := driver.Type(ctx, typingSample); err != nil {
+		return err
+	}
+	after, err := focusedField(ctx, driver)
+	if err == nil && strings.Count(after.Text, typingSample) <= strings.Count(before.Text, typingSample) {
+		return errors.New("the text did not arrive: enable ADBKeyBoard in the phone's keyboard settings")
+	}
+	return err
+}
+
+func focusedField(ctx context.Context, driver phone.Driver) (*screen.Node, error) {
+	tree, err := driver.Dump(ctx)
+	if err != nil {
+		return nil, err
+	}
+	field := tree.Focused()
+	if field == nil || field.Password {
+		return nil, errors.New("no text field has the cursor: unlock the phone, and tap one that is not for a password")
+	}
+	return field, nil
+}
