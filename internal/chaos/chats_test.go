@@ -1,0 +1,106 @@
+//go:build unix
+
+package chaos
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
+)
+
+// A post is one of the bot's messages that still shows.
+type post struct {
+	replyTo, text string
+	at            time.Time
+}
+
+var questionNumber = regexp.MustCompile(`/deny \(#(\d+)\)`)
+
+// question returns the number of the question that text asks, if it does.
+func question(text string) string {
+	if found := questionNumber.FindStringSubmatch(text); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// A chat is one person's view of one conversation.
+type chat interface {
+	// String is the chat as --deliver names it.
+	String() string
+	say(text string) (id string)
+	redeliver(id string)
+	posts() []post
+	// awaitQuestion returns the text of a message with buttons that match accepts.
+	awaitQuestion(ctx context.Context, match func(text string) bool) (string, error)
+	showsWorking(id string) bool
+	// longLines is how many lines make a reply of several parts.
+	longLines() int
+}
+
+type feishuChat struct {
+	sim      *feishusim.Server
+	id, user string
+}
+
+func (c feishuChat) String() string              { return "feishu:" + c.id }
+func (c feishuChat) redeliver(id string)         { c.sim.Redeliver(id) }
+func (c feishuChat) showsWorking(id string) bool { return len(c.sim.Reactions(id)) > 0 }
+func (c feishuChat) longLines() int              { return 60 }
+
+func (c feishuChat) say(text string) string {
+	if c.id == feishusim.DMChat(c.user) {
+		return c.sim.DM(c.user, text)
+	}
+	return c.sim.Mention(c.id, c.user, text)
+}
+
+func (c feishuChat) posts() (posts []post) {
+	for _, m := range c.sim.Sent(c.id) {
+		if !m.Deleted {
+			posts = append(posts, post{m.ReplyTo, m.Text, m.Time})
+		}
+	}
+	return posts
+}
+
+func (c feishuChat) awaitQuestion(ctx context.Context, match func(string) bool) (string, error) {
+	m, err := c.sim.WaitFor(ctx, c.id, func(m feishusim.Message) bool { return len(m.Buttons) > 0 && match(m.Text) })
+	return m.Text, err
+}
+
+type discordChat struct {
+	sim   *discordsim.Server
+	id    string
+	user  string
+	group bool
+}
+
+func (c discordChat) String() string           { return "discord:" + c.id }
+func (c discordChat) redeliver(id string)      { c.sim.Redeliver(id) }
+func (c discordChat) showsWorking(string) bool { return false } // typing fades by itself
+func (c discordChat) longLines() int           { return 10 }
+
+func (c discordChat) say(text string) string {
+	if c.group {
+		return c.sim.Mention(c.id, discordsim.User{ID: c.user}, text)
+	}
+	return c.sim.Say(c.id, discordsim.User{ID: c.user}, text)
+}
+
+func (c discordChat) posts() (posts []post) {
+	for _, m := range c.sim.Sent(c.id) {
+		if !m.Deleted {
+			posts = append(posts, post{m.ReplyTo, m.Text, m.At})
+		}
+	}
+	return posts
+}
+
+func (c discordChat) awaitQuestion(ctx context.Context, match func(string) bool) (string, error) {
+	m, err := c.sim.WaitMessage(ctx, c.id, func(m discordsim.Message) bool { return len(m.Buttons) > 0 && match(m.Text) })
+	return m.Text, err
+}

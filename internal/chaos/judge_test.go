@@ -1,0 +1,280 @@
+//go:build unix
+
+package chaos
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+)
+
+// A fault is a way to break a guarantee.
+type fault string
+
+const (
+	unanswered fault = "unanswered messages"
+	duplicate  fault = "duplicate replies"
+	repeated   fault = "repeated phone actions"
+	wrongChat  fault = "replies in the wrong chat"
+	disorder   fault = "replies out of order"
+	jobTwice   fault = "jobs run twice"
+	stuck      fault = "signs of work left"
+	untrue     fault = "wrong or untrue answers"
+)
+
+var faults = []fault{unanswered, duplicate, repeated, wrongChat, disorder, jobTwice, stuck, untrue}
+
+type violation struct {
+	fault  fault
+	detail string
+}
+
+// A verdict rests only on the chats, the phone's log and the times of the kills.
+type verdict struct {
+	violations []violation
+	// tally counts the requests by how they ended.
+	tally map[string]int
+}
+
+func (v *verdict) add(f fault, format string, args ...any) {
+	v.violations = append(v.violations, violation{f, fmt.Sprintf(format, args...)})
+}
+
+func (v *verdict) count(f fault) (n int) {
+	for _, found := range v.violations {
+		if found.fault == f {
+			n++
+		}
+	}
+	return n
+}
+
+// A trial is the evidence, sorted by request.
+type trial struct {
+	verdict
+	*scene
+	requests []*request
+	answers  map[*request][]post
+	// actions are worded as notices word them, and listed by package.
+	actions map[string][]string
+}
+
+func (s *scene) judge() verdict {
+	t := &trial{verdict: verdict{tally: map[string]int{}}, scene: s, answers: map[*request][]post{}, actions: map[string][]string{}}
+	// Effects are read before their causes, since the gateway may be running.
+	chats := slices.Concat(s.chats, s.jobChats)
+	posts := map[chat][]post{}
+	for _, c := range chats {
+		posts[c] = c.posts()
+	}
+	for _, a := range s.Phone.Actions() {
+		words := a.String()
+		if a.Kind == phonesim.Tap {
+			words = fmt.Sprintf("tap %q", a.Label)
+		}
+		t.actions[a.Package] = append(t.actions[a.Package], words)
+		t.tally["phone actions"]++
+	}
+	t.requests = s.asked()
+	byID := map[string]*request{}
+	for _, r := range t.requests {
+		if r.id != "" {
+			byID[r.id] = r
+		}
+	}
+	for _, c := range chats {
+		t.readChat(c, posts[c], byID)
+	}
+	for _, r := range t.requests {
+		t.judgeRequest(r)
+		delete(t.actions, appPrefix+r.tag)
+	}
+	for app, actions := range t.actions {
+		t.add(repeated, "nobody asked for %q in %s", actions, app)
+	}
+	t.judgeTicker()
+	return t.verdict
+}
+
+// readChat gives each post to its request, and checks their order.
+func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
+	var latest *request
+	questions := map[string]bool{}
+	for _, p := range posts {
+		r, named := byID[p.replyTo], t.named(p.text)
+		if r == nil {
+			r = named
+		}
+		switch number := question(p.text); {
+		case strings.HasPrefix(p.text, "⏳"):
+			t.add(stuck, "%s shows %.80q", c, p.text)
+		case r != nil && r.chat != c:
+			t.add(wrongChat, "%s shows %.80q, which is for %s", c, p.text, r)
+		case number != "":
+			if questions[number] {
+				t.add(duplicate, "%s has question %s twice", c, number)
+			}
+			questions[number] = true
+			t.tally["questions"]++
+		case r == nil:
+			t.add(untrue, "%s shows %.200q, which answers nothing", c, p.text)
+		default:
+			t.answers[r] = append(t.answers[r], p)
+			if r.kind.isCommand() || r.kind == job { // these do not wait in the chat's queue
+				continue
+			}
+			if latest != nil && r.serial < latest.serial {
+				t.add(disorder, "%s was answered after %s", r, latest)
+			}
+			latest = r
+		}
+	}
+}
+
+var commandAnswers = map[kind]*regexp.Regexp{
+	approve:     regexp.MustCompile(`^Approved\.$|^No such question is open`),
+	stop:        regexp.MustCompile(`^Nothing of yours is running|^Stopping as soon`),
+	startAfresh: regexp.MustCompile(`^Started a new conversation`),
+	setPolicy:   regexp.MustCompile(`policy is .standard`),
+	resumeJob:   regexp.MustCompile(ticker + `|^.*restart`),
+}
+
+func (t *trial) judgeRequest(r *request) {
+	answers, actions := t.answers[r], t.actions[appPrefix+r.tag]
+	if len(slices.Compact(slices.Sorted(slices.Values(actions)))) < len(actions) {
+		t.add(repeated, "%s did %q", r, actions)
+	}
+	if r.id != "" && r.chat.showsWorking(r.id) {
+		t.add(stuck, "%s still has its reaction", r)
+	}
+	switch {
+	case len(answers) == 0 && r.kind == stop && t.stoppedSomething(r):
+		t.tally["commands answered"]++
+	case len(answers) == 0:
+		t.add(unanswered, "%s", r)
+	case r.kind == long && strings.HasPrefix(answers[0].text, r.tag):
+		t.judgeParts(r, answers)
+	case len(answers) > 1 && r.kind == job:
+		t.add(jobTwice, "%s has %.200v", r, answers)
+	case len(answers) > 1:
+		t.add(duplicate, "%s has %.200v", r, answers)
+	case r.kind.isCommand():
+		if !commandAnswers[r.kind].MatchString(answers[0].text) {
+			t.add(untrue, "%s got %q", r, answers[0].text)
+		}
+		t.tally["commands answered"]++
+	case strings.HasSuffix(answers[0].text, r.answer()):
+		if !slices.Equal(actions, r.steps()) {
+			t.add(untrue, "%s is called finished, but the phone saw %q", r, actions)
+		}
+		t.tally["real replies ("+string(r.kind)+")"]++
+	default:
+		t.judgeNotice(r, answers[0], actions)
+	}
+}
+
+func (r *request) steps() (steps []string) {
+	if r.kind.taps() != nil {
+		steps = append(steps, "open "+appPrefix+r.tag)
+	}
+	for _, label := range r.kind.taps() {
+		steps = append(steps, fmt.Sprintf("tap %q", label))
+	}
+	return steps
+}
+
+// stoppedSomething reports whether a turn said "Stopped." for this /stop, which is then its answer.
+func (t *trial) stoppedSomething(command *request) bool {
+	return slices.ContainsFunc(t.requests[:command.serial], func(r *request) bool {
+		return r.chat == command.chat && slices.ContainsFunc(t.answers[r], func(p post) bool {
+			return strings.HasPrefix(p.text, "Stopped.") && p.at.After(command.at.Add(-time.Millisecond))
+		})
+	})
+}
+
+func (t *trial) judgeParts(r *request, parts []post) {
+	var got []string
+	for _, p := range parts {
+		got = append(got, strings.Fields(p.text)...)
+	}
+	switch want := strings.Fields(r.answer()); {
+	case len(got) > len(want):
+		t.add(duplicate, "%s has %d words in %d parts, want %d", r, len(got), len(parts), len(want))
+	case !slices.Equal(got, want[:len(got)]):
+		t.add(disorder, "the parts of %s are mixed up", r)
+	case len(got) < len(want):
+		t.add(unanswered, "%s lacks its end", r)
+	case len(parts) == 1:
+		t.add(untrue, "%s fitted in one part, so parts were not tested", r)
+	default:
+		t.tally["real replies (long)"]++
+	}
+}
+
+// judgeNotice allows three notices in place of a reply, each only for its cause and only if true.
+func (t *trial) judgeNotice(r *request, p post, actions []string) {
+	killed := 0
+	for _, at := range t.kills {
+		if at.After(r.at) && at.Before(p.at.Add(time.Millisecond)) {
+			killed++
+		}
+	}
+	done, unknown := listed(p.text, "Done: "), listed(p.text, "Unknown, please check: ")
+	var justified bool
+	switch {
+	case strings.Contains(p.text, "interrupted by a restart"):
+		justified = killed > 0 && len(done)+len(unknown) > 0
+		t.tally["notices (interrupted)"]++
+	case strings.Contains(p.text, "restarted 3 times"):
+		justified = killed >= 3 && len(actions) == 0
+		t.tally["notices (killed three times)"]++
+	case strings.HasPrefix(p.text, "Stopped."):
+		justified = slices.ContainsFunc(t.requests[r.serial:], func(later *request) bool {
+			return later.kind == stop && later.chat == r.chat && later.at.Before(p.at.Add(time.Millisecond))
+		})
+		t.tally["notices (stopped)"]++
+	}
+	// The phone did all that is called done, and then at most what is called unknown.
+	claimed := slices.Concat(done, unknown)
+	truthful := len(unknown) <= 1 && (slices.Equal(actions, done) || slices.Equal(actions, claimed)) &&
+		len(claimed) <= len(r.steps()) && slices.Equal(claimed, r.steps()[:len(claimed)])
+	if !justified || !truthful {
+		t.add(untrue, "%s got %q after %d kills, and the phone saw %q", r, p.text, killed, actions)
+	}
+}
+
+// listed returns the steps on a notice's line.
+func listed(notice, label string) []string {
+	for line := range strings.Lines(notice) {
+		if steps, ok := strings.CutPrefix(strings.TrimSpace(line), label); ok {
+			return strings.Split(steps, "; ")
+		}
+	}
+	return nil
+}
+
+var tick = regexp.MustCompile(`Tick \d+$`)
+
+// judgeTicker checks that no result came twice, nor before as many times were due.
+func (t *trial) judgeTicker() {
+	seen := map[string]bool{}
+	for _, p := range t.tickerChat.posts() {
+		result := tick.FindString(p.text)
+		switch {
+		case t.named(p.text) != nil:
+			t.add(wrongChat, "the ticker's chat shows %.80q", p.text)
+		case seen[result]:
+			t.add(duplicate, "the ticker said %q twice", result)
+		case result != "":
+			seen[result] = true
+			if due := int(p.at.Sub(t.tickerSince)/time.Second) + 1; len(seen) > due {
+				t.add(jobTwice, "the ticker had run %d times when at most %d were due", len(seen), due)
+			}
+			t.tally["real replies (recurring job)"]++
+		}
+	}
+}

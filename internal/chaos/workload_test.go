@@ -1,0 +1,187 @@
+//go:build unix
+
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
+)
+
+// A kind is a sort of request. For a command it is the text itself.
+type kind string
+
+const (
+	plain kind = "plain"
+	long  kind = "long"
+	// slow lasts until the platform's indicator is up, and lengthy until a progress message is.
+	slow    kind = "slow"
+	lengthy kind = "lengthy"
+	// task asks for its app, acts, and asks again for its last tap.
+	task kind = "task"
+	// job is a task that is due once, with a grant in place of questions.
+	job kind = "job"
+
+	approve     kind = "/approve"
+	stop        kind = "/stop"
+	startAfresh kind = "/new"
+	setPolicy   kind = "/policy standard"
+	resumeJob   kind = "/cron resume " + ticker
+)
+
+// ticker names the job that is due every second.
+const ticker = "ticker"
+
+// everyday is what people send, in proportion.
+var everyday = []kind{plain, plain, plain, plain, plain, plain, long, long, slow, task, task, task, stop, startAfresh, setPolicy}
+
+func (k kind) isCommand() bool { return strings.HasPrefix(string(k), "/") }
+
+// A request is something that a person asked for. Its tag is in all that the model says about it.
+type request struct {
+	serial int
+	tag    string
+	kind   kind
+	chat   chat
+	id     string // of the message; a job has none
+	at     time.Time
+}
+
+func (r *request) String() string { return fmt.Sprintf("%s %s in %s", r.kind, r.tag, r.chat) }
+
+// Each task has an app of its own, so that the phone's log tells whose every action is.
+const appPrefix = "com.example."
+
+// taps are the buttons that a request presses, once it has opened its app.
+func (k kind) taps() []string {
+	switch k {
+	case task:
+		return []string{"Alpha", "Confirm"}
+	case job:
+		return []string{"Alpha", "Beta"}
+	}
+	return nil
+}
+
+func newApp(r *request) phonesim.App {
+	return phonesim.App{Package: appPrefix + r.tag, Label: r.tag, Pages: map[string]phonesim.Page{"main": {
+		Title: "Tally",
+		Items: func(u *phonesim.UI) []phonesim.Item {
+			items := []phonesim.Item{phonesim.Text("Last: " + u.Get(r.tag))}
+			for _, label := range r.kind.taps() {
+				items = append(items, phonesim.Button(label, phonesim.Set(r.tag, label[:1])))
+			}
+			return items
+		},
+	}}}
+}
+
+// answer is the real reply to a request.
+func (r *request) answer() string {
+	if r.kind != long {
+		return "Finished " + r.tag
+	}
+	lines := make([]string, r.chat.longLines())
+	for i := range lines {
+		lines[i] = fmt.Sprintf("%s line %d%s", r.tag, i, strings.Repeat(" and so on", 48))
+	}
+	return strings.Join(lines, "\n")
+}
+
+var tagPattern = regexp.MustCompile(`\br\d{5}\b`)
+
+// named returns the last request that text names, if any.
+func (s *scene) named(text string) *request {
+	tags := tagPattern.FindAllString(text, -1)
+	if len(tags) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byTag[tags[len(tags)-1]]
+}
+
+// model is a careless one: asked again, it does everything again.
+func (s *scene) model(call modelsim.Request) modelsim.Reply {
+	reply := s.nextStep(call)
+	reply.Usage = modelsim.Usage{Input: 10, Output: 10} // no budget runs out
+	return reply
+}
+
+func (s *scene) nextStep(call modelsim.Request) modelsim.Reply {
+	r, step := s.named(call.Prompt()), len(call.Results())
+	switch {
+	case len(call.Tools) == 0: // a summary or notes
+		return modelsim.Say("Nothing of note.")
+	case r == nil:
+		return modelsim.Say(fmt.Sprint("Tick ", s.ticks.Add(1)))
+	case r.kind == slow:
+		return modelsim.Reply{Text: r.answer(), Delay: 400 * time.Millisecond}
+	case r.kind == lengthy && step == 0:
+		return modelsim.Use("android_get_status", "{}")
+	case r.kind == lengthy && s.lingers.Load():
+		return modelsim.Reply{Text: r.answer(), Delay: 4 * time.Second}
+	case r.kind.taps() != nil && step == 0:
+		return world.Open(appPrefix + r.tag)
+	case r.kind.taps() != nil && step <= len(r.kind.taps()):
+		return world.Tap(r.kind.taps()[step-1])
+	}
+	return modelsim.Say(r.answer())
+}
+
+// ask has a person make a request in a chat. A job is added on the command line.
+func (s *scene) ask(c chat, k kind, args ...string) *request {
+	s.mu.Lock()
+	// Platforms tell time in milliseconds, and nobody sends two messages in one.
+	<-time.After(time.Until(s.lastSaid[c].Add(2 * time.Millisecond)))
+	r := &request{serial: len(s.requests), tag: fmt.Sprintf("r%05d", len(s.requests)), kind: k, chat: c, at: time.Now()}
+	s.requests, s.byTag[r.tag] = append(s.requests, r), r
+	if k.taps() != nil {
+		s.Phone.Add(newApp(r))
+	}
+	switch {
+	case k.isCommand():
+		r.id = c.say(strings.Join(append([]string{string(k)}, args...), " "))
+	case k != job:
+		r.id = c.say(string(k) + " " + r.tag)
+	}
+	s.lastSaid[c] = time.Now()
+	s.mu.Unlock()
+	if k == job {
+		s.command("cron", "add", "in 1 second", "job "+r.tag, "--name", r.tag, "--deliver", c.String(), "--allow-app", appPrefix+r.tag)
+	}
+	return r
+}
+
+// approveAll says yes to each question in a chat, whether or not the gateway is there to hear it.
+func (s *scene) approveAll(ctx context.Context, c chat) {
+	answered := map[string]bool{}
+	for {
+		text, err := c.awaitQuestion(ctx, func(text string) bool { return !answered[text] })
+		if err != nil {
+			return
+		}
+		answered[text] = true
+		s.ask(c, approve, question(text))
+	}
+}
+
+func (s *scene) anyChat() chat { return s.chats[s.rand.IntN(len(s.chats))] }
+
+// chatter sends an everyday request, or has a platform deliver an old one again.
+func (s *scene) chatter() {
+	if s.rand.IntN(8) > 0 {
+		s.ask(s.anyChat(), everyday[s.rand.IntN(len(everyday))])
+		return
+	}
+	asked := s.asked()
+	if r := asked[len(asked)-1-s.rand.IntN(min(len(asked), 20))]; r.id != "" {
+		r.chat.redeliver(r.id)
+	}
+}
