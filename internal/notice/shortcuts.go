@@ -114,6 +114,9 @@ func WithoutReplayStamp(reply string) string {
 	return reply
 }
 
+// RecordLocked refuses to record a phone whose next touches would be its PIN.
+var RecordLocked = Text{"Unlock the phone before you start a recording.", "请先解锁手机，再开始录制。"}
+
 // ShortcutDenied is why a replay stopped at an owner's no.
 var ShortcutDenied = Text{"It was denied.", "你拒绝了这一步。"}
 

@@ -144,7 +144,9 @@ type AppLink struct{ App, Source, Target string }
 
 // MapOf returns one app's map.
 func (s *Store) MapOf(ctx context.Context, app string) (m AppMap, err error) {
-	of := func(table string) *gorm.DB { return s.read(ctx).Table(table).Where("phone = ? AND app = ?", DefaultPhone, app) }
+	of := func(table string) *gorm.DB {
+		return s.read(ctx).Table(table).Where("phone = ? AND app = ?", DefaultPhone, app)
+	}
 	err = errors.Join(of("app_screens").Find(&m.Screens).Error, of("app_transitions").Find(&m.Transitions).Error, of("app_aliases").Find(&m.Aliases).Error)
 	return m, wrap("read app map", err)
 }

@@ -113,7 +113,7 @@ func switchesOn(l *screen.Listing) map[string]string {
 
 // wayThere keeps the moves that hold whatever the model then decides.
 func wayThere(moves []move, run Run) []move {
-	request := screen.Fold(run.Request)
+	request := gist(run.Request, moves)
 	// Where the request leaves a choice, only a tap that it names is certain,
 	// and under a condition not even that.
 	conditional := run.Consulted || words().condition.MatchString(request) && !words().telling.MatchString(request)
@@ -133,12 +133,12 @@ func wayThere(moves []move, run Run) []move {
 // answer returns the moves with a reading for each value that the reply gave.
 // It reports false if the reply took judgement, which only a model has.
 func (r *route) answer(run Run) (moves []move, plain bool) {
-	request, w := screen.Fold(run.Request), words()
+	request, w := gist(run.Request, r.moves), words()
 	if run.Consulted || w.condition.MatchString(request) || w.choice.MatchString(request) || w.prose.MatchString(request) ||
 		strings.TrimSpace(run.Reply) == "" || strings.Contains(run.Reply, "[SILENT]") {
 		return nil, false
 	}
-	a := &answer{Run: run, question: isQuestion(run.Request), open: numbersIn(run.Reply)}
+	a := &answer{Run: run, question: w.question.MatchString(request), open: numbersIn(run.Reply)}
 	acts, taps, reads, consults := false, false, 0, false
 	// Later screens come first: they hold the fresher value.
 	for _, m := range slices.Backward(r.moves) {
@@ -169,7 +169,9 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 	switch {
 	case a.unsure, consults:
 		return nil, false
-	case a.question || a.named && !acts:
+	case acts && a.named:
+		return moves, true // other numbers are remarks, such as the points just earned
+	case a.question || a.named:
 		return moves, reads > 0 && !unexplained && utf8.RuneCountInString(run.Reply) <= maxPlainReply
 	case acts:
 		return moves, true
@@ -202,7 +204,7 @@ func (a *answer) fromScreen(l *screen.Listing, page Screen) (reads []move) {
 		}
 		a.explain(p.value.Text)
 		a.taken, a.named = append(a.taken, p.Label), a.named || p.At != atState && mentions(a.Request, p.Label)
-		reads = append(reads, move{tool: ToolRead, args: Args{Label: p.Label, At: p.At, Number: p.Number}, Where: Where{Screen: page}})
+		reads = append(reads, move{tool: ToolRead, args: Args{Label: p.Label, At: p.At, Number: p.Number}, Where: Where{Screen: page, Quiet: Loading(l)}})
 	}
 	spoken := func(p pair) bool { return mentions(a.Request, p.Label) || mentions(a.Reply, p.Label) }
 	for _, number := range slices.Clone(a.open) {

@@ -84,4 +84,6 @@ func appendNew[T comparable](list []T, item T) []T {
 // An Alias says that a screen has taken the place of another.
 type Alias struct{ Old, New Screen }
 
-func (a Alias) link() store.AppLink { return store.AppLink{App: a.New.App, Source: a.Old.ID, Target: a.New.ID} }
+func (a Alias) link() store.AppLink {
+	return store.AppLink{App: a.New.App, Source: a.Old.ID, Target: a.New.ID}
+}

@@ -33,6 +33,7 @@ type Event struct {
 	Result string
 
 	Failed    bool
+	Already   bool // its switch needed no tap
 	Refused   bool // by the owner or the gate
 	Risky     bool // its target sends, deletes or confirms
 	Dismisses bool // its target closes or skips
@@ -178,7 +179,7 @@ func (r *route) tap(m move, e Event) error {
 	case e.Target.Role == screen.Field:
 		m.Quiet = true
 	case e.Target.Toggle != nil && e.Target.Role != screen.Button && !m.args.Long:
-		m.Want, m.effect = state(!e.Target.On() || e.Target.Role == screen.Radio), true
+		m.Want, m.effect = state(e.Target.On() == e.Already || e.Target.Role == screen.Radio), true
 		// A second tap on a switch overrides the first.
 		if n := len(r.moves); n > 0 && r.moves[n-1].Target == target && r.moves[n-1].Screen == m.Screen {
 			r.moves = r.moves[:n-1]
@@ -194,7 +195,9 @@ func (r *route) tap(m move, e Event) error {
 
 // onKeypad reports whether e is a key of a number pad, on which PINs are entered.
 func onKeypad(l *screen.Listing, e *screen.Element) bool {
-	isKey := func(e *screen.Element) bool { return len(e.Labels) > 0 && len(e.Labels[0]) == 1 && hasDigit(e.Labels[0]) }
+	isKey := func(e *screen.Element) bool {
+		return len(e.Labels) > 0 && len(e.Labels[0]) == 1 && hasDigit(e.Labels[0])
+	}
 	keys := 0
 	for _, o := range l.Elements {
 		if isKey(o) {
@@ -274,7 +277,7 @@ func (r *route) press(m move, e Event, request string) {
 			// The app opened where it was left. A replay finds the way back by itself.
 			r.moves[n-1].shown, r.scrolled = nil, false
 			return
-		case last.row && !last.effect && !mentions(request, last.Target.Label) && e.After != nil && e.After.Equal(last.from) && !isQuestion(request):
+		case last.row && !last.effect && !mentions(request, last.Target.Label) && e.After != nil && e.After.Equal(last.from) && !words().question.MatchString(gist(request, r.moves)):
 			r.moves, r.scrolled = r.moves[:n-1], false // a wrong turn
 			return
 		}

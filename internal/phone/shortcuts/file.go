@@ -50,6 +50,17 @@ var stepTools = map[string]string{
 	"screen.capture": "max_width return_type", "camera.take_photo": "camera flash return_type",
 }
 
+// StepTools gives the names of the arguments of each tool that a step may use.
+func StepTools() map[string][]string {
+	tools := map[string][]string{}
+	for tool, spec := range stepTools {
+		tools[tool] = argNames(spec)
+	}
+	return tools
+}
+
+func argNames(spec string) []string { return strings.Fields(strings.ReplaceAll(spec, "!", "")) }
+
 // statusFields are the parts of the phone's status that a step can read.
 var statusFields = []string{"battery_percent", "charging", "screen_on", "locked", "model", "android"}
 
@@ -81,7 +92,7 @@ type Where struct {
 	Want string `json:"want,omitempty"`
 	// Optional steps run only if their screen comes up, as a pop-up may.
 	Optional bool `json:"optional,omitempty"`
-	// Quiet marks a tap that need not change the screen.
+	// Quiet marks a tap that need not change the screen, or a reading that need not wait for a spinner.
 	Quiet bool `json:"quiet,omitempty"`
 }
 
@@ -205,7 +216,7 @@ func checkArgs(s Step) string {
 	if !known {
 		return "" // Check reports it
 	}
-	names := strings.Fields(strings.ReplaceAll(spec, "!", ""))
+	names := argNames(spec)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		value := string(given[name])
 		switch {
@@ -214,6 +225,8 @@ func checkArgs(s Step) string {
 		case value[0] == '{' || value[0] == '[':
 			return fmt.Sprintf(`%s: want one value; a placeholder needs quotes, as in "{name}"`, name)
 		case strings.Contains(value, "{"): // filled in later
+		case slices.Contains([]string{"timeout_ms", "lines", "max_width"}, name) && strings.Trim(value, "0123456789") != "":
+			return name + ": want a whole number"
 		default:
 			if choices := choicesOf(name); choices != nil && !slices.Contains(choices, value) {
 				return fmt.Sprintf("%s: want one of %s", name, strings.Join(choices, ", "))

@@ -3,6 +3,7 @@ package shortcuts
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"image"
 	"maps"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func Identify(l *screen.Listing) Screen {
 			frame[n.ShortID()] = true
 		}
 	}
-	s := Screen{App: l.Tree.Package(), Title: titleOf(l.Tree)}
+	s := Screen{App: l.Tree.Package(), Title: asTitle(Title(l))}
 	s.ID = digest(append(slices.Sorted(maps.Keys(frame)), s.App, screen.Fold(s.Title))...)[:10]
 	return s
 }
@@ -42,7 +43,9 @@ func (s Screen) Is(now Screen) bool {
 	return (s.App == "" || s.App == now.App) && (s.ID == "" || s.ID == now.ID) && (s.Title == "" || s.titled(now))
 }
 
-func (s Screen) titled(now Screen) bool { return screen.Fold(asTitle(s.Title)) == screen.Fold(now.Title) }
+func (s Screen) titled(now Screen) bool {
+	return screen.Fold(asTitle(s.Title)) == screen.Fold(now.Title)
+}
 
 func (s Screen) String() string {
 	switch {
@@ -54,13 +57,13 @@ func (s Screen) String() string {
 	return quote(s.Title) + " of " + s.App
 }
 
-// titleOf prefers a view that is named as a title, and then the topmost words
-// that do not scroll.
-func titleOf(t *screen.Tree) string {
+// Title is what heads a page: a view that is named as a title, or else the
+// topmost words that do not scroll.
+func Title(l *screen.Listing) string {
 	var best *screen.Node
 	bestRank := 0
-	for n := range t.All() {
-		rank := titleRank(n)
+	for n := range l.Tree.All() {
+		rank := titleRank(n, l.Tree.Bounds())
 		if rank > bestRank || rank > 0 && rank == bestRank && n.Bounds.Max.Y <= best.Bounds.Min.Y {
 			best, bestRank = n, rank
 		}
@@ -68,19 +71,21 @@ func titleOf(t *screen.Tree) string {
 	if best == nil {
 		return ""
 	}
-	return asTitle(wordsOn(best))
+	return wordsOn(best)
 }
 
-func titleRank(n *screen.Node) int {
+func titleRank(n *screen.Node, window image.Rectangle) int {
 	words, id := wordsOn(n), strings.ToLower(n.ShortID())
+	heads := id != "title" && n.Bounds.Min.Y < window.Min.Y+window.Dy()/4
+	movable := func(n *screen.Node) bool { return n.LongClickable } // an icon or a widget
 	switch {
 	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, holdsRows):
 		return 0
 	case strings.HasSuffix(n.Class, "WebView"):
 		return 4
-	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (id != "title" || !within(n, scrolls)):
+	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (heads || !within(n, scrolls)):
 		return 3
-	case within(n, scrolls):
+	case within(n, scrolls), movable(n), within(n, movable):
 		return 0
 	case n.Text != "":
 		return 2

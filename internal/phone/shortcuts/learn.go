@@ -133,6 +133,8 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 	switch {
 	case best == nil:
 		return nil
+	case old != nil && old.Header.Ask == "" && best.Header.Ask != "":
+		return nil // there was nothing to do on both days
 	case old != nil:
 		return l.mend(ctx, old.Name, best.file)
 	}
@@ -270,13 +272,13 @@ func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, 
 	if formerly != "" {
 		err = os.Remove(former.Path)
 	}
-	return notice.ShortcutSaved(name, usage(name, f), len(f.Steps), key != "", f.Header.Ask != ""), err
+	return notice.ShortcutSaved(name, (&Shortcut{name, f}).Usage(), len(f.Steps), key != "", f.Header.Ask != ""), err
 }
 
-// usage is the command that runs a shortcut.
-func usage(name string, f *file) string {
-	command := "/run " + name
-	for _, p := range f.Params {
+// Usage is the command that runs the shortcut.
+func (s *Shortcut) Usage() string {
+	command := "/run " + s.Name
+	for _, p := range s.Params {
 		command += " " + p.Name + "=…"
 	}
 	return command

@@ -21,8 +21,8 @@ const (
 	atState  = "state"  // the label's switch
 )
 
-// ErrNotNumber means that the value's place holds something else, such as "--" during a load.
-var ErrNotNumber = errors.New("its value is not a number")
+// errNotNumber means that the value's place holds something else, such as "--" during a load.
+var errNotNumber = errors.New("its value is not a number")
 
 // A Reading says how to read a value: the arguments of ui.read.
 type Reading struct {
@@ -40,7 +40,9 @@ type Value struct {
 }
 
 // SwitchValue is the state of a switch.
-func SwitchValue(label string, on bool) Value { return Value{Label: label, Text: state(on), Known: true} }
+func SwitchValue(label string, on bool) Value {
+	return Value{Label: label, Text: state(on), Known: true}
+}
 
 func state(on bool) string {
 	if on {
@@ -63,7 +65,7 @@ func (r Reading) Read(l *screen.Listing) (Value, error) {
 	case len(found) > 1:
 		return Value{}, errAmbiguous
 	case r.Number && !hasDigit(found[0].Text):
-		return Value{}, ErrNotNumber
+		return Value{}, errNotNumber
 	}
 	return found[0], nil
 }

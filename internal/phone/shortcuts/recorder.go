@@ -87,16 +87,16 @@ func (l *Library) Record(ctx context.Context, name string, scene Scene) (Recordi
 }
 
 func (r *recorder) compile(name string, trace Trace) (*file, string, error) {
+	// Going home at the end is how people finish, and no part of the task.
+	for n := len(trace.Events); n > 0 && r.leaves(trace.Events[n-1]); n-- {
+		trace.Events = trace.Events[:n-1]
+	}
 	if len(trace.Events) == 0 {
 		return nil, "", errors.New("record: no step was seen, so nothing was written")
 	}
 	route, err := follow(trace, "")
 	if err != nil {
 		return nil, "", err
-	}
-	// Going home at the end is how people finish, and no part of the task.
-	for n := len(route.moves); n > 1 && route.moves[n-1].presses(phone.KeyHome); n-- {
-		route.moves = route.moves[:n-1]
 	}
 	h := Header{Description: "The recorded task " + name}
 	if route.last != nil && !Loading(route.last) && !slices.Contains(r.Launchers, route.page.App) && !hasPassword(route.last) {
@@ -116,6 +116,10 @@ func (r *recorder) compile(name string, trace Trace) (*file, string, error) {
 		err = errors.New("record: a code that was typed also names a step, so nothing was written")
 	}
 	return f, body, err
+}
+
+func (r *recorder) leaves(e Event) bool {
+	return (e.Tool == ToolPress || e.Tool == ToolScroll) && (e.After == nil || slices.Contains(r.Launchers, e.After.Tree.Package()))
 }
 
 func (r *recorder) watch(stop context.Context) error {

@@ -25,6 +25,10 @@ type Report struct {
 	// Why explains any ending but Done.
 	Why    string  `json:"why,omitempty"`
 	Values []Value `json:"values,omitempty"`
+	// Results are what the steps fetched that are not values, such as a list of notifications.
+	Results []string `json:"results,omitempty"`
+	// Confirmed marks a replay that tapped something which sends, deletes or confirms.
+	Confirmed bool `json:"confirmed,omitempty"`
 	// Showing is the title of the screen that the last action led to.
 	Showing string `json:"showing,omitempty"`
 	// Reply and Ask are the file's, filled in.

@@ -117,7 +117,9 @@ func nameOf(e *screen.Element) string {
 	return ""
 }
 
-func sameLabel(a, b string) bool { return screen.Fold(withoutCounter(a)) == screen.Fold(withoutCounter(b)) }
+func sameLabel(a, b string) bool {
+	return screen.Fold(withoutCounter(a)) == screen.Fold(withoutCounter(b))
+}
 
 // rowLabels are the names of the row that holds e and of what is level with it.
 func rowLabels(l *screen.Listing, e *screen.Element) (labels []string) {

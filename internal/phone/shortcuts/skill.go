@@ -15,7 +15,9 @@ import (
 // skillMark ends a skill that the recorder wrote.
 const skillMark = "<!-- Written by hermesd record, and removed with its shortcut. Delete this line to keep it. -->"
 
-func skillPath(home config.Home, name string) string { return home.Workspace("skills", name, "SKILL.md") }
+func skillPath(home config.Home, name string) string {
+	return home.Workspace("skills", name, "SKILL.md")
+}
 
 func isRecorded(path string) bool {
 	text, err := textfile.Read(path)

@@ -16,7 +16,7 @@ type wording struct {
 	// On screens.
 	number, counter, state, loading, dated *regexp.Regexp
 	// In requests.
-	followsOn, thisPage, question, checkIn, opens, condition, telling, choice, prose, secret *regexp.Regexp
+	followsOn, thisPage, question, idiom, opens, condition, telling, choice, prose, secret *regexp.Regexp
 	// In replies.
 	failure, courtesy *regexp.Regexp
 }
@@ -33,13 +33,13 @@ var words = sync.OnceValue(func() *wording {
 
 		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|continue|proceed|next|more|retry|stop|done|confirm|cancel|undo)$|` +
 			`^(?:yes|no|ok|okay|and|then|now|but|also|what about|how about|continue)\b|` +
-			`\b(?:again|that|those|these|this one|the other|the same|instead|as well|him|her|them)\b|\btoo$|^(?:\S+ ){1,2}(?:it|this)\b|` +
+			`\b(?:again|those|these|this one|that one|the other|the same|instead|as well|him|her|them)\b|\b(?:too|that)$|^(?:\S+ ){1,2}(?:it|this|that)\b|` +
 			`^(?:好|是|对|行|嗯|不|可以|确认|确定|取消|同意|要|返回|下一[个步页]|上一[个步页]|谢谢)[的了吧啊呀要用是]?(?:$|[,。!])|` +
 			`^(?:那|然后|还有|再|也|接着|把?[它他她])|继续|重试|再来|再试|刚才|这个|那个|上面|同样|一样|呢$`),
 		thisPage: re(`\b(?:this|the current) (?:page|screen)\b|\bon (?:the|my) screen\b|(?:这个?|当前)(?:页|屏|界面)|屏幕上`),
 		question: re(`\?|^(?:is|are|do|does|did|has|have)\b|\b(?:what|which|how|when|who|where|whether|tell|read|report|show|check|look|get|find|list)\b|` +
 			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉|汇报|报告`),
-		checkIn:   re(`\bcheck[ -]?in\b`),
+		idiom:     re(`\bcheck[ -]?(?:in|out)\b|\b(?:every|each) (?:\d+ )?(?:day|morning|evening|night|week|weekday|hour|minute|month)s?\b|\btop[ -]up\b|每个(?:工作日|小时|月|星期)`),
 		opens:     re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
 		condition: re(`\b(?:if|unless|when|whenever|otherwise|in case|only)\b|如果|假如|要是|若|除非|否则|的话|低于|高于|少于|超过|不足|[才就]`),
 		telling:   re(`\b(?:tell|notify|alert|warn|remind|report|let me know|say)\b|告诉|提醒|通知我|汇报|报告`),
@@ -122,6 +122,14 @@ func asksBack(reply string) bool {
 	return asks && !words().courtesy.MatchString(text[strings.LastIndexAny(text, ".。!?")+1:])
 }
 
-func isQuestion(request string) bool {
-	return words().question.MatchString(words().checkIn.ReplaceAllString(screen.Fold(request), ""))
+// gist is a request without the words that say nothing of what kind it is:
+// idioms, and the text that it has typed.
+func gist(request string, moves []move) string {
+	request = screen.Fold(request)
+	for _, m := range moves {
+		if m.tool == ToolType && m.args.Text != "" {
+			request = strings.Replace(request, screen.Fold(m.args.Text), "", 1)
+		}
+	}
+	return words().idiom.ReplaceAllString(request, "")
 }
