@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -79,10 +80,11 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) error {
 	if err == nil {
 		err = json.Unmarshal([]byte(text), into)
 	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return badRequest(fmt.Sprintf("%s cannot be a JSON %s", wrong.Field, wrong.Value))
-	} else if err != nil {
-		return badRequest("the body must be one JSON object: " + err.Error())
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return badRequest(fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value))
+	}
+	if err != nil {
+		return badRequest("read the body as JSON: " + err.Error())
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -25,11 +26,14 @@ const (
 	maxHeader     = 32 << 10
 )
 
-var errShutdown = errors.New("hermesd is shutting down")
+var errShutdown = problem{http.StatusServiceUnavailable, "unavailable", "hermesd is shutting down"}
 
 type server struct {
 	*control.Service
-	log *slog.Logger
+	log   *slog.Logger
+	phone phoneSample
+	// takesBack is set once a model has withdrawn text that a client was already sent.
+	takesBack atomic.Bool
 }
 
 // A route is open to all if it has no scope.
@@ -41,8 +45,17 @@ type route struct {
 
 func (s *server) routes() []route {
 	return []route{
+		{"GET /{$}", "", serveConsole},
+		{"GET /console/{file...}", "", serveConsole},
 		{"GET /health", "", s.health},
-		{"POST /api/", access.ScopeAdmin, s.Handler().ServeHTTP},
+		{"GET /stats", access.ScopeAPI, s.stats},
+		{"GET /metrics", access.ScopeAPI, s.metrics},
+		{"POST /task", access.ScopeAPI, s.task},
+		{"GET /v1/models", access.ScopeAPI, s.listModels},
+		{"GET /v1/models/" + modelName, access.ScopeAPI, s.showModel},
+		{"POST /v1/chat/completions", access.ScopeAPI, s.complete},
+		{"GET /api/events", access.ScopeAdmin, s.events},
+		{"POST /api/{operation...}", access.ScopeAdmin, s.Handler().ServeHTTP},
 	}
 }
 

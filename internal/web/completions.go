@@ -1,0 +1,156 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+// stopWait is how long a request whose client has gone waits for its turn to stop.
+const stopWait = time.Second
+
+type completion struct {
+	ID      string   `json:"id"`
+	Object  string   `json:"object"`
+	Created int64    `json:"created"`
+	Model   string   `json:"model"`
+	Choices []choice `json:"choices"`
+	Usage   *usage   `json:"usage,omitempty"`
+}
+
+type choice struct {
+	Index        int     `json:"index"`
+	Message      *said   `json:"message,omitempty"`
+	Delta        *said   `json:"delta,omitempty"`
+	FinishReason *string `json:"finish_reason"`
+}
+
+type said struct {
+	Role    string `json:"role,omitempty"`
+	Content string `json:"content"`
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Total      int `json:"total_tokens"`
+}
+
+func usageOf(ended feed.Event) *usage {
+	return &usage{ended.PromptTokens, ended.CompletionTokens, ended.PromptTokens + ended.CompletionTokens}
+}
+
+// complete runs one turn of the agent, tools and all.
+func (s *server) complete(w http.ResponseWriter, r *http.Request) {
+	// OpenAI's clients repeat a failed request, which would repeat what the phone did.
+	w.Header().Set("X-Should-Retry", "false")
+	var req chatRequest
+	err := readJSON(w, r, &req)
+	if err == nil {
+		err = req.check()
+	}
+	if err != nil {
+		s.refuse(w, r, err)
+		return
+	}
+	turn, err := s.begin(r.Context(), req.message(caller(r)))
+	if err != nil {
+		s.refuse(w, r, err)
+		return
+	}
+	defer s.leave(r.Context(), turn)
+	reply := completion{ID: "chatcmpl-" + turn.messageID, Object: "chat.completion", Created: time.Now().Unix(), Model: modelName}
+	if req.Stream {
+		s.streamTurn(w, r, turn, reply, req.StreamOptions.IncludeUsage)
+		return
+	}
+	var e feed.Event
+	for err == nil && e.Kind != feed.Ended {
+		e, err = turn.next(r.Context(), nil)
+	}
+	if err != nil {
+		s.refuse(w, r, err)
+		return
+	}
+	reply.Choices, reply.Usage = []choice{{Message: &said{"assistant", e.Text}, FinishReason: new("stop")}}, usageOf(e)
+	writeJSON(w, http.StatusOK, reply)
+}
+
+// A followed turn is one that a request waits for.
+type followed struct {
+	session, messageID string
+	events             <-chan feed.Event
+	stopListening      func()
+	ended              bool
+}
+
+func (s *server) begin(ctx context.Context, m control.ChatMessage) (*followed, error) {
+	events, stop := s.Feed.Listen(m.Session())
+	// Were this cancelled, nobody would know whether there is a turn to stop.
+	accepted, err := s.Say(context.WithoutCancel(ctx), m)
+	if err != nil {
+		stop()
+		return nil, problem{http.StatusServiceUnavailable, "unavailable", err.Error()}
+	}
+	return &followed{session: m.Session(), messageID: accepted.MessageID, events: events, stopListening: stop}, nil
+}
+
+// next returns the turn's next event, or a zero one on a tick. A turn that ends badly gives an error.
+func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return feed.Event{}, context.Cause(ctx)
+		case <-tick:
+			return feed.Event{}, nil
+		case e, ok := <-f.events:
+			if !ok {
+				return e, errors.New("the client read too slowly, so its turn was stopped")
+			}
+			if e.MessageID != f.messageID {
+				continue
+			}
+			if f.ended = e.Kind == feed.Ended; f.ended {
+				return e, failure(e)
+			}
+			return e, nil
+		}
+	}
+}
+
+// failure is nil for a turn that has an answer. A hand-over is one: it says what is left for a person to do.
+func failure(ended feed.Event) error {
+	status := http.StatusBadGateway
+	switch store.TurnState(ended.State) {
+	case store.TurnDone, store.TurnHandedOver:
+		return nil
+	case store.TurnRefused:
+		status = http.StatusTooManyRequests
+	case store.TurnStopped:
+		status = http.StatusConflict
+	}
+	return problem{status, "turn_" + strings.ToLower(ended.State), ended.Text}
+}
+
+// leave stops a turn that has not ended, since nobody would get its reply.
+func (s *server) leave(ctx context.Context, f *followed) {
+	f.stopListening()
+	if f.ended {
+		return
+	}
+	ctx = context.WithoutCancel(ctx)
+	open, err := s.Store.Queue(ctx, f.session, store.Chat{})
+	if err != nil {
+		s.log.Error("stop the turn of a client that has gone", "session", f.session, "err", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopWait)
+	defer cancel()
+	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.MessageID != f.messageID }))
+}

@@ -1,0 +1,27 @@
+// What model calls have cost.
+import { call } from "../api.js";
+import { h } from "../dom.js";
+import { count, yuan } from "../format.js";
+import { live } from "../live.js";
+import { plot } from "../plot.js";
+import { card, figure, table } from "../widgets.js";
+import { t } from "../words.js";
+
+const days = 30;
+const dearest = 10;
+
+const breakdown = (title, rows) => card("", table(rows.slice(0, dearest), [
+  [title, (row) => row.name, "lead"],
+  [t("Model calls"), (row) => count(row.calls), "tight"],
+  [t("Tokens"), (row) => count(row.promptTokens + row.completionTokens), "tight"],
+  [t("Cost"), (row) => yuan(row.yuan), "tight"],
+]));
+
+export const spend = (signal) => live(signal, () => call("stats", { days }), ({ total, ...by }) => [
+  card(t("Spend, last {0} days", days),
+    h("div.figures", {},
+      figure(t("Cost"), yuan(total.yuan)), figure(t("Model calls"), count(total.calls)),
+      figure(t("Tokens in"), count(total.promptTokens)), figure(t("Tokens out"), count(total.completionTokens))),
+    plot(by.byDay, days)),
+  total.calls > 0 && [breakdown(t("Model"), by.byModel), breakdown(t("Session"), by.bySession), breakdown(t("Route"), by.byRoute)],
+]);

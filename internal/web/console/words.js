@@ -1,0 +1,8 @@
+// Puts the console's words in the browser's language.
+import { chinese } from "./chinese.js";
+
+export const lang = navigator.language.startsWith("zh") ? "zh" : "en";
+
+// t translates english, and puts the values in the places of {0}, {1} and so on.
+export const t = (english, ...values) =>
+  ((lang === "zh" && chinese.get(english)) || english).replace(/\{(\d)\}/g, (_, i) => values[i]);

@@ -1,0 +1,28 @@
+package web
+
+import "net/http"
+
+// modelName stands for the agent, which chooses among the configured models itself.
+const modelName = "hermesd"
+
+type model struct {
+	ID      string `json:"id"`
+	Object  string `json:"object"`
+	Created int64  `json:"created"`
+	OwnedBy string `json:"owned_by"`
+}
+
+func (s *server) model() model {
+	return model{modelName, "model", s.Host.Process().Started.Unix(), "hermesd"}
+}
+
+func (s *server) showModel(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, s.model())
+}
+
+func (s *server) listModels(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, struct {
+		Object string  `json:"object"`
+		Data   []model `json:"data"`
+	}{"list", []model{s.model()}})
+}
