@@ -76,7 +76,9 @@ func Title(l *screen.Listing) string {
 
 func titleRank(n *screen.Node, window image.Rectangle) int {
 	words, id := wordsOn(n), strings.ToLower(n.ShortID())
-	heads := id != "title" && n.Bounds.Min.Y < window.Min.Y+window.Dy()/4
+	// A title that scrolls heads the page only if the whole page scrolls.
+	wholePage := func(n *screen.Node) bool { return scrolls(n) && n.Bounds.Min.Y < window.Min.Y+window.Dy()/12 }
+	heads := id != "title" && n.Bounds.Min.Y < window.Min.Y+window.Dy()/4 && within(n, wholePage)
 	movable := func(n *screen.Node) bool { return n.LongClickable } // an icon or a widget
 	switch {
 	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, holdsRows):
