@@ -1,0 +1,128 @@
+package web
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+)
+
+func TestEachRouteWantsItsScope(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	mcp, revoked := h.token("mcp", access.ScopeMCP), h.token("old", access.ScopeAdmin)
+	if err := h.Guard.RevokeToken(h.ctx, "old"); err != nil {
+		t.Fatal(err)
+	}
+	forAPI := []string{"GET /stats", "GET /metrics", "POST /task", "GET /v1/models", "GET /v1/models/hermesd", "POST /v1/chat/completions"}
+	forAdmin := []string{"POST /api/status", "POST /api/approvals/answer", "POST /api/token/create", "GET /api/events"}
+	const body = `{"prompt":"hi","messages":[{"role":"user","content":"hi"}]}`
+	for _, route := range append(forAdmin, forAPI...) {
+		for _, token := range []string{"", "hmd_WRONG", revoked} {
+			h.do(route, token, body).want(t, http.StatusUnauthorized, "hermesd token create")
+		}
+		h.do(route+"?token="+h.admin, "", body).want(t, http.StatusUnauthorized, "Bearer")
+		h.do(route, mcp, body).want(t, http.StatusForbidden, "it has mcp")
+	}
+	for _, route := range forAdmin {
+		h.do(route, h.api, "").want(t, http.StatusForbidden, "needs admin")
+	}
+	if calls := h.Model.Stats().Calls; calls != 0 {
+		t.Errorf("refused requests made %d model calls", calls)
+	}
+	for _, route := range forAPI {
+		h.do(route, h.api, body).want(t, http.StatusOK, "")
+		h.do(route, h.admin, body).want(t, http.StatusOK, "")
+	}
+	h.do("POST /api/status", h.admin, "").want(t, http.StatusOK, `"running":true`)
+}
+
+func TestHealthIsOpenAndTellsNothingElse(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	if res := h.do("GET /health", "", ""); res.status != http.StatusOK || res.body != "{\"status\":\"ok\"}\n" {
+		t.Errorf("got %d %q", res.status, res.body)
+	}
+	if n := h.Phone.Commands(); n != 0 {
+		t.Errorf("the phone was asked %d times", n)
+	}
+}
+
+func TestForeignHostsAndOriginsAreRefusedEvenWithAToken(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	_, port, _ := net.SplitHostPort(h.addr)
+	for _, c := range []struct {
+		route, host string
+		header      map[string]string
+		status      int
+	}{
+		{"GET /stats", "localhost:" + port, nil, http.StatusOK},
+		{"GET /stats", "[::1]:" + port, nil, http.StatusOK},
+		{"GET /stats", "rebound.example:" + port, nil, http.StatusForbidden},
+		{"GET /", "127.0.0.1.rebound.example", nil, http.StatusForbidden},
+		{"POST /api/status", h.addr, map[string]string{"Origin": "http://" + h.addr}, http.StatusOK},
+		{"POST /api/status", h.addr, map[string]string{"Origin": "http://127.0.0.1:1"}, http.StatusForbidden},
+		{"POST /api/status", h.addr, map[string]string{"Origin": "null"}, http.StatusForbidden},
+		{"OPTIONS /v1/models", h.addr, map[string]string{"Origin": "https://site.example"}, http.StatusForbidden},
+		{"GET /stats", h.addr, map[string]string{"Sec-Fetch-Site": "same-site"}, http.StatusForbidden},
+		{"GET /", h.addr, map[string]string{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}, http.StatusForbidden},
+		{"GET /", h.addr, map[string]string{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, http.StatusOK},
+	} {
+		req := h.request(c.route, h.admin, "")
+		req.Host = c.host
+		for name, value := range c.header {
+			req.Header.Set(name, value)
+		}
+		if res := h.send(req); res.status != c.status || res.header.Get("Access-Control-Allow-Origin") != "" {
+			t.Errorf("%+v: got %d %v", c, res.status, res.header)
+		}
+	}
+}
+
+func TestAnyHostIsServedWhenNotBoundToLoopback(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	res := httptest.NewRecorder()
+	handler := (&server{Service: h.Service}).handler(isLoopback("0.0.0.0:9880"))
+	handler.ServeHTTP(res, httptest.NewRequest(http.MethodGet, "http://hermesd.example/health", nil))
+	if res.Code != http.StatusOK {
+		t.Errorf("got %d %s", res.Code, res.Body)
+	}
+}
+
+func TestWrongPathsAndMethodsSayWhatIsRight(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	h.do("POST /chat/completions", h.api, "{}").want(t, http.StatusNotFound, "ends in /v1")
+	h.do("GET /task", h.api, "").want(t, http.StatusMethodNotAllowed, "takes POST")
+	h.do("GET /console/views", "", "").want(t, http.StatusNotFound, "")
+	for _, route := range []string{"POST /task", "POST /v1/chat/completions", "POST /api/chat"} {
+		h.do(route, h.admin, `{"text":"`+strings.Repeat("x", maxBody)+`"}`).want(t, http.StatusRequestEntityTooLarge, "large")
+	}
+}
+
+func TestTheFeedEndsWhenItsTokenIsRevoked(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	res := must(h.client.Do(h.request("GET /api/events", h.admin, "")))
+	defer res.Body.Close()
+	if err := h.Guard.RevokeToken(h.ctx, "admin"); err != nil {
+		t.Fatal(err)
+	}
+	h.Feed.Publish(feed.Event{Kind: feed.Said, Text: "private"})
+	if rest, err := io.ReadAll(res.Body); err != nil || len(rest) > 0 {
+		t.Errorf("read %q, %v", rest, err)
+	}
+}
+
+func TestConsoleURLKeepsTheTokenInTheFragment(t *testing.T) {
+	for _, c := range [][3]string{
+		{"127.0.0.1:9880", "hmd_A", "http://127.0.0.1:9880/#token=hmd_A"},
+		{"[::]:80", "", "http://127.0.0.1:80/"},
+		{"[::1]:80", "", "http://[::1]:80/"},
+	} {
+		if got := ConsoleURL(c[0], c[1]); got != c[2] {
+			t.Errorf("got %s, want %s", got, c[2])
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package web
+
+import (
+	"net/http"
+	"syscall"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+)
+
+// The limit on a file's size is the whole process's, so this test is not parallel.
+func TestHealthFailsWhileTheDiskRefusesWrites(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	for _, wait := range []error{h.Feishu.WaitConnected(h.ctx), h.Discord.WaitConnected(h.ctx)} {
+		if wait != nil {
+			t.Fatal(wait)
+		}
+	}
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1, Max: usual.Max}); err != nil {
+		t.Fatal(err)
+	}
+	_, refused := h.Guard.CreateToken(h.ctx, "lost", access.ScopeAPI, nil)
+	res := h.do("GET /health", "", "")
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil || refused == nil {
+		t.Fatalf("restore the limit: %v; the write gave %v", err, refused)
+	}
+	if res.status != http.StatusServiceUnavailable || res.body != "{\"status\":\"unavailable\"}\n" {
+		t.Errorf("got %d %q", res.status, res.body)
+	}
+	h.token("kept", access.ScopeAPI)
+	h.do("GET /health", "", "").want(t, http.StatusOK, "ok")
+}
