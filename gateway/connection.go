@@ -21,8 +21,10 @@ const (
 	// catchUpDepth is well inside the time for which message ids are kept.
 	catchUpDepth   = 7 * 24 * time.Hour
 	catchUpTimeout = time.Minute
-	// maxHold is how long a live message waits for older ones in its chat.
-	maxHold = 5 * time.Second
+	// A live message waits for older ones in its chat: for maxDelay before it is
+	// stored, since Feishu wants its ack within 3 seconds, then for maxHold.
+	maxDelay = 2 * time.Second
+	maxHold  = 5 * time.Second
 )
 
 // A gap is the part of a chat that may have been missed. While it is open the
@@ -33,6 +35,9 @@ type gap struct {
 	held     []string
 	released bool
 	timer    *time.Timer
+	// tried is closed on release.
+	tried    chan struct{}
+	failures int
 }
 
 // A connection is the Inbox of one Adapter.Run. It reads what was missed since the last.
@@ -49,6 +54,8 @@ type connection struct {
 	queue []*gap
 	// lost reports that a message could not be stored, which opens a gap.
 	lost bool
+	// slow reports that history took too long once, so that no more messages are delayed for it.
+	slow bool
 }
 
 func newConnection(ctx context.Context, l *link) (c *connection, err error) {
@@ -70,7 +77,7 @@ func (c *connection) Connected(resumed bool) {
 	c.since = time.Now()
 	if !resumed || !c.link.caughtUp {
 		for _, cursor := range c.cursors {
-			g := &gap{from: cursor}
+			g := &gap{from: cursor, tried: make(chan struct{})}
 			c.gaps[cursor.Chat], c.queue = g, append(c.queue, g)
 		}
 		c.wg.Go(c.catchUp)
@@ -82,6 +89,9 @@ func (c *connection) Connected(resumed bool) {
 }
 
 func (c *connection) Accept(ctx context.Context, m platforms.Message) error {
+	if err := c.awaitGap(m); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	g := c.gaps[store.Chat(m.Chat)]
 	how := arrival{advance: g == nil && !c.lost, hold: g != nil && !g.released}
@@ -102,6 +112,36 @@ func (c *connection) Accept(ctx context.Context, m platforms.Message) error {
 	return nil
 }
 
+// awaitGap lets what was missed in m's chat be stored first. The order then
+// outlasts a crash, and a /stop reaches exactly what was sent before it.
+func (c *connection) awaitGap(m platforms.Message) error {
+	c.mu.Lock()
+	g := c.gaps[store.Chat(m.Chat)]
+	if g == nil || c.slow || m.Interaction {
+		c.mu.Unlock()
+		return nil
+	}
+	c.readNext(g)
+	c.mu.Unlock()
+	select {
+	case <-g.tried:
+	case <-c.ctx.Done():
+	case <-time.After(maxDelay):
+		c.mu.Lock()
+		c.slow = true
+		c.mu.Unlock()
+	}
+	// If the connection has ended, the gap is still open and has m in it.
+	return context.Cause(c.ctx)
+}
+
+// readNext is called with c.mu held.
+func (c *connection) readNext(g *gap) {
+	if i := slices.Index(c.queue, g); i > 0 {
+		c.queue = slices.Insert(slices.Delete(c.queue, i, i+1), 0, g)
+	}
+}
+
 // hold has g read next, and its session woken afterwards.
 func (c *connection) hold(g *gap, session string) {
 	c.mu.Lock()
@@ -114,9 +154,7 @@ func (c *connection) hold(g *gap, session string) {
 	if g.timer == nil {
 		g.timer = time.AfterFunc(maxHold, func() { c.release(g) })
 	}
-	if i := slices.Index(c.queue, g); i > 0 {
-		c.queue = slices.Insert(slices.Delete(c.queue, i, i+1), 0, g)
-	}
+	c.readNext(g)
 }
 
 func (c *connection) release(g *gap) {
@@ -127,6 +165,9 @@ func (c *connection) release(g *gap) {
 	}
 	if g.timer != nil {
 		g.timer.Stop()
+	}
+	if !g.released {
+		close(g.tried)
 	}
 	g.held, g.released = nil, true
 }
@@ -161,7 +202,6 @@ func (c *connection) nextGap() *gap {
 
 // fill reads a gap, and reports whether that is the end of it.
 func (c *connection) fill(g *gap) bool {
-	defer c.release(g)
 	err := c.read(g)
 	if refusal, ok := errors.AsType[*platforms.SendError](err); ok && refusal.Remedy == platforms.GiveUp {
 		c.link.log.Warn("cannot read what this chat said while offline", "chat", g.from.Chat.ID, "err", err)
@@ -169,8 +209,13 @@ func (c *connection) fill(g *gap) bool {
 		if c.ctx.Err() == nil {
 			c.link.log.Warn("catching up failed; trying again later", "chat", g.from.Chat.ID, "err", err)
 		}
+		// One failure is not worth the chat's order: the next try is a second away.
+		if g.failures++; g.failures > 1 {
+			c.release(g)
+		}
 		return false
 	}
+	defer c.release(g)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.gaps, g.from.Chat)

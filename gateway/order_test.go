@@ -1,0 +1,36 @@
+package gateway_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
+)
+
+// slowHistory restarts the gateway with something missed, and has Discord refuse its history once.
+func slowHistory(t *testing.T, missed ...string) (h *harness, dm string, ids []string) {
+	h = start(t, setup{agent: newGate().run})
+	dm = h.Discord.DM(discordOwner)
+	h.discordReply(dm, h.Discord.Say(dm, discordOwner, "before"))
+	h.stop()
+	for _, text := range missed {
+		ids = append(ids, h.Discord.Say(dm, discordOwner, text))
+	}
+	must(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 0 }))
+	h.Discord.Inject(discordsim.Fault{Route: discordsim.RouteHistory, Status: 429, RetryAfter: 500 * time.Millisecond})
+	h.start()
+	must(t, h.Discord.WaitConnected(h.ctx))
+	return h, dm, ids
+}
+
+func TestLiveStopReachesATaskThatWasMissed(t *testing.T) {
+	h, dm, missed := slowHistory(t, "wait")
+	h.Discord.Say(dm, discordOwner, "/stop")
+	equal(t, "the missed task", h.discordReply(dm, missed[0]), "Stopped.")
+}
+
+func TestMissedStopSparesALaterMessage(t *testing.T) {
+	h, dm, missed := slowHistory(t, "/stop")
+	h.Discord.Say(dm, discordOwner, "wait")
+	contains(t, h.discordReply(dm, missed[0]), "Nothing of yours is running")
+}
