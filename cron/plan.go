@@ -54,7 +54,7 @@ func (s *Scheduler) Plan(spec Spec) (store.Job, error) {
 func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error) {
 	old := j
 	spec := Spec{
-		Schedule: j.Schedule, Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
+		Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
 		Apps: slices.Clone(j.Grant.Apps), Toolsets: append([]string{}, j.Grant.Toolsets...),
 		Proof: j.Proof, OnlyChanges: j.OnlyChanges, Grace: j.Grace, Owner: j.Owner, Lang: notice.Lang(j.Lang),
 	}
@@ -114,8 +114,10 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 	case !slices.Contains([]string{"feishu", "discord", platforms.Local, spec.Owner.Platform}, j.Chat.Platform):
 		return notice.Fail(notice.JobBadPlatform(j.Chat.Platform))
 	}
-	if schedule := strings.TrimSpace(spec.Schedule); j.PlannedAt == 0 || schedule != j.Schedule || spec.Zone != j.Zone {
-		return s.setSchedule(j, schedule, strings.TrimSpace(spec.Zone))
+	// "in 30m", said again, counts from now. An edit that names no schedule keeps the job's.
+	schedule, once := strings.TrimSpace(spec.Schedule), j.Cron == "" && j.Every == 0
+	if j.PlannedAt == 0 || schedule != "" && (once || schedule != j.Schedule) || spec.Zone != j.Zone {
+		return s.setSchedule(j, cmp.Or(schedule, j.Schedule), strings.TrimSpace(spec.Zone))
 	}
 	return nil
 }

@@ -1,15 +1,6 @@
 // Package gateway joins chat platforms, schedules, an agent and a phone into
 // one running program. It keeps each adapter alive, admits messages and stores
 // each of them once.
-//
-// A Go program can run it with an agent of its own:
-//
-//	cfg, err := config.Load(config.Options{})
-//	...
-//	runner, err := gateway.New(ctx, cfg, gateway.Options{Agent: myAgent})
-//	...
-//	defer runner.Close()
-//	err = runner.Run(ctx)
 package gateway
 
 import (

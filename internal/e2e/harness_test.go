@@ -1,0 +1,154 @@
+// Package e2e runs the built binary as a user would, against the simulators.
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	_ "github.com/hermesgateway/hermes-gateway/internal/cli" // so that a change to the product voids a cached result
+	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "hermesd-e2e")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		binary, err = rig.Build(context.Background(), dir)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	m.Run()
+}
+
+var (
+	ownerChat = feishusim.DMChat(world.FeishuOwner)
+
+	turnOnWiFi = world.Plan{
+		When:  "turn on Wi-Fi",
+		Steps: []modelsim.Reply{world.Open("Settings"), world.Tap("Network & internet"), world.Tap("Wi-Fi")},
+		Read:  regexp.MustCompile(`Wi-Fi" (on|off)`), Say: "<think>It moved.</think>Wi-Fi is %s.<|im_end|>",
+	}
+	readPoints = world.Plan{
+		When: "看一下积分", Steps: []modelsim.Reply{world.Open(phonesim.CheckIn)},
+		Read: regexp.MustCompile(`Points\D+(?:\d+ text ")?(\d+)"`), Say: "你有 %s 积分。",
+	}
+)
+
+// A user has a world of simulators and an installed hermesd.
+type user struct {
+	*world.World
+	rig.Install
+	t   *testing.T
+	ctx context.Context
+	// read counts the bot's messages that next has returned.
+	read int
+}
+
+func newUser(t *testing.T, plans ...world.Plan) *user {
+	t.Parallel()
+	w, err := world.Start(world.Options{
+		Feishu: feishusim.Options{}, Discord: discordsim.Options{MaxConcurrency: 1000}, Model: modelsim.Options{Keep: true},
+	}, world.Script(plans...))
+	must(t, err)
+	t.Cleanup(w.Close)
+	home, err := os.MkdirTemp("", "hermesd")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(home)) })
+	ctx, cancel := context.WithTimeout(context.Background(), 90*time.Second)
+	t.Cleanup(cancel)
+	return &user{World: w, Install: rig.Install{Binary: binary, Home: home, Env: w.Env()}, t: t, ctx: ctx}
+}
+
+func (u *user) setenv(env map[string]string) { maps.Copy(u.Install.Env, env) }
+
+// run starts "hermesd run" and waits until it serves.
+func (u *user) run() *rig.Process {
+	u.t.Helper()
+	p, err := u.Start(u.ctx, "run")
+	must(u.t, err)
+	u.t.Cleanup(func() {
+		if p.Kill(); u.t.Failed() {
+			u.t.Log(p.Log())
+		}
+	})
+	must(u.t, p.WaitLog(u.ctx, "hermesd is running"))
+	return p
+}
+
+func (u *user) hermesd(args ...string) string {
+	u.t.Helper()
+	out, err := u.Output(u.ctx, args...)
+	must(u.t, err)
+	return out
+}
+
+// fails runs a command that must fail, and returns what it said.
+func (u *user) fails(args ...string) string {
+	u.t.Helper()
+	out, err := u.Output(u.ctx, args...)
+	if err == nil {
+		u.t.Fatalf("hermesd %q succeeded:\n%s", args, out)
+	}
+	return err.Error()
+}
+
+func (u *user) say(text string) string { return u.Feishu.DM(world.FeishuOwner, text) }
+
+// next waits for the bot's next message to the owner on Feishu, passing over progress and "Approved."
+func (u *user) next() string {
+	u.t.Helper()
+	for {
+		u.read++
+		m, err := u.Feishu.WaitSent(u.ctx, ownerChat, u.read)
+		must(u.t, err)
+		first := append(m.Earlier, m.Text)[0]
+		if !strings.Contains(first, "⏳") && first != "Approved." && first != "已同意。" {
+			return m.Text
+		}
+	}
+}
+
+// approve waits for a question that contains about, and says yes.
+func (u *user) approve(about ...string) {
+	u.t.Helper()
+	contains(u.t, u.next(), append(about, "/approve")...)
+	u.say("/approve")
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contains(t *testing.T, got string, want ...string) {
+	t.Helper()
+	for _, part := range want {
+		if !strings.Contains(got, part) {
+			t.Errorf("got %q, want it to contain %q", got, part)
+		}
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s = %#v, want %#v", what, got, want)
+	}
+}

@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/hermesgateway/hermes-gateway/"
+
+// layers is the table in docs/architecture.md. A package imports only from its own row and those below.
+var layers = []string{
+	"cmd internal/bench internal/release",
+	"internal/cli internal/demo internal/web",
+	"gateway",
+	"internal/commands",
+	"internal/control",
+	"sessions",
+	"internal/replay",
+	"agentrunner",
+	"internal/agent",
+	"device",
+	"internal/phone",
+	"internal/access",
+	"cron",
+	"delivery",
+	"platforms internal/feed",
+	"config",
+	"internal/store",
+	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/version",
+	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
+}
+
+func within(pkg string, trees ...string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return pkg == tree || strings.HasPrefix(pkg, tree+"/") })
+}
+
+func layer(pkg string) int {
+	return slices.IndexFunc(layers, func(row string) bool { return within(pkg, strings.Fields(row)...) })
+}
+
+func TestImportsKeepToTheArchitecture(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, module+"...").Output()
+	must(t, err)
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Split(line, "|")
+		pkg := strings.TrimPrefix(fields[0], module)
+		if layer(pkg) < 0 {
+			t.Errorf("%s has no place in the table", pkg)
+		}
+		for imported := range strings.FieldsSeq(fields[1]) {
+			ours, isOurs := strings.CutPrefix(imported, module)
+			switch {
+			case isOurs && layer(ours) < layer(pkg):
+				t.Errorf("%s imports %s, which is above it", pkg, ours)
+			case isOurs && within(ours, "internal/sim") && !within(pkg, "internal/sim", "internal/demo", "internal/bench", "internal/chaos", "internal/phone/phonetest"):
+				t.Errorf("%s imports the simulator %s", pkg, ours)
+			case within(imported, "gorm.io", "modernc.org") && !within(pkg, "internal/store", "internal/bench"):
+				t.Errorf("%s imports %s, which only the store may", pkg, imported)
+			}
+		}
+		for dep := range strings.FieldsSeq(fields[2]) {
+			if within(pkg, "agentrunner", "internal/agent") && within(dep, module+"device", module+"internal/phone") {
+				t.Errorf("%s depends on %s, and so could reach the phone past MCP", pkg, dep)
+			}
+		}
+	}
+}
