@@ -140,7 +140,7 @@ var commandAnswers = map[kind]*regexp.Regexp{
 	stop:        regexp.MustCompile(`^Nothing of yours is running|^Stopping as soon`),
 	startAfresh: regexp.MustCompile(`^Started a new conversation`),
 	setPolicy:   regexp.MustCompile(`policy is .standard`),
-	resumeJob:   regexp.MustCompile(ticker + `|^.*restart`),
+	resumeJob:   regexp.MustCompile(ticker + `|^A restart interrupted this command`),
 }
 
 func (t *trial) judgeRequest(r *request) {
@@ -167,7 +167,7 @@ func (t *trial) judgeRequest(r *request) {
 			t.add(untrue, "%s got %q", r, answers[0].text)
 		}
 		t.tally["commands answered"]++
-	case strings.HasSuffix(answers[0].text, r.answer()):
+	case strings.HasSuffix(answers[0].text, r.answer()), r.kind == replay && strings.HasPrefix(answers[0].text, r.answer()+"\n\n⚡"):
 		if !slices.Equal(actions, r.steps()) {
 			t.add(untrue, "%s is called finished, but the phone saw %q", r, actions)
 		}
@@ -242,6 +242,10 @@ func (t *trial) judgeNotice(r *request, p post, actions []string) {
 	claimed := slices.Concat(done, unknown)
 	truthful := len(unknown) <= 1 && (slices.Equal(actions, done) || slices.Equal(actions, claimed)) &&
 		len(claimed) <= len(r.steps()) && slices.Equal(claimed, r.steps()[:len(claimed)])
+	// A replay knows its steps ahead, and so which it skipped.
+	if all := slices.Concat(claimed, listed(p.text, "Skipped: ")); r.kind == replay && len(claimed) > 0 {
+		truthful = truthful && slices.Equal(all, r.steps())
+	}
 	if !justified || !truthful {
 		t.add(untrue, "%s got %q after %d kills, and the phone saw %q", r, p.text, killed, actions)
 	}

@@ -23,7 +23,7 @@ var transitions = map[string]kind{
 	"recover": plain, "recover outbox": plain, "accept": plain, "advance cursor": plain, "claim": plain,
 	"finish": plain, "record attempt": long, "save sign": slow, "drop sign": slow,
 	"open approval": task, "enqueue": task, "close approval": task,
-	"add op": task, "move op": task, "audit": task, "add spend": task,
+	"add op": task, "move op": replay, "audit": task, "add spend": task, "count replay": replay,
 	"compact": startAfresh, "configure session": setPolicy, "fire": job, "change job": resumeJob,
 }
 
@@ -33,7 +33,7 @@ var spared = []string{
 	"name accounts", "prune", "prune app maps", "await writes", "stop streaming", "requeue",
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
 	"bar unlock PIN", "reset unlock PIN", "add job", "remove job",
-	"keep shortcut", "mend shortcut", "drop shortcut", "count replay", "add episode",
+	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
 }
 
 // effects are the kill points around calls to a platform or the phone.
@@ -77,7 +77,7 @@ func (s *scene) plan(half, total int) (blows []blow) {
 				continue
 			}
 			// Skipping reaches a task's later steps and a reply's later parts.
-			if b.lead == task || b.lead == long {
+			if b.lead == task || b.lead == long || strings.HasSuffix(b.point, "move op") {
 				b.skip = s.rand.IntN(3)
 			}
 			if batch = append(batch, b); round > 0 || len(batch)%5 == 0 {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -104,6 +105,9 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 	s.install.Env["FEISHU_ALLOWED_USERS"] += "," + feishuOther
 	s.install.Env["DISCORD_ALLOWED_USERS"] += "," + discordOther
 	s.must(s.install.WriteConfig(`{channels: {feishu: {rateLimit: 100000}}, limits: {messagesPerMinute: 100000}}`))
+	shortcuts := filepath.Join(home, "workspace", "shortcuts")
+	s.must(os.MkdirAll(shortcuts, 0o700))
+	s.must(os.WriteFile(filepath.Join(shortcuts, "tally.yaml"), []byte(shortcut), 0o600))
 
 	var people sync.WaitGroup
 	t.Cleanup(people.Wait)

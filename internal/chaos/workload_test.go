@@ -25,6 +25,8 @@ const (
 	lengthy kind = "lengthy"
 	// task asks for its app, acts, and asks again for its last tap.
 	task kind = "task"
+	// replay is a task that a shortcut plays, with all its steps journalled ahead.
+	replay kind = "replay"
 	// job is a task that is due once, with a grant in place of questions.
 	job kind = "job"
 
@@ -39,7 +41,7 @@ const (
 const ticker = "ticker"
 
 // everyday is what people send, in proportion.
-var everyday = []kind{plain, plain, plain, plain, plain, plain, long, long, slow, task, task, task, stop, startAfresh, setPolicy}
+var everyday = []kind{plain, plain, plain, plain, plain, plain, long, long, slow, task, task, replay, stop, startAfresh, setPolicy}
 
 func (k kind) isCommand() bool { return strings.HasPrefix(string(k), "/") }
 
@@ -63,11 +65,20 @@ func (k kind) taps() []string {
 	switch k {
 	case task:
 		return []string{"Alpha", "Confirm"}
-	case job:
+	case job, replay:
 		return []string{"Alpha", "Beta"}
 	}
 	return nil
 }
+
+const shortcut = `description: Tap Alpha and Beta
+params: [{name: tag, description: Whose app}]
+reply: "Finished {tag}"
+steps:
+  - {tool: app.open, args: {package_name: "com.example.{tag}"}}
+  - {tool: ui.tap, target: {label: Alpha}}
+  - {tool: ui.tap, target: {label: Beta}}
+`
 
 func newApp(r *request) phonesim.App {
 	return phonesim.App{Package: appPrefix + r.tag, Label: r.tag, Pages: map[string]phonesim.Page{"main": {
@@ -148,6 +159,8 @@ func (s *scene) ask(c chat, k kind, args ...string) *request {
 	switch {
 	case k.isCommand():
 		r.id = c.say(strings.Join(append([]string{string(k)}, args...), " "))
+	case k == replay:
+		r.id = c.say("/run tally tag=" + r.tag)
 	case k != job:
 		r.id = c.say(string(k) + " " + r.tag)
 	}
