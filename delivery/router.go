@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 // shutdownGrace is how long a call in flight may go on once Run's context has ended.
@@ -148,7 +149,8 @@ func (r *Router) stopped() bool {
 }
 
 // Post commits p to the outbox and returns; it is sent in the background.
-// Posting the same Key to the same chat again does nothing.
+// Posting the same Key to the same chat again does nothing. A file for a local
+// chat is waited for, since its listener may leave as soon as the turn has ended.
 func (r *Router) Post(ctx context.Context, p Post) error {
 	parts := r.Compose(p)
 	if len(parts) == 0 {
@@ -158,6 +160,9 @@ func (r *Router) Post(ctx context.Context, p Post) error {
 		return err
 	}
 	r.Wake(p.Chat)
+	if p.File != nil && local.Is(p.Chat.Platform) {
+		return r.Drain(ctx, p.Chat)
+	}
 	return nil
 }
 

@@ -1,0 +1,96 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+func TestWrapBreaksWhereAReaderWould(t *testing.T) {
+	for text, want := range map[string][]string{
+		"the quick brown fox":   {"the quick", "brown fox"},
+		"ok 今天天气很好":             {"ok 今天天", "气很好"},
+		"今天天气好。再见":              {"今天天气", "好。再见"},
+		"/a/long/path/to\n\n x": {"/a/long/pa", "th/to", "", " x"},
+	} {
+		if got := wrap(text, 10); !slices.Equal(got, want) {
+			t.Errorf("wrap(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzWrapFitsAndLosesNothing(f *testing.F) {
+	f.Add("ok 今天，天气 very   good 👍🏽 é", uint8(5))
+	f.Fuzz(func(t *testing.T, text string, width uint8) {
+		if text = strings.ToValidUTF8(text, ""); strings.ContainsFunc(text, unicode.IsControl) {
+			return
+		}
+		rows := wrap(text, int(width)+2)
+		if strings.ReplaceAll(strings.Join(rows, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Errorf("%q became %q", text, rows)
+		}
+		for _, row := range rows {
+			used, count := 0, 0
+			for _, w := range characters(row) {
+				used, count = used+w, count+1
+			}
+			if used > int(width)+2 && count > 1 {
+				t.Errorf("%q is wider than %d", row, int(width)+2)
+			}
+		}
+	})
+}
+
+func TestViewFitsAnyTerminal(t *testing.T) {
+	m := newModel(Chat{Name: "main", Plain: ansi.Strip})
+	long := strings.Repeat("电量 is 82% ", 30)
+	for _, kind := range []feed.Kind{feed.Started, feed.Thinking, feed.Calling, feed.Writing} {
+		m.Update(event{Event: feed.Event{Kind: kind, Text: long}})
+	}
+	m.Update(tea.PasteMsg{Content: long})
+	for width := minWidth; width < 90; width++ {
+		for _, height := range []int{minHeight, 7, 30} {
+			m.showPanel = !m.showPanel
+			m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+			view := m.View()
+			rows := strings.Split(view.Content, "\n")
+			tooWide := slices.ContainsFunc(rows, func(row string) bool { return ansi.StringWidthWc(row) > width })
+			if len(rows) != height || tooWide || view.Cursor.X >= width || view.Cursor.Y >= height {
+				t.Fatalf("at %dx%d, with the cursor at %v:\n%s", width, height, view.Cursor.Position, view.Content)
+			}
+		}
+	}
+}
+
+func TestNewTextDoesNotMoveWhatIsBeingRead(t *testing.T) {
+	p := pane{width: 20, height: 2}
+	p.add(entry{text: "a\nb\nc"})
+	p.scroll(-1)
+	p.add(entry{text: "d"})
+	if got := p.view(); !slices.Equal(got, []string{"  a", "  b"}) {
+		t.Errorf("view = %q", got)
+	}
+}
+
+func TestFilesStayInTheirFolderAndAreNeverOverwritten(t *testing.T) {
+	dir, now := t.TempDir(), time.Now()
+	names := []string{"a.txt", "a.txt", "../../a.txt", "..", "", `c:\x`, strings.Repeat("长", 300) + ".png"}
+	for _, name := range names {
+		if _, err := save(dir, platforms.File{Name: name, Data: []byte(name)}, now); err != nil {
+			t.Error(err)
+		}
+	}
+	if saved, _ := filepath.Glob(dir + string(os.PathSeparator) + "*"); len(saved) != len(names) {
+		t.Errorf("saved %q", saved)
+	}
+}
