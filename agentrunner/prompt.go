@@ -99,7 +99,7 @@ func (t *turn) hear(ctx context.Context) (string, error) {
 			return "", err
 		}
 		// This line shows the user what was heard, and keeps it in the history.
-		t.req.Turn.Progress(Progress{Kind: Calling, Text: "transcribe: " + t.mask(words), Model: chain.Model().Ref})
+		t.req.Turn.Progress(Progress{Kind: Calling, Text: "transcribe: " + t.mask(words), Model: chain.Model().Ref, Tool: "transcribe"})
 		text = paragraphs(text, cmp.Or(words, "[A voice message with no words in it.]"))
 	}
 	return text, nil

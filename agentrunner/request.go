@@ -75,7 +75,7 @@ type ProgressKind int
 
 // The kinds of progress.
 const (
-	// Calling is a tool call that is about to start; Text sums it up.
+	// Calling is a tool call that is about to start; Text sums it up for a person.
 	Calling ProgressKind = iota
 	// Thinking is the current model call's reasoning so far.
 	Thinking
@@ -88,6 +88,8 @@ type Progress struct {
 	Kind  ProgressKind
 	Text  string
 	Model string
+	// Tool is the name of the tool that is Calling, as the model spells it.
+	Tool string
 }
 
 // Usage is what one model call took.

@@ -128,7 +128,7 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 		case call.Malformed:
 			out = failed("Not run: the arguments were not a JSON object.")
 		default:
-			t.req.Turn.Progress(Progress{Kind: Calling, Text: t.describe(call), Model: t.chain.Model().Ref})
+			t.req.Turn.Progress(Progress{Kind: Calling, Text: t.describe(call), Model: t.chain.Model().Ref, Tool: call.Name})
 			out = t.invoke(ctx, call.Name, call.Args, 0)
 		}
 		if ctx.Err() != nil {
