@@ -52,7 +52,7 @@ func consoleNeedsAnAdminToken(t *testing.T, browser context.Context, h *harness)
 	}
 	p.typeIn("#token", h.api+"\r")
 	p.see("needs admin")
-	p.typeIn("#token", " "+h.admin+"\r")
+	p.typeIn("#token", " #token="+h.admin+"\r")
 	p.see("a private matter")
 
 	if err := h.Guard.RevokeToken(h.ctx, "admin"); err != nil {

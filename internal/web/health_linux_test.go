@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"os"
 	"syscall"
 	"testing"
 
@@ -16,11 +17,13 @@ func TestHealthFailsWhileTheDiskRefusesWrites(t *testing.T) {
 			t.Fatal(wait)
 		}
 	}
+	// The log of writes cannot grow, and smaller files still can.
+	full := uint64(must(os.Stat(h.Config.Home.DB() + "-wal")).Size())
 	var usual syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
 		t.Fatal(err)
 	}
-	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1, Max: usual.Max}); err != nil {
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: full, Max: usual.Max}); err != nil {
 		t.Fatal(err)
 	}
 	_, refused := h.Guard.CreateToken(h.ctx, "lost", access.ScopeAPI, nil)

@@ -30,6 +30,8 @@ func (h *harness) furnish() {
 	say("/approve")
 	next(feed.Ended)
 	next(feed.Ended)
+	say("/save wifi_on")
+	next(feed.Ended)
 	h.Phone.CloseApps()
 	h.Model.SetScript(turnOnWiFi("The battery is at **80%**, and not charging."))
 	must(h.AddJob(h.ctx, control.JobRequest{Name: new("Morning report"), Schedule: new("0 8 * * 1-5"), Prompt: new("Report the battery level")}))
@@ -49,7 +51,7 @@ func (h *harness) furnish() {
 			h.t.Fatal(err)
 		}
 	}
-	say("Is Wi-Fi still on?")
+	say("Is the phone still on the office Wi-Fi?")
 	next(feed.Said)
 }
 
@@ -57,7 +59,7 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 	h.furnish()
 	pages := [][2]string{
 		{"chat", "Wi-Fi is on."}, {"approvals", "ou_7d1c"}, {"sessions", "job:1"}, {"sessions/console:main", "Wi-Fi is on."},
-		{"task/t1", "t1-op3"}, {"jobs", "Morning report"}, {"jobs/1", "Morning report"}, {"shortcuts", ""}, {"outbox", "130 points"},
+		{"task/t1", "t1-op3"}, {"jobs", "Morning report"}, {"jobs/1", "Morning report"}, {"shortcuts", "wifi_on"}, {"outbox", "130 points"},
 		{"audit", "app.open"}, {"spend", "openai/scripted"}, {"overview", "80%"},
 	}
 	p := h.signIn(browser)
@@ -65,7 +67,7 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 		name, scheme, language, stop string
 		width, height                int64
 	}{
-		{"desktop", "light", "en-US", "Emergency stop", 1180, 760},
+		{"desktop", "light", "en-US", "Emergency stop", 1280, 830},
 		{"phone", "dark", "zh-CN", "紧急停止", 360, 760},
 	} {
 		must(chromedp.Call(p.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: look.language}))

@@ -4,7 +4,8 @@ const retryMillis = 2000;
 
 export const token = {
   get: () => sessionStorage.getItem("token"),
-  set: (value) => sessionStorage.setItem("token", value),
+  // What is pasted may be a whole link, or have spaces and quotes round it.
+  set: (text) => sessionStorage.setItem("token", text.match(/hmd_\w+/)?.[0] ?? "malformed"),
   clear: () => sessionStorage.removeItem("token"),
 };
 
@@ -14,11 +15,13 @@ export const emit = (name, detail) => bus.dispatchEvent(new CustomEvent(name, { 
 export const on = (name, listener, signal) => bus.addEventListener(name, (e) => listener(e.detail), { signal });
 
 async function request(path, options) {
-  const response = await fetch(`api/${path}`, { ...options, headers: { Authorization: `Bearer ${token.get()}` } });
+  const sent = token.get();
+  const response = await fetch(`api/${path}`, { ...options, headers: { Authorization: `Bearer ${sent}` } });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
   const error = new Error(body.error ?? `${response.status} ${response.statusText}`);
-  if (response.status === 401 || response.status === 403) emit("denied", error);
+  // The refusal of an old token must not sign out a new one.
+  if ((response.status === 401 || response.status === 403) && sent === token.get()) emit("denied", error);
   throw error;
 }
 

@@ -11,7 +11,7 @@ let current = new AbortController();
 function takeToken() {
   const given = new URLSearchParams(location.hash.slice(1)).get("token");
   if (given === null) return false;
-  token.set(given.replace(/[^\w-]/g, ""));
+  token.set(given);
   history.replaceState(null, "", "#/overview");
   return true;
 }

@@ -8,14 +8,13 @@ export function signInForm(problem, done) {
   const input = h("input", { id: "token", type: "password", autocomplete: "off", placeholder: "hmd_…", required: true, autofocus: true });
   function onsubmit(event) {
     event.preventDefault();
-    // A pasted token may bring spaces or quotes along.
-    token.set(input.value.replace(/[^\w-]/g, ""));
+    token.set(input.value);
     done();
   }
   return h("main.signin", {}, h("form.card", { onsubmit },
     h("h1.brand", {}, h("img", { src: "console/icon.svg", alt: "" }), "hermesd"),
-    h("p", {}, t("The console needs an admin token. Make one on the gateway's machine:")),
-    h("pre", {}, "hermesd token create console --scope admin"),
+    h("p", {}, t("The console needs an admin token. For a link that signs you in, run this where the gateway runs:")),
+    h("pre", {}, "hermesd console"),
     problem && h("p.alert.bad", { role: "alert" }, prose(problem)),
     h("label", { for: "token" }, t("Token")),
     input,

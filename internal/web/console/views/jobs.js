@@ -31,7 +31,7 @@ const jobTable = (list) => table(list, [
 
 const runTable = (runs) => table(runs, [
   [t("Due"), (run) => when(run.due), "tight"],
-  [t("Result"), (run) => [badge(run.result), note(run.detail)]],
+  [t("Result"), (run) => [badge(run.result), note(prose(run.detail ?? ""))]],
   [t("Delivery"), (run) => [run.delivery && badge(run.delivery), note(run.deliveryError)]],
   [t("Task"), (run) => run.task && link("task", run.task), "tight"],
 ], t("It has not run yet."));

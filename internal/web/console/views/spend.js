@@ -10,8 +10,8 @@ import { t } from "../words.js";
 const days = 30;
 const dearest = 10;
 
-const breakdown = (title, rows) => card("", table(rows.slice(0, dearest), [
-  [title, (row) => row.name, "lead"],
+const breakdown = (title, rows) => card(title, table(rows.slice(0, dearest), [
+  [t("Name"), (row) => row.name, "lead"],
   [t("Model calls"), (row) => count(row.calls), "tight"],
   [t("Tokens"), (row) => count(row.promptTokens + row.completionTokens), "tight"],
   [t("Cost"), (row) => yuan(row.yuan), "tight"],
@@ -23,5 +23,5 @@ export const spend = (signal) => live(signal, () => call("stats", { days }), ({ 
       figure(t("Cost"), yuan(total.yuan)), figure(t("Model calls"), count(total.calls)),
       figure(t("Tokens in"), count(total.promptTokens)), figure(t("Tokens out"), count(total.completionTokens))),
     plot(by.byDay, days)),
-  total.calls > 0 && [breakdown(t("Model"), by.byModel), breakdown(t("Session"), by.bySession), breakdown(t("Route"), by.byRoute)],
+  total.calls > 0 && [breakdown(t("By model"), by.byModel), breakdown(t("By session"), by.bySession), breakdown(t("By route"), by.byRoute)],
 ]);

@@ -1,0 +1,57 @@
+package web
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+)
+
+// found returns each match of pattern as its groups, joined by spaces.
+func found(pattern, text string) (matches []string) {
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		matches = append(matches, strings.Join(m[1:], " "))
+	}
+	slices.Sort(matches)
+	return slices.Compact(matches)
+}
+
+func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
+	h := newHarness(t, turnOnWiFi("hi"))
+	manual := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))))
+	placeholders := strings.NewReplacer("{$}", "", "{file...}", "FILE", "{operation...}", "OPERATION")
+	var routes []string
+	for _, rt := range (&server{Service: h.Service}).routes() {
+		routes = append(routes, placeholders.Replace(rt.pattern)+" "+cmp.Or(string(rt.scope), "open"))
+	}
+	slices.Sort(routes)
+	if listed := found("(?m)^\\| `([A-Z]+ /\\S*)` \\| (\\w+) \\|", manual); !slices.Equal(listed, routes) {
+		t.Errorf("the manual has\n%q, and the server\n%q", listed, routes)
+	}
+	metrics := found(`# TYPE (\w+)`, h.do("GET /metrics", h.api, "").body)
+	if listed := found("`((?:hermesd|go|process)_\\w+)`", manual); !slices.Equal(listed, metrics) {
+		t.Errorf("the manual has\n%q, and the server\n%q", listed, metrics)
+	}
+}
+
+func TestEveryWordOfTheConsoleHasItsChinese(t *testing.T) {
+	var scripts strings.Builder
+	for _, name := range slices.Concat(must(fs.Glob(consoleFiles, "console/*.js")), must(fs.Glob(consoleFiles, "console/views/*.js"))) {
+		scripts.Write(must(consoleFiles.ReadFile(name)))
+	}
+	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must(consoleFiles.ReadFile("console/chinese.js")))
+	if len(words) == 0 {
+		t.Fatal("no word was found")
+	}
+	for _, word := range words {
+		if !strings.Contains(chinese, word+": ") {
+			t.Errorf("chinese.js lacks %s", word)
+		}
+	}
+}
