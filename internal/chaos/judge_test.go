@@ -105,7 +105,7 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 	var latest *request
 	questions := map[string]bool{}
 	for _, p := range posts {
-		r, named := byID[p.replyTo], t.named(p.text)
+		r, named := byID[p.replyTo], t.named(p.text[:min(len(p.text), 700)]) // each line of a long reply has its tag
 		if r == nil {
 			r = named
 		}

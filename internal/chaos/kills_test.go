@@ -123,7 +123,7 @@ func (s *scene) strike(b blow) {
 		limit = b.delay
 	}
 	for end, alive := time.After(limit), true; alive; {
-		pause := 500 * time.Millisecond
+		pause := time.Second
 		if len(pauses) > 0 {
 			pause = pauses[0]
 		}
@@ -152,6 +152,18 @@ func (s *scene) strike(b blow) {
 	}
 }
 
+// breatherEvery keeps the backlog short. In a long one nearly every turn is stopped or killed three times.
+const breatherEvery = 15
+
+func (s *scene) breathe() {
+	p := s.start(nil)
+	if v := s.settle(p); len(v.violations) > 0 {
+		s.report(v)
+		s.t.FailNow()
+	}
+	s.stop(p)
+}
+
 func (s *scene) report(v verdict) {
 	s.t.Helper()
 	summary := fmt.Sprintf("seed %d, %d kills, %d requests", *seed, len(s.kills), len(s.asked()))
@@ -175,7 +187,10 @@ func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 			s, p := newScene(t, feishusim.Options{NoRedelivery: half == 1}, uint64(half))
 			s.startTicker()
 			s.stop(p)
-			for _, b := range s.plan(half, (*kills+half)/2) {
+			for i, b := range s.plan(half, (*kills+half)/2) {
+				if i%breatherEvery == breatherEvery-1 {
+					s.breathe()
+				}
 				s.strike(b)
 			}
 			s.report(s.finish())

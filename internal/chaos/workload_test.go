@@ -129,7 +129,7 @@ func (s *scene) nextStep(call modelsim.Request) modelsim.Reply {
 	r, step := s.named(call.Prompt()), len(call.Results())
 	switch {
 	case len(call.Tools) == 0: // a summary or notes
-		return modelsim.Say("Nothing of note.")
+		return modelsim.Say("NONE")
 	case r == nil:
 		return modelsim.Say(fmt.Sprint("Tick ", s.ticks.Add(1)))
 	case r.kind == slow:
