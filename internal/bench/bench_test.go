@@ -1,0 +1,59 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestEveryMeasurementGivesItsRows(t *testing.T) {
+	b, err := build(t.Context(), t.TempDir(), scale{
+		rounds: 1, turnsARound: 2, chats: 4, passingChats: 8, storedMessages: 50, jobs: 5, rest: 100 * time.Millisecond, quiet: 200 * time.Millisecond,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shortSoak := measurement{"soak", func(b *bench, ctx context.Context) ([]row, error) { return b.soak(ctx, 5, 0) }}
+	for _, m := range append(slices.Clone(measurements), shortSoak) {
+		if m.name == "linear" {
+			continue // it would run other packages' benchmarks
+		}
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			var table strings.Builder
+			if err := b.report(t.Context(), &table, []measurement{m}); err != nil && !errors.Is(err, errMissed) {
+				t.Fatal(err)
+			}
+			if !strings.Contains(table.String(), "| met |") && !strings.Contains(table.String(), "| **missed** |") {
+				t.Errorf("no verdict in:\n%s", &table)
+			}
+		})
+	}
+}
+
+func TestALeakIsNotFlat(t *testing.T) {
+	if flat("", []float64{40, 41, 43, 45, 47, 49, 51, 53}, 3).met {
+		t.Error("a steady rise counts as flat")
+	}
+	if !flat("", []float64{20, 30, 40, 41, 40, 70, 41, 42}, 3).met {
+		t.Error("warming up, or one spike, counts as a leak")
+	}
+}
+
+func TestGrowthComparesTheBestTimesOfTwoSizes(t *testing.T) {
+	got := timeGrowth(`goos: linux
+BenchmarkStrip/a/10-2   5  150 ns/op  1 MB/s
+BenchmarkStrip/a/10-2   5  100 ns/op  1 MB/s
+BenchmarkStrip/a/100-2  5  1000 ns/op  1 MB/s
+BenchmarkStrip/b/10-2   5  100 ns/op  1 MB/s
+BenchmarkStrip/b/100-2  5  10000 ns/op  1 MB/s
+PASS`)
+	if want := []float64{10, 100}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

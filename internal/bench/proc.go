@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// field returns what follows a name and a colon in a file of /proc.
+func field(path, name string) string {
+	text, _ := os.ReadFile(path) // the caller finds the field missing
+	for line := range strings.Lines(string(text)) {
+		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == name {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+func hardware() string {
+	return fmt.Sprintf("%d × %s, %s/%s, %s", runtime.NumCPU(), cmp.Or(field("/proc/cpuinfo", "model name"), "CPU"), runtime.GOOS, runtime.GOARCH, runtime.Version())
+}
+
+func (s *stage) proc(name string) string { return fmt.Sprintf("/proc/%d/%s", s.process.PID(), name) }
+
+// rss is in MiB, and includes the pages of the binary itself.
+func (s *stage) rss() (float64, error) {
+	kib, err := strconv.ParseFloat(strings.TrimSuffix(field(s.proc("smaps_rollup"), "Rss"), " kB"), 64)
+	if err != nil {
+		return 0, s.explain(fmt.Errorf("read %s: %w", s.proc("smaps_rollup"), err))
+	}
+	return kib / 1024, nil
+}
+
+// switches counts the times that any thread has gone to sleep.
+func (s *stage) switches() (total int, err error) {
+	threads, _ := filepath.Glob(s.proc("task/*/status")) // the pattern is well formed
+	for _, path := range threads {
+		n, _ := strconv.Atoi(field(path, "voluntary_ctxt_switches")) // the thread may have ended
+		total += n
+	}
+	if total == 0 {
+		return 0, s.explain(fmt.Errorf("no context switches in %s", s.proc("task")))
+	}
+	return total, nil
+}
+
+func (s *stage) descriptors() (int, error) {
+	open, err := os.ReadDir(s.proc("fd"))
+	return len(open), err
+}
+
+// startedAProcess sees a child that is alive, and the page faults of one that has been waited for.
+func (s *stage) startedAProcess() (bool, error) {
+	const childFaults = 8 // cminflt, counted from the field after the name
+	stat, err := os.ReadFile(s.proc("stat"))
+	if err != nil {
+		return false, err
+	}
+	if strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))[childFaults] != "0" {
+		return true, nil
+	}
+	all, err := filepath.Glob("/proc/[0-9]*/status")
+	for _, path := range all {
+		if field(path, "PPid") == strconv.Itoa(s.process.PID()) {
+			return true, nil
+		}
+	}
+	return false, err
+}
