@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -25,6 +26,14 @@ func TestWrapBreaksWhereAReaderWould(t *testing.T) {
 	} {
 		if got := wrap(text, 10); !slices.Equal(got, want) {
 			t.Errorf("wrap(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestRowThatJustFitsIsNotCut(t *testing.T) {
+	for _, row := range wrap("⚠️ 已经帮你打开了", 10) {
+		if got := fit(row, 10); !strings.HasPrefix(got, row) {
+			t.Errorf("%q became %q", row, got)
 		}
 	}
 }
@@ -47,6 +56,17 @@ func FuzzWrapFitsAndLosesNothing(f *testing.F) {
 			if used > int(width)+2 && count > 1 {
 				t.Errorf("%q is wider than %d", row, int(width)+2)
 			}
+		}
+	})
+}
+
+func FuzzLineIsTextOrAnError(f *testing.F) {
+	f.Add([]byte("\ufeff __INTERRUPT__\r\n"))
+	f.Add([]byte("h\x00i\x00\xff"))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		m := parseLine(line)
+		if !utf8.ValidString(m.text) || m.text == interruptLine || m.err != nil && m.text != "" {
+			t.Errorf("%q became %+v", line, m)
 		}
 	})
 }

@@ -47,7 +47,10 @@ func wrap(text string, width int) (rows []string) {
 
 // fit cuts or pads a row to exactly width columns.
 func fit(row string, width int) string {
-	row = ansi.TruncateWc(row, width, "…")
+	// TruncateWc alone also cuts a row that just fits, if it has an emoji such as ⚠️.
+	if ansi.StringWidthWc(row) > width {
+		row = ansi.TruncateWc(row, width, "…")
+	}
 	return row + strings.Repeat(" ", max(width-ansi.StringWidthWc(row), 0))
 }
 
