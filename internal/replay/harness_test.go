@@ -236,7 +236,7 @@ func (m *model) spend() { m.Turn.Spent(agentrunner.Usage{PromptTokens: 900, Comp
 
 func (m *model) call(tool, args string) *model {
 	m.spend()
-	m.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Text: strings.ReplaceAll(tool, ".", "_") + " " + args})
+	m.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Tool: strings.ReplaceAll(tool, ".", "_")})
 	m.last = must(m.session.Call(m.ctx, tool, json.RawMessage(cmp.Or(args, "{}"))))
 	return m
 }

@@ -126,7 +126,7 @@ func (t *turn) runNamed(ctx context.Context, command string) (string, error) {
 }
 
 func (t *turn) play(ctx context.Context, s *shortcuts.Shortcut, args json.RawMessage) (string, error) {
-	t.watch.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Text: shortcuts.ToolPrefix + s.Name})
+	t.watch.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Text: "run shortcut " + s.Name, Tool: strings.ReplaceAll(s.Tool(), ".", "_")})
 	session := t.Phone.Session(t.req.Turn.MCP())
 	res, err := session.Call(ctx, s.Tool(), args)
 	session.Close()

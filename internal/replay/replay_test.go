@@ -126,6 +126,21 @@ func TestActionUnderAConditionIsLeftToTheModel(t *testing.T) {
 	h.tapped()
 }
 
+func TestLongPressIsNotReplayedAsATap(t *testing.T) {
+	t.Parallel()
+	h := start(t)
+	h.teach("Hold Bob", func(m *model) string {
+		m.open(phonesim.Messages)
+		at, _ := h.phone.Find("Bob")
+		m.call("ui.tap", fmt.Sprintf(`{"x":%d,"y":%d,"long_press":true}`, at.X, at.Y))
+		return "Held."
+	})
+	h.say("Hold Bob")
+	if actions := h.phone.Actions(); len(actions) != 2 || actions[1].Kind != phonesim.LongPress {
+		t.Errorf("did %q", h.phone.Log())
+	}
+}
+
 func TestSwitchStepNeverTurnsItBack(t *testing.T) {
 	t.Parallel()
 	h := start(t)

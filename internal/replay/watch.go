@@ -36,7 +36,7 @@ func (w *watch) Steering() []string {
 
 func (w *watch) Progress(p agentrunner.Progress) {
 	// Loading a tool or a skill tells the model how, and nothing about today.
-	if tool, _, _ := strings.Cut(p.Text, " "); p.Kind == agentrunner.Calling && !isPhoneTool(tool) && tool != "load_tools" && !strings.Contains(tool, "skill") {
+	if p.Kind == agentrunner.Calling && !isPhoneTool(p.Tool) && p.Tool != "load_tools" && !strings.Contains(p.Tool, "skill") {
 		w.note(func() { w.consulted = true })
 	}
 	w.Turn.Progress(p)

@@ -42,7 +42,7 @@ const (
 
 // stepTools gives the arguments of each tool that a step may use; ! marks one that is required.
 var stepTools = map[string]string{
-	ToolOpen: "package_name!", ToolTap: "long", ToolClick: "text!", ToolType: "text! clear", ToolPress: "key!",
+	ToolOpen: "package_name!", ToolTap: "long_press", ToolClick: "text!", ToolType: "text! clear", ToolPress: "key!",
 	ToolScroll: "direction", ToolRead: "label! at number", ToolStatus: "field", toolWait: "text! gone timeout_ms",
 	toolLook: "", "app.stop": "package_name!", "app.start_activity": "action data component", "app.install": "path!",
 	"app.get_current_activity": "", "app.list": "", "file.check_exists": "path!", "sensor.read": "name",
@@ -112,7 +112,7 @@ type Args struct {
 	Package   string    `json:"package_name,omitempty"`
 	Text      string    `json:"text,omitempty"`
 	Clear     bool      `json:"clear,omitempty"`
-	Long      bool      `json:"long,omitempty"`
+	Long      bool      `json:"long_press,omitempty"`
 	Key       phone.Key `json:"key,omitempty"`
 	Direction string    `json:"direction,omitempty"`
 	Field     string    `json:"field,omitempty"`
@@ -245,7 +245,7 @@ func checkArgs(s Step) string {
 func choicesOf(arg string) (choices []string) {
 	var texts []string
 	switch arg {
-	case "long", "clear", "number", "gone", "flash":
+	case "long_press", "clear", "number", "gone", "flash":
 		return []string{"true", "false"}
 	case "key":
 		for _, key := range phone.Keys() {
