@@ -47,7 +47,7 @@ func (a *Agent) Compact(ctx context.Context, sessionKey string) (turns int, err 
 	return len(history), nil
 }
 
-func exchanges(turns []store.Turn) []Exchange {
+func exchanges(turns []store.PastTurn) []Exchange {
 	out := make([]Exchange, len(turns))
 	for i, t := range turns {
 		out[i] = Exchange{ID: t.ID, User: t.Text, Reply: t.Reply, Tools: t.Tools}

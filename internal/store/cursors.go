@@ -33,7 +33,8 @@ func (s *Store) AdvanceCursor(ctx context.Context, c Cursor) error {
 }
 
 func advanceCursor(tx *gorm.DB, c Cursor) error {
-	return tx.Exec(`INSERT INTO cursors (platform, account, chat_id, thread, in_group, message_id, sent_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+	_, err := exec(tx, nil, `INSERT INTO cursors (platform, account, chat_id, thread, in_group, message_id, sent_at) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET message_id = excluded.message_id, sent_at = excluded.sent_at WHERE excluded.sent_at >= sent_at`,
-		c.Chat.Platform, c.Chat.Account, c.Chat.ID, c.Chat.Thread, c.InGroup, c.MessageID, c.SentAt).Error
+		c.Chat.Platform, c.Chat.Account, c.Chat.ID, c.Chat.Thread, c.InGroup, c.MessageID, c.SentAt)
+	return err
 }

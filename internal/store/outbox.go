@@ -2,11 +2,12 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 )
 
 // A PartState is where a part of a reply stands.
@@ -67,22 +68,40 @@ func insertParts(tx *gorm.DB, turnID int64, parts []Part) error {
 		if p.State == "" {
 			p.State = PartPending
 		}
-		p.CreatedAt = Now()
-		if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&p).Error; err != nil {
+		buttons, err := json.Marshal(p.Buttons)
+		if err != nil {
+			return err
+		}
+		_, err = exec(tx, nil, "INSERT INTO outbox ("+partColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+			p.Key, p.TurnID, p.Chat.Platform, p.Chat.Account, p.Chat.ID, p.Chat.Thread, p.ReplyTo, p.Lang, p.Text,
+			sql.NullString{String: string(buttons), Valid: p.Buttons != nil}, p.FileName, p.FileMIME, p.FileData,
+			p.State, p.Attempts, p.UnsureSince, p.Error, Now())
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+const partColumns = `key, turn_id, platform, account, chat_id, thread, reply_to, lang, text,
+	buttons, file_name, file_mime, file_data, state, attempts, unsure_since, error, created_at`
+
+// fields are id and partColumns.
+func (p *Part) fields() []any {
+	return []any{
+		&p.ID, &p.Key, &p.TurnID, &p.Chat.Platform, &p.Chat.Account, &p.Chat.ID, &p.Chat.Thread, &p.ReplyTo, &p.Lang, &p.Text,
+		jsonColumn[[]Button]{&p.Buttons}, &p.FileName, &p.FileMIME, &p.FileData, &p.State, &p.Attempts, &p.UnsureSince, &p.Error, &p.CreatedAt,
+	}
+}
+
 // The queries below repeat "state <> 'SENT'" so that SQLite may use the index
 // of unsent parts, which stays small however large the table grows.
 
 // PendingParts returns up to limit of a chat's waiting parts, in order, from all its threads.
-func (s *Store) PendingParts(ctx context.Context, chat Chat, limit int) (parts []Part, err error) {
-	err = s.read(ctx).Raw(`SELECT * FROM outbox INDEXED BY outbox_unsent
-		WHERE state <> 'SENT' AND platform = ? AND account = ? AND chat_id = ? AND state = 'PENDING' ORDER BY id LIMIT ?`,
-		chat.Platform, chat.Account, chat.ID, limit).Scan(&parts).Error
+func (s *Store) PendingParts(_ context.Context, chat Chat, limit int) (parts []Part, err error) {
+	parts, err = query(s.reader, (*Part).fields, "SELECT id, "+partColumns+` FROM outbox INDEXED BY outbox_unsent
+		WHERE state <> 'SENT' AND platform = ? AND account = ? AND chat_id = ? AND state = 'PENDING' ORDER BY id LIMIT +?`,
+		chat.Platform, chat.Account, chat.ID, limit)
 	return parts, wrap("list pending parts", err)
 }
 
@@ -105,9 +124,10 @@ func (s *Store) RecoverOutbox(ctx context.Context, started Millis) (chats []Chat
 // part. The content of a file goes once it is sent.
 func (s *Store) RecordAttempt(ctx context.Context, p Part) error {
 	return s.write(ctx, "record attempt", func(tx *gorm.DB) error {
-		return changed(tx.Exec(`UPDATE outbox SET state = ?, attempts = ?, unsure_since = ?, error = ?,
+		_, err := exec(tx, ErrStale, `UPDATE outbox SET state = ?, attempts = ?, unsure_since = ?, error = ?,
 			file_data = CASE WHEN ? THEN NULL ELSE file_data END WHERE id = ? AND state = 'PENDING'`,
-			p.State, p.Attempts, p.UnsureSince, p.Error, p.State == PartSent, p.ID), ErrStale)
+			p.State, p.Attempts, p.UnsureSince, p.Error, p.State == PartSent, p.ID)
+		return err
 	})
 }
 

@@ -33,12 +33,17 @@ type Session struct {
 }
 
 // Session returns the named session, which is empty if it is new.
-func (s *Store) Session(ctx context.Context, key string) (session Session, err error) {
-	err = s.read(ctx).Raw(`SELECT wanted.key, history_from, summary, settings,
-		(SELECT lang FROM turns WHERE session = wanted.key ORDER BY id DESC LIMIT 1) AS lang,
-		(SELECT count(*) `+openTurns+`) AS open
-		FROM (SELECT ? AS key) AS wanted LEFT JOIN sessions USING (key)`, key, key).Scan(&session).Error
-	return session, wrap("read session", err)
+func (s *Store) Session(_ context.Context, key string) (Session, error) {
+	found, err := query(s.reader, func(s *Session) []any {
+		return []any{&s.Key, &s.HistoryFrom, &s.Summary, jsonColumn[Settings]{&s.Settings}, &s.Lang, &s.Open}
+	}, `SELECT wanted.key, coalesce(history_from, 0), coalesce(summary, ''), settings,
+		coalesce((SELECT lang FROM turns WHERE session = wanted.key ORDER BY id DESC LIMIT 1), ''),
+		(SELECT count(*) `+openTurns+`)
+		FROM (SELECT ? AS key) AS wanted LEFT JOIN sessions USING (key)`, key, key)
+	if err != nil {
+		return Session{}, wrap("read session", err)
+	}
+	return found[0], nil
 }
 
 // Configure changes a session's settings.
@@ -71,23 +76,33 @@ func (s *Store) Compact(ctx context.Context, key, summary string, through int64)
 // A History is what the agent is told of a session's past.
 type History struct {
 	Summary string
-	// Turns are oldest first, and hold only ID, Owner, Text, Reply and Tools.
-	Turns []Turn
+	// Turns are oldest first.
+	Turns []PastTurn
+}
+
+// A PastTurn is the part of a Turn that the history holds.
+type PastTurn struct {
+	ID                 int64
+	Text, Reply, Tools string
 }
 
 // inHistory selects the turns that ran.
 const inHistory = "kind <> 'command' AND ended_at <> 0 AND state <> 'REFUSED' AND tries > 0"
 
 // History returns a session's summary and its latest turns since.
-func (s *Store) History(ctx context.Context, key string, ownersOnly bool) (History, error) {
-	var session Session
-	db := s.read(ctx)
-	if err := db.Raw("SELECT history_from, summary FROM sessions WHERE key = ?", key).Scan(&session).Error; err != nil {
-		return History{}, wrap("read history", err)
+func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h History, err error) {
+	found, err := query(s.reader, func(s *Session) []any { return []any{&s.HistoryFrom, &s.Summary} },
+		"SELECT history_from, summary FROM sessions WHERE key = ?", key)
+	if err != nil {
+		return h, wrap("read history", err)
 	}
-	h := History{Summary: session.Summary}
-	err := db.Raw("SELECT id, owner, text, reply, tools FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT ?",
-		key, session.HistoryFrom, ownersOnly, HistoryTurns).Scan(&h.Turns).Error
+	var from int64
+	if len(found) > 0 {
+		from, h.Summary = found[0].HistoryFrom, found[0].Summary
+	}
+	h.Turns, err = query(s.reader, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools} },
+		"SELECT id, text, reply, tools FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT +?",
+		key, from, ownersOnly, HistoryTurns)
 	slices.Reverse(h.Turns)
 	return h, wrap("read history", err)
 }

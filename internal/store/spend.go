@@ -31,11 +31,11 @@ func (s *Store) AddSpend(ctx context.Context, spend ...Spend) error {
 
 func addSpend(tx *gorm.DB, spend []Spend) error {
 	for _, s := range spend {
-		err := tx.Exec(`INSERT INTO spend (day, session, route, model, calls, prompt_tokens, completion_tokens, yuan)
+		_, err := exec(tx, nil, `INSERT INTO spend (day, session, route, model, calls, prompt_tokens, completion_tokens, yuan)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
 			prompt_tokens = prompt_tokens + excluded.prompt_tokens,
 			completion_tokens = completion_tokens + excluded.completion_tokens, yuan = yuan + excluded.yuan`,
-			s.Day, s.Session, s.Route, s.Model, s.Calls, s.PromptTokens, s.CompletionTokens, s.Yuan).Error
+			s.Day, s.Session, s.Route, s.Model, s.Calls, s.PromptTokens, s.CompletionTokens, s.Yuan)
 		if err != nil {
 			return err
 		}

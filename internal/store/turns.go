@@ -3,12 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
 )
@@ -180,22 +180,45 @@ func insertTurn(tx *gorm.DB, t *Turn) error {
 	if t.SentAt == 0 {
 		t.SentAt = t.CreatedAt
 	}
-	return changed(tx.Clauses(clause.OnConflict{DoNothing: true}).Create(t), ErrDuplicate)
+	details, err := json.Marshal(t.Details)
+	if err != nil {
+		return err
+	}
+	res, err := exec(tx, ErrDuplicate, "INSERT INTO turns ("+turnColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+		t.Chat.Platform, t.Chat.Account, t.Chat.ID, t.Chat.Thread, t.MessageID, t.Session, t.Kind, t.State, t.Tries, t.JobID,
+		t.UserID, t.Owner, t.Lang, t.Text, string(details), t.Reply, t.Tools, t.SentAt, t.CreatedAt, t.EndedAt)
+	if err == nil {
+		t.ID, err = res.LastInsertId()
+	}
+	return err
+}
+
+const turnColumns = `platform, account, chat_id, thread, message_id, session, kind, state, tries, job_id,
+	user_id, owner, lang, text, details, reply, tools, sent_at, created_at, ended_at`
+
+// fields are id and turnColumns.
+func (t *Turn) fields() []any {
+	return []any{
+		&t.ID, &t.Chat.Platform, &t.Chat.Account, &t.Chat.ID, &t.Chat.Thread, &t.MessageID, &t.Session, &t.Kind, &t.State, &t.Tries, &t.JobID,
+		&t.UserID, &t.Owner, &t.Lang, &t.Text, jsonColumn[Details]{&t.Details}, &t.Reply, &t.Tools, &t.SentAt, &t.CreatedAt, &t.EndedAt,
+	}
 }
 
 // openTurns selects a session's queue. Without the hint SQLite would walk the session's whole history.
 const openTurns = "FROM turns INDEXED BY turns_open WHERE session = ? AND ended_at = 0 AND kind <> 'command'"
 
-func countOpen(db *gorm.DB, session string) (n int, err error) {
-	err = db.Raw("SELECT count(*) "+openTurns, session).Scan(&n).Error
-	return n, err
+func countOpen(db *gorm.DB, session string) (int, error) {
+	counts, err := query(db, func(n *int) []any { return []any{n} }, "SELECT count(*) "+openTurns, session)
+	if err != nil {
+		return 0, err
+	}
+	return counts[0], nil
 }
 
 // Claim starts the session's next turn, or returns the one that Accept started,
 // and reports whether more are waiting. With nothing to do it returns ErrNotFound.
 func (s *Store) Claim(ctx context.Context, session string) (t Turn, more bool, err error) {
-	var next []Turn
-	err = s.read(ctx).Raw("SELECT * "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 2", session).Scan(&next).Error
+	next, err := query(s.reader, (*Turn).fields, "SELECT id, "+turnColumns+" "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 2", session)
 	if err != nil || len(next) == 0 {
 		return t, false, wrap("claim", cmp.Or(err, ErrNotFound))
 	}
@@ -222,9 +245,9 @@ type Ending struct {
 func (s *Store) Finish(ctx context.Context, e Ending) error {
 	return s.write(ctx, "finish", func(tx *gorm.DB) error {
 		t := e.Turn
-		res := tx.Exec("UPDATE turns SET state = ?, reply = ?, tools = ?, ended_at = ? WHERE id = ? AND state = ?",
+		_, err := exec(tx, ErrStale, "UPDATE turns SET state = ?, reply = ?, tools = ?, ended_at = ? WHERE id = ? AND state = ?",
 			t.State, t.Reply, t.Tools, Now(), t.ID, TurnRunning)
-		if err := changed(res, ErrStale); err != nil {
+		if err != nil {
 			return err
 		}
 		if t.State == TurnHandedOver {
