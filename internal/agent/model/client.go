@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
@@ -33,6 +34,8 @@ type Client struct {
 
 	patience time.Duration // the longest silence of a provider; reasoning models take minutes
 	backoff  time.Duration // the first wait between attempts
+
+	lastTools atomic.Pointer[encodedTools]
 
 	mu      sync.Mutex
 	learned map[string]config.Model // by Ref: corrections from providers' refusals

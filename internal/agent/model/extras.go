@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -20,6 +21,8 @@ type fields map[string]json.RawMessage
 type extras struct {
 	body     fields
 	messages map[int]fields
+	// tools go round the library, which would encode every schema three times in each call.
+	tools json.RawMessage
 }
 
 // encode marshals this package's own types, whose raw parts were checked on the way in.
@@ -119,24 +122,38 @@ func joinDetails(pieces []json.RawMessage) []fields {
 
 // apply rewrites the request's body, if there is anything to add.
 func (x *extras) apply(req *http.Request) error {
-	if x.body == nil && x.messages == nil {
+	if x.body == nil && x.messages == nil && x.tools == nil {
 		return nil
 	}
-	var body fields
-	var messages []fields
-	if err := json.NewDecoder(req.Body).Decode(&body); err != nil {
+	data := make([]byte, req.ContentLength)
+	_, err := io.ReadFull(req.Body, data)
+	if err == nil && (x.body != nil || x.messages != nil) {
+		data, err = x.merge(data)
+	}
+	if err != nil {
 		return fmt.Errorf("extend request: %w", err)
 	}
+	if x.tools != nil {
+		data = slices.Concat(bytes.TrimSuffix(data, []byte("}")), []byte(`,"tools":`), x.tools, []byte("}"))
+	}
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
+	return nil
+}
+
+func (x *extras) merge(data []byte) ([]byte, error) {
+	var body fields
+	var messages []fields
+	if err := json.Unmarshal(data, &body); err != nil {
+		return nil, err
+	}
 	if err := json.Unmarshal(body["messages"], &messages); err != nil {
-		return fmt.Errorf("extend messages: %w", err)
+		return nil, err
 	}
 	for at, more := range x.messages {
 		maps.Copy(messages[at], more)
 	}
 	maps.Copy(body, x.body)
 	body["messages"] = encode(messages)
-	data := encode(body)
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
-	return nil
+	return encode(body), nil
 }

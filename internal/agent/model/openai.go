@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -29,6 +31,12 @@ func openAIClient(m Model, do doer) *openai.Client {
 
 func (c *Client) callOpenAI(ctx context.Context, m Model, req Request, d *draft) error {
 	wire, extras := openAIRequest(m, req)
+	if len(req.Tools) > 0 {
+		if err := allowTools(&wire); err != nil {
+			return err
+		}
+		extras.tools = c.openAITools(req.Tools)
+	}
 	client := openAIClient(m, func(r *http.Request) (*http.Response, error) {
 		if err := extras.apply(r); err != nil {
 			return nil, err
@@ -36,14 +44,6 @@ func (c *Client) callOpenAI(ctx context.Context, m Model, req Request, d *draft)
 		return c.stream(m, r)
 	})
 	stream, err := client.CreateChatCompletionStream(ctx, wire)
-	if errors.Is(err, openai.ErrReasoningToolsRequireResponses) {
-		// Such a model takes tools on this API only with reasoning off, if at all.
-		wire.ReasoningEffort = openai.ReasoningEffortNone
-		stream, err = client.CreateChatCompletionStream(ctx, wire)
-		if errors.Is(err, openai.ErrReasoningEffortUnsupported) {
-			return &failure{kind: noTools, message: err.Error()}
-		}
-	}
 	if err != nil {
 		return err
 	}
@@ -65,6 +65,45 @@ func (c *Client) callOpenAI(ctx context.Context, m Model, req Request, d *draft)
 	}
 }
 
+// allowTools turns reasoning off for a model that takes tools on this API only so, if at all.
+func allowTools(wire *openai.ChatCompletionRequest) error {
+	validator, withTools := openai.NewReasoningValidator(), *wire
+	withTools.Tools = []openai.Tool{{}}
+	if !errors.Is(validator.Validate(withTools), openai.ErrReasoningToolsRequireResponses) {
+		return nil
+	}
+	wire.ReasoningEffort = openai.ReasoningEffortNone
+	if err := validator.Validate(*wire); errors.Is(err, openai.ErrReasoningEffortUnsupported) {
+		return &failure{kind: noTools, message: err.Error()}
+	}
+	return nil
+}
+
+type encodedTools struct {
+	tools []Tool
+	json  json.RawMessage
+}
+
+// openAITools keeps the latest list encoded: it is most of a request, and seldom changes.
+func (c *Client) openAITools(tools []Tool) json.RawMessage {
+	same := func(a, b Tool) bool {
+		return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
+	}
+	if last := c.lastTools.Load(); last != nil && slices.EqualFunc(last.tools, tools, same) {
+		return last.json
+	}
+	wire := make([]openai.Tool, len(tools))
+	for i, t := range tools {
+		wire[i] = openai.Tool{
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
+		}
+	}
+	encoded := encode(wire)
+	c.lastTools.Store(&encodedTools{slices.Clone(tools), encoded})
+	return encoded
+}
+
 func openAIRequest(m Model, req Request) (openai.ChatCompletionRequest, *extras) {
 	wire, x := openai.ChatCompletionRequest{Model: m.ID}, &extras{}
 	if wantsCompletionTokens(m) {
@@ -76,13 +115,6 @@ func openAIRequest(m Model, req Request) (openai.ChatCompletionRequest, *extras)
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	wire.ReasoningEffort = x.think(m, req.Think)
-	wire.Tools = make([]openai.Tool, len(req.Tools))
-	for i, t := range req.Tools {
-		wire.Tools[i] = openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
-		}
-	}
 	wire.Messages = make([]openai.ChatCompletionMessage, 0, len(req.Messages)+1)
 	if system := req.system(); system != "" {
 		wire.Messages = append(wire.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: system})
