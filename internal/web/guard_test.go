@@ -104,7 +104,10 @@ func TestWrongPathsAndMethodsSayWhatIsRight(t *testing.T) {
 
 func TestTheFeedEndsWhenItsTokenIsRevoked(t *testing.T) {
 	h := newHarness(t, turnOnWiFi("hi"))
-	res := must(h.client.Do(h.request("GET /api/events", h.admin, "")))
+	res, err := h.client.Do(h.request("GET /api/events", h.admin, ""))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer res.Body.Close()
 	if err := h.Guard.RevokeToken(h.ctx, "admin"); err != nil {
 		t.Fatal(err)

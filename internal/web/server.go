@@ -86,7 +86,9 @@ func Serve(ctx context.Context, ln net.Listener, service *control.Service, log *
 	if srv.Shutdown(grace) != nil {
 		_ = srv.Close() // a client that reads nothing must not hold up the exit
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve HTTP: %w", err)
+	}
 	return nil
 }
 
