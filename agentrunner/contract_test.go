@@ -35,7 +35,7 @@ func TestToolCallsRunAndReasoningIsHandedBack(t *testing.T) {
 		if s := h.model.Stats(); prompt != s.InputTokens || completion != s.OutputTokens || turn.usage[0].Model != ref || s.Connections != 1 {
 			t.Errorf("usage = %+v, and the provider counted %+v", turn.usage, s)
 		}
-		for _, want := range []Progress{{Calling, `app_open {"x":1}`, ref, "app_open"}, {Thinking, "That is all.", ref, ""}, {Writing, "电量是 82%, and Set", ref, ""}} {
+		for _, want := range []Progress{{Calling, "open", ref, "app_open"}, {Thinking, "That is all.", ref, ""}, {Writing, "电量是 82%, and Set", ref, ""}} {
 			if !slices.Contains(turn.progress, want) {
 				t.Errorf("no progress %+v in %+v", want, turn.progress)
 			}

@@ -128,7 +128,8 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 		case call.Malformed:
 			out = failed("Not run: the arguments were not a JSON object.")
 		default:
-			t.req.Turn.Progress(Progress{Kind: Calling, Text: t.describe(call), Model: t.chain.Model().Ref, Tool: call.Name})
+			text := describe(call.Name, call.Args, t.opts.Config.Redact)
+			t.req.Turn.Progress(Progress{Kind: Calling, Text: text, Model: t.chain.Model().Ref, Tool: call.Name})
 			out = t.invoke(ctx, call.Name, call.Args, 0)
 		}
 		if ctx.Err() != nil {
@@ -141,15 +142,6 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 	}
 	t.conv.steps = append(t.conv.steps, s)
 	return nil
-}
-
-func (t *turn) describe(call model.Call) string {
-	const longest = 120
-	// What is typed may be a password, and this line is shown in the chat and stored.
-	if string(call.Args) == "{}" || call.Name == "ui_input_text" {
-		return call.Name
-	}
-	return call.Name + " " + head(t.opts.Config.Redact(string(call.Args)), longest)
 }
 
 func (t *turn) steered() bool {

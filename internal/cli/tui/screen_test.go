@@ -68,7 +68,7 @@ func TestPanelShowsThinkingAndToolsAtAnyWidth(t *testing.T) {
 	term.press("ponder" + enter)
 	term.see("Nearly full.", " tokens", "!The status has it.")
 	term.press(ctrlO)
-	term.see("Nearly full.", "The status has it.", "• ")
+	term.see("Nearly full.", "The status has it.", "• check the phone's status")
 	term.resize(40, 12)
 	term.see("The status has it.", "!Nearly full.")
 	term.press(ctrlO)

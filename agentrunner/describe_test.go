@@ -1,0 +1,35 @@
+package agentrunner
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
+	redact := strings.NewReplacer("sk-a-configured-key", "***").Replace
+	padding := strings.Repeat("x", longestArgument-6)
+	for _, c := range []struct{ tool, args, want string }{
+		{"ui_click_text", `{"text":"Checkout","match_mode":"exact"}`, `tap "Checkout"`},
+		{"ui_click_text", `{"text":"确认\n\u001b 订单"}`, `tap "确认 订单"`},
+		{"ui_click_text", `{"text":7}`, "tap"},
+		{"ui_tap", `{"ref":0,"long_press":true}`, "long-press item 0"},
+		{"ui_tap", `{"x":5,"y":9}`, "tap at 5, 9"},
+		{"ui_scroll", `{}`, "scroll down"},
+		{"app_open", `{"package_name":"com.android.settings"}`, "open Settings"},
+		{"app_open", `{"package_name":"com.tencent.mm"}`, "open com.tencent.mm"},
+		{"web_search", `{"query":"rain today"}`, `web search "rain today"`},
+		{"shortcut_check_in", `{"code":"hunter2"}`, "run shortcut check_in"},
+		{"ui_input_text", `{"text":"hunter2"}`, "type text"},
+		{"write_file", `{"path":"a.txt","content":"hunter2"}`, "write a.txt"},
+		{"web_fetch", `{"url":"https://me:hunter2@example.com/hunter2?key=hunter2"}`, "fetch example.com"},
+		{"config_set", `{"key":"timezone","value":"hunter2"}`, "config set timezone"},
+		{"exec", `{"command":"echo hunter2"}`, "run a command"},
+		{"vault__sign_in", `{"text":"hunter2","key":"hunter2"}`, "vault sign in"},
+		{"web_search", `{"query":"` + padding + `sk-a-configured-key and more"}`, `web search "` + padding + `*** an…"`},
+	} {
+		if got := describe(c.tool, json.RawMessage(c.args), redact); got != c.want {
+			t.Errorf("%s %s reads %q, want %q", c.tool, c.args, got, c.want)
+		}
+	}
+}
