@@ -1,9 +1,12 @@
 package gateway_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 )
 
@@ -33,4 +36,19 @@ func TestMissedStopSparesALaterMessage(t *testing.T) {
 	h, dm, missed := slowHistory(t, "/stop")
 	h.Discord.Say(dm, discordOwner, "wait")
 	contains(t, h.discordReply(dm, missed[0]), "Nothing of yours is running")
+}
+
+func TestStopThatComesAsTheTurnEndsIsStillAnswered(t *testing.T) {
+	ending, proceed := make(chan struct{}), make(chan struct{})
+	h := start(t, setup{agent: func(ctx context.Context, _ agentrunner.Request) (string, error) {
+		access.TaskFrom(ctx).OnEnd(func() { close(ending); <-proceed })
+		return "finished", nil
+	}})
+	turn := h.Feishu.DM(owner, "quick")
+	<-ending
+	stop := h.Feishu.DM(owner, "/stop")
+	must(t, h.Feishu.WaitAcked(h.ctx))
+	close(proceed)
+	equal(t, "the turn", h.reply(turn), "finished")
+	h.reply(stop) // fails on silence
 }

@@ -11,7 +11,8 @@ import (
 func stopped() *access.Halt { return &access.Halt{Kind: access.Stopped, Notice: notice.Stopped()} }
 
 // Stop ends the given open turns, running or waiting, and reports whether
-// their ends were stored before ctx was done.
+// their ends were stored before ctx was done and one of them says "Stopped".
+// None does if they all finished first.
 func (m *Manager) Stop(ctx context.Context, turns []store.Turn) bool {
 	var ends []chan struct{}
 	m.mu.Lock()
@@ -40,7 +41,8 @@ func (m *Manager) Stop(ctx context.Context, turns []store.Turn) bool {
 			return false
 		}
 	}
-	return true
+	said, err := m.opts.Store.AnyStopped(ctx, turns)
+	return said && err == nil
 }
 
 // Steer hands words to a running turn, and reports whether it was still listening.

@@ -275,6 +275,17 @@ func (s *Store) Queue(ctx context.Context, session string, chat Chat) (turns []T
 	return turns, wrap("list queue", err)
 }
 
+// AnyStopped reports whether one of the turns has ended by being stopped.
+func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
+	ids := make([]int64, len(turns))
+	for i, t := range turns {
+		ids[i] = t.ID
+	}
+	var n int64
+	err := s.read(ctx).Model(&Turn{}).Where("id IN ? AND state = ?", ids, TurnStopped).Count(&n).Error
+	return n > 0, wrap("find stopped turns", err)
+}
+
 // OpenTurns returns every turn that has not ended, oldest first.
 func (s *Store) OpenTurns(ctx context.Context) (turns []Turn, err error) {
 	err = s.read(ctx).Raw("SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 ORDER BY +id").Scan(&turns).Error
