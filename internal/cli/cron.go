@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -61,7 +63,9 @@ func jobFlags(flags *pflag.FlagSet) func() control.JobRequest {
 }
 
 func showJob(out io.Writer, c conn, job control.Job) {
-	say(out, "%s", job.Card)
+	// The card is worded for a chat.
+	inChat, here := fmt.Sprintf("Send /cron trial %d", job.ID), fmt.Sprintf("Use `hermesd cron run %d --attended`", job.ID)
+	say(out, "%s", strings.Replace(job.Card, inChat, here, 1))
 	if c.ours && job.State == string(store.JobActive) {
 		say(out, "\nhermesd is not running. Jobs fire once it is: `hermesd run`.")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const (
@@ -38,6 +39,9 @@ func (a *app) sendCommand() *cobra.Command {
 		})
 	// A slow pipe must not hold the home's lock.
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
+		if args[0] == platforms.Local {
+			return errors.New("local is not a chat: name one as platform:chatId, which /whoami shows")
+		}
 		if text = strings.Join(args[1:], " "); text == "-" {
 			text, err = readPiped(cmd.Context(), cmd.InOrStdin())
 		}
@@ -56,7 +60,8 @@ func readPiped(ctx context.Context, in io.Reader) (string, error) {
 	if len(data) > maxPiped {
 		return "", fmt.Errorf("the standard input has more than %d KiB: send less", maxPiped>>10)
 	}
-	return textfile.Decode(data)
+	text, err := textfile.Decode(data)
+	return strings.TrimRight(text, "\n"), err
 }
 
 func (a *app) outboxCommand() *cobra.Command {
@@ -106,11 +111,19 @@ func resendFailed(ctx context.Context, c conn, out io.Writer, args []string) err
 	if err != nil {
 		return err
 	}
-	if unsent, err = c.flush(ctx); err != nil {
+	left, err := c.flush(ctx)
+	if err != nil {
 		return err
 	}
-	if unsent = slices.DeleteFunc(unsent, func(u control.Unsent) bool { return !slices.Contains(ids, u.ID) }); len(unsent) > 0 {
-		showUnsent(out, c, unsent)
+	// A message that is resent gets a new id, at the back of the queue.
+	left = slices.DeleteFunc(left, func(u control.Unsent) bool {
+		untouched := slices.ContainsFunc(unsent, func(was control.Unsent) bool { return was.ID == u.ID })
+		return untouched || !slices.ContainsFunc(unsent, func(was control.Unsent) bool {
+			return slices.Contains(ids, was.ID) && u.Chat == was.Chat && u.Text == was.Text
+		})
+	})
+	if len(left) > 0 {
+		showUnsent(out, c, left)
 		return errors.New("these are still not delivered, and are kept")
 	}
 	say(out, "Sent %s.", counted(resent.Count, "message"))

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/term"
 )
 
-var errNoAnswer = errors.New("stopped with a question unanswered. What was checked before it is saved")
+var errNoAnswer = errors.New("stopped with a question unanswered. The steps before it are saved")
 
 // A prompter asks questions, on a terminal or through a pipe. Once one fails,
 // err is set and the rest are answered with nothing, as by a bufio.Scanner.

@@ -21,7 +21,7 @@ const probeTimeout = 3 * time.Second
 
 func (a *app) statusCommand() *cobra.Command {
 	var asJSON, check bool
-	cmd := a.command("status", "Show the platforms, the model, the phone and the work in hand; fail if hermesd is not running", needRecords,
+	cmd := a.command("status", "Show how the gateway is doing, and fail if it is not running", needRecords,
 		func(ctx context.Context, c conn, out io.Writer, _ []string) error {
 			status, err := control.GetStatus.Call(ctx, c.Client, control.None{})
 			if err != nil {
