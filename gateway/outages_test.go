@@ -120,3 +120,22 @@ func TestUndeliverableReplyIsKeptListedAndResent(t *testing.T) {
 	call(h, control.Resend, control.IDs{})
 	h.waitText(group, "kept")
 }
+
+func TestAPITurnEndsWithItsTokenAndDoesNotOutliveARestart(t *testing.T) {
+	g := newGate()
+	h := start(t, setup{agent: g.run})
+	wait := func() {
+		call(h, control.Say, control.ChatMessage{Platform: "api", Text: "wait"})
+		<-g.entered
+	}
+	call(h, control.CreateToken, control.Token{Name: "owner", Scope: "api"})
+	wait()
+	call(h, control.RevokeToken, control.Named{Name: "owner"})
+	wait()
+	h.stop()
+	h.start()
+	for _, turn := range call(h, control.ListTurns, control.Query{Name: "api:main"}) {
+		equal(t, "state", turn.State, "STOPPED")
+	}
+	equal(t, "turns run again", len(g.entered), 0)
+}

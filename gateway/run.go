@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -85,6 +86,9 @@ func (r *Runner) resume(ctx context.Context) error {
 			r.intake.recoverCommand(turn)
 		}
 	}
+	// An API client has lost its connection, and may send its request again.
+	abandoned := slices.DeleteFunc(slices.Clone(open), func(t store.Turn) bool { return t.Chat.Platform != local.API })
+	r.service.Sessions.Stop(ctx, abandoned)
 	for _, turn := range open {
 		if turn.Kind != store.KindCommand && (!r.opts.Attach || turn.Chat.Platform == local.Terminal) {
 			r.service.Sessions.Wake(turn.Session)

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 // Named selects something by its name.
@@ -79,11 +80,16 @@ func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
 	if err != nil {
 		return Person{}, err
 	}
+	return member(m), s.stopTurnsOf(ctx, access.PersonOf(m))
+}
+
+// stopTurnsOf ends what someone who has lost their access had asked for.
+func (s *Service) stopTurnsOf(ctx context.Context, p access.Person) error {
 	open, err := s.Store.OpenTurns(ctx)
-	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool {
-		return t.Kind == store.KindCommand || t.State != store.TurnRunning || access.Sender(t) != access.PersonOf(m)
-	}))
-	return member(m), err
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.Kind == store.KindCommand || access.Sender(t) != p }))
+	return err
 }
 
 // A Token is an outside token. Secret is set only when it is made.
@@ -108,7 +114,10 @@ func (s *Service) tokens(ctx context.Context, _ None) ([]Token, error) {
 }
 
 func (s *Service) revokeToken(ctx context.Context, token Named) (None, error) {
-	return None{}, s.Guard.RevokeToken(ctx, token.Name)
+	if err := s.Guard.RevokeToken(ctx, token.Name); err != nil {
+		return None{}, err
+	}
+	return None{}, s.stopTurnsOf(ctx, access.Person{Platform: local.API, UserID: token.Name})
 }
 
 // A Question waits for an owner's answer.

@@ -12,7 +12,8 @@ const (
 	day = 24 * time.Hour
 	// recordsKept is also how long a message id guards against redelivery.
 	recordsKept = 30 * day
-	// historyKept applies to each session's latest turns, and to spend.
+	// historyKept applies to spend and to each session's latest turns, but for
+	// those of the API, where most requests have a session to themselves.
 	historyKept = 366 * day
 	// pruneBatch is small, so that no message waits long behind it.
 	pruneBatch = 500
@@ -22,7 +23,7 @@ const (
 func (s *Store) Prune(ctx context.Context, now time.Time) error {
 	old, ancient := At(now.Add(-recordsKept)), At(now.Add(-historyKept))
 	for table, condition := range map[string]string{
-		"turns": `ended_at <> 0 AND (created_at < @ancient OR NOT (` + inHistory + `) OR id <= (
+		"turns": `ended_at <> 0 AND (created_at < @ancient OR platform = 'api' OR NOT (` + inHistory + `) OR id <= (
 			SELECT id FROM turns AS later WHERE later.session = turns.session AND ` + inHistory + `
 			ORDER BY id DESC LIMIT 1 OFFSET @history))`,
 		"outbox": "state <> 'PENDING'", "ops": "true", "audit": "true", "approvals": "true",
