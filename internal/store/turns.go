@@ -300,6 +300,9 @@ func (s *Store) Recover(ctx context.Context) error {
 		for _, statement := range []string{
 			"UPDATE turns INDEXED BY turns_open SET state = 'QUEUED' WHERE ended_at = 0 AND state = 'RUNNING' AND kind <> 'command'",
 			"UPDATE ops SET state = 'UNKNOWN' WHERE state = 'RUNNING'",
+			// A turn that runs again plans again, and its old plan would be reported as skipped.
+			`DELETE FROM ops WHERE state = 'NOT_STARTED' AND task IN (SELECT 't' || id FROM turns INDEXED BY turns_open WHERE ended_at = 0)
+				AND NOT EXISTS (SELECT 1 FROM ops AS acted WHERE acted.task = ops.task AND acted.state NOT IN ('NOT_STARTED', 'FAILED'))`,
 			"UPDATE approvals SET state = 'LAPSED' WHERE state = 'OPEN'",
 			"DELETE FROM outbox WHERE state <> 'SENT' AND buttons IS NOT NULL",
 		} {
