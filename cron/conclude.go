@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -102,7 +103,7 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 	end := store.RunEnding{TurnID: turn.ID, JobID: turn.JobID}
 	j, run, err := s.openRun(ctx, turn)
 	switch removed := errors.Is(err, store.ErrNotFound); {
-	case removed && (o.State == store.TurnRefused || o.State == store.TurnDone && isSilent(o.Reply)):
+	case removed && (o.State == store.TurnRefused || o.State == store.TurnDone && markup.IsSilent(o.Reply)):
 		return "", end, nil
 	case removed:
 		return notice.Join("\n\n", notice.Verbatim(o.Reply), o.Notice).In(lang), end, nil
@@ -150,7 +151,7 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 // finished judges a run whose agent came to its end. A run started by hand always answers.
 func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) verdict {
 	v := verdict{result: store.RunOK, detail: notice.Verbatim(o.Reply)}
-	if isSilent(o.Reply) {
+	if markup.IsSilent(o.Reply) {
 		v.result, v.detail = store.RunSilent, notice.Text{}
 	}
 	if len(o.LeftUndone) > 0 {
@@ -226,12 +227,6 @@ func (s *Scheduler) unavailable(j store.Job, run store.JobRun, o Outcome) verdic
 		}
 	}
 	return v
-}
-
-// isSilent reports whether a reply is empty, or starts or ends with the silence token, however it is dressed.
-func isSilent(reply string) bool {
-	bare := strings.ToUpper(strings.Trim(strings.ReplaceAll(reply, `\`, ""), " \t\r\n*_`~\"'.。"))
-	return slices.Contains([]string{"", "NO_REPLY", "【SILENT】"}, bare) || strings.HasPrefix(bare, silence) || strings.HasSuffix(bare, silence)
 }
 
 var timestamp = sync.OnceValue(func() *regexp.Regexp {

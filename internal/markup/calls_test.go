@@ -28,6 +28,10 @@ var dialects = map[string]string{
 	"deepseek v3":      "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>tap<｜tool▁sep｜>" + tapJSON + "<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
 	"deepseek r1":      "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>tap\n```json\n" + tapJSON + "\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
 	"kimi":             "<|tool_calls_section_begin|><|tool_call_begin|>functions.tap:0<|tool_call_argument_begin|>" + tapJSON + "<|tool_call_end|><|tool_calls_section_end|>",
+	"mistral list":     `[TOOL_CALLS] [{"name":"tap","arguments":` + tapJSON + `,"id":"a1"}]`,
+	"mistral":          "[TOOL_CALLS]tap[ARGS]" + tapJSON,
+	"mistral with id":  "[TOOL_CALLS]tap[CALL_ID]0aB3cD4eF[ARGS]" + tapJSON,
+	"mistral bare":     "[TOOL_CALLS]tap" + tapJSON,
 	"harmony":          "<|start|>assistant<|channel|>commentary to=functions.tap <|constrain|>json<|message|>" + tapJSON + "<|call|>",
 }
 

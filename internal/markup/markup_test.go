@@ -36,6 +36,11 @@ var stripCases = []stripCase{
 	{"gemma turn", "<start_of_turn>model\nHi.<end_of_turn>", "Hi."},
 	{"cut token", "Done.<|im_e", "Done."},
 	{"spelled by removal", "<thi<|eos|>nk>x</think>Yes.", "Yes."},
+	{"mistral call, then prose", `[TOOL_CALLS]home[ARGS]{"a":"]"} Done.`, "Done."},
+	{"mistral token alone", "Done. [TOOL_CALLS] That is all.", "Done. That is all."},
+	{"mistral reasoning", "[THINK]Six sixes.[/THINK]36", "36"},
+	{"mistral result", `[TOOL_RESULTS][TOOL_CALLS]home{}[/TOOL_RESULTS]Home.`, "Home."},
+	{"ordinary brackets", "[a](b) [TODO] [think] `[TOOL_CALLS]x{}` [T", "[a](b) [TODO] [think] `[TOOL_CALLS]x{}` [T"},
 	{"ordinary XML", "<tool>saw</tool> <status>ok</status> <function>f</function>\n", "<tool>saw</tool> <status>ok</status> <function>f</function>\n"},
 	{"operators", "p <|> q, f <|x|> g and a <final b", "p <|> q, f <|x|> g and a <final b"},
 }
@@ -180,12 +185,13 @@ func FuzzStrip(f *testing.F) {
 		f.Add(c)
 	}
 	f.Add(nested(9))
+	f.Add(strings.Repeat("[TOOL_", 9) + strings.Repeat("CALLS]", 9))
 	f.Fuzz(func(t *testing.T, raw string) {
 		once := Strip(raw)
 		if twice := Strip(once); twice != once {
 			t.Errorf("Strip(%q) = %q, and then %q", raw, once, twice)
 		}
-		if !strings.Contains(raw, "<") && once != raw {
+		if !strings.Contains(raw, "<") && !strings.Contains(raw, "[T") && once != raw {
 			t.Errorf("Strip(%q) = %q", raw, once)
 		}
 		Partial(raw)
@@ -211,6 +217,7 @@ func BenchmarkStrip(b *testing.B) {
 		"headers":    repeat("<|start|>"),
 		"json":       repeat(`<tool_call>{"a":"</tool_call>`),
 		"lists":      repeat("<tool_calls><tool_call>"),
+		"mistral":    repeat(`[TOOL_CALLS]a[CALL_ID]`),
 		"nested":     func(size int) string { return nested(size / 7) },
 		"backticks": func(size int) (s string) {
 			for n := 1; len(s) < size; n++ {

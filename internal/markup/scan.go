@@ -32,7 +32,7 @@ type scanner struct {
 func scan(src string, growing bool) *scanner {
 	s := &scanner{src: src, growing: growing}
 	for at := 0; ; {
-		i := strings.IndexAny(s.src[at:], "<`~\\")
+		i := strings.IndexAny(s.src[at:], "<[`~\\")
 		if i < 0 {
 			break
 		}
@@ -67,6 +67,8 @@ func (s *scanner) step(at int) int {
 		return at + 1
 	case '`', '~':
 		return s.skipCode(at)
+	case '[':
+		return s.stepMistral(at)
 	}
 	t, ok := lexTag(s.src, at)
 	switch {
