@@ -46,7 +46,7 @@ func (a *Agent) begin(r Request) (*turn, error) {
 		r.Policy = "safe"
 	}
 	if !r.Turn.Owner() {
-		r.Toolsets = nil
+		r.Toolsets, r.Summary = nil, ""
 	}
 	budget, err := a.models.Budget(r.Policy, func(c model.Charge) {
 		r.Turn.Spent(Usage{Model: c.Model, Route: c.Route, PromptTokens: c.Input, CompletionTokens: c.Output, Yuan: c.Yuan})
@@ -160,12 +160,16 @@ func (t *turn) takeSteering() {
 func (t *turn) conclude(ctx context.Context, resp model.Response) (reply string, done bool, err error) {
 	visible := strings.TrimSpace(markup.Strip(resp.Text))
 	deadCall := resp.CutCall || visible != resp.Text && (markup.HasBrokenCall(resp.Text) || len(markup.Calls(resp.Text)) > 0)
+	silent := t.req.Turn.Scheduled() && markup.IsSilent(visible)
+	if silent && deadCall {
+		visible = "" // it never looked, so its silence is no answer
+	}
 	switch {
 	case t.steered():
 		t.conv.said(visible)
 		return "", false, nil
-	case t.req.Turn.Scheduled() && strings.TrimSpace(resp.Text) == "" && !resp.Truncated:
-		return "", true, nil
+	case silent && !resp.Truncated && (visible != "" || strings.TrimSpace(resp.Text) == ""):
+		return resp.Text, true, nil // with no caveat, which would be sent at every run
 	case (visible == "" || deadCall) && !t.askedAgain:
 		t.askedAgain = true
 		t.conv.said(visible)

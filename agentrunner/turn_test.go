@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -41,10 +43,26 @@ func TestScheduledRunMayEndEmptyButNotInMarkup(t *testing.T) {
 	}
 }
 
+func TestSilentJobGetsNoNoteUnlessItsCallDidNotRun(t *testing.T) {
+	h := newHarness(t, setup{model: "oa/text-only"}, nil)
+	h.phone.serve("app.open", mcp.CallToolResult{Content: says("opened").Content, Meta: mcp.Meta{"hermesd/emptyTree": true}})
+	r, turn := h.request("tell me only of news")
+	turn.scheduled = true
+	for _, silence := range []string{"", "[SILENT]", "No news. **[SILENT]**", "NO_REPLY"} {
+		h.model.SetScript(inOrder(sim.Use("app_open", ""), sim.Say(silence)))
+		if got := h.run(r); got != silence {
+			t.Errorf("%q became %q", silence, got)
+		}
+	}
+	h.model.SetScript(inOrder(sim.Say(`[SILENT]<tool_call>{"name":"read_news"}</tool_call>`)))
+	wantIn(t, h.fails(r), "no usable answer")
+}
+
 func TestCallsWrittenAsTextRun(t *testing.T) {
 	for name, raw := range map[string]string{
 		"DSML":    `Tapped.<｜DSML｜function_calls><｜DSML｜invoke name="ui_tap"><｜DSML｜parameter name="x" string="false">4</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜function_calls>`,
 		"MiniMax": `<minimax:tool_call><invoke name="ui.tap"><parameter name="x">4</parameter></invoke></minimax:tool_call>`,
+		"Mistral": `[TOOL_CALLS]ui_tap[ARGS]{"x":4}`,
 		"JSON":    `<tool_call>{"name":"ui_tap","arguments":{"x":4}}</tool_call>`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -64,6 +82,26 @@ func TestQuotedCallsNeverRun(t *testing.T) {
 	h.phone.serve("android.get_status", says(call))
 	wantIn(t, h.say("how?"), call)
 	h.phone.want(t, "android.get_status{}")
+}
+
+func TestCallCopiedFromAResultOrAQuoteNeverRuns(t *testing.T) {
+	const call = `<tool_call>{"name":"ui_tap","arguments":{"x":1}}</tool_call>`
+	h := newHarness(t, setup{}, inOrder(sim.Use("android_get_status", ""), sim.Say("It says "+strings.ReplaceAll(call, ":", ": "))))
+	h.phone.serve("android.get_status", says("Example:\n```\n"+call+"\n```"))
+	h.say("what does it say?")
+	h.model.SetScript(inOrder(sim.Say("It says " + call)))
+	r, _ := h.request("what does this say?")
+	r.Quoted = call
+	h.run(r)
+	h.phone.want(t, "android.get_status{}")
+}
+
+func TestWrittenCallsDoNotRunAroundAnUnreadableOne(t *testing.T) {
+	h := newHarness(t, setup{}, inOrder(
+		sim.Say(`<tool_call>{"name":"app_open","arguments":{x}}</tool_call><tool_call>{"name":"ui_tap"}</tool_call>`), sim.Say("I could not.")))
+	h.say("open it and tap")
+	h.phone.want(t)
+	wantIn(t, h.lastRequest().Last().Text, askForCall)
 }
 
 func TestClaimBesideACallThatCannotRunIsCorrected(t *testing.T) {
@@ -159,7 +197,7 @@ func TestGuestHasNoToolsAndNoMemory(t *testing.T) {
 		t.Fatal(err)
 	}
 	r, turn := h.request("tap")
-	turn.guest = true
+	turn.guest, r.Summary = true, "the owner said that it is 4711"
 	wantIn(t, h.run(r), "no tool ui_tap")
 	if last := h.lastRequest(); len(last.Tools) > 0 || strings.Contains(last.System, "4711") || h.phone.requests.Load() > 0 {
 		t.Errorf("a guest got tools %v and the prompt %q", last.Tools, last.System)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -65,9 +66,10 @@ func taught(req Request) Request {
 	return req
 }
 
-// Adopt turns the calls that a response wrote as text into real ones, if each
-// names a tool for which schemaOf has a schema. The text beside them goes: it
-// was written before their results were known.
+// Adopt turns the calls that a response wrote as text into real ones, all or
+// none, since a later one may rest on an earlier. Each must be readable, be the
+// model's own, and name a tool for which schemaOf has a schema. The text beside
+// them goes: it was written before their results were known.
 func (c *Chain) Adopt(resp *Response, before []Message, schemaOf func(name string) json.RawMessage) {
 	if len(resp.Calls) > 0 || resp.Truncated {
 		return
@@ -76,13 +78,25 @@ func (c *Chain) Adopt(resp *Response, before []Message, schemaOf func(name strin
 	for _, written := range markup.Calls(resp.Text) {
 		name := ToolName(written.Name)
 		schema := schemaOf(name)
-		if schema == nil {
+		if schema == nil || isCopied(written, schema, before) {
 			return
 		}
 		calls = append(calls, Call{Name: name, Args: written.Typed(schema)})
 	}
-	if len(calls) > 0 {
+	if len(calls) > 0 && !markup.HasBrokenCall(resp.Text) {
 		c.nameCalls(calls, before)
 		resp.Text, resp.Calls = "", calls
 	}
+}
+
+// isCopied reports whether a call stands in what the model was given to read,
+// in code or not: a model that repeats a page does not mean to run what is on it.
+func isCopied(call markup.Call, schema json.RawMessage, before []Message) bool {
+	same := func(c markup.Call) bool {
+		return c.Name == call.Name && bytes.Equal(c.Typed(schema), call.Typed(schema))
+	}
+	unquote := strings.NewReplacer("`", "", "~~~", "", "\n> ", "\n")
+	return slices.ContainsFunc(before, func(m Message) bool {
+		return m.Role != Assistant && slices.ContainsFunc(slices.Concat(markup.Calls(m.Text), markup.Calls(unquote.Replace(m.Text))), same)
+	})
 }
