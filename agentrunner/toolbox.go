@@ -19,6 +19,9 @@ const (
 	// maxNesting bounds tools that call tools.
 	maxNesting = 4
 	loaderName = "load_tools"
+	// allShortcuts stands for their names, so that learning does not make every request larger.
+	allShortcuts   = shortcutPrefix + "*"
+	shortcutPrefix = "shortcut_"
 )
 
 // commonPhoneTools are always on offer, as are those in "ui.". The rest are loaded on demand.
@@ -128,6 +131,10 @@ func (b *toolbox) offer() []model.Tool {
 	for i := range b.all {
 		switch t := &b.all[i]; {
 		case !b.allows(t.Name):
+		case strings.HasPrefix(t.Name, shortcutPrefix):
+			if !slices.Contains(more, allShortcuts) {
+				more = append(more, allShortcuts)
+			}
 		case t.OnDemand:
 			more = append(more, t.Name)
 		default:
@@ -159,6 +166,10 @@ func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
 	}
 	var lines []string
 	for _, name := range in.Names {
+		if model.ToolName(name) == model.ToolName(allShortcuts) {
+			lines = append(lines, t.tools.listShortcuts())
+			continue
+		}
 		found, err := t.lookUp(ctx, model.ToolName(name))
 		if err != nil {
 			lines = append(lines, err.Error())
@@ -168,6 +179,16 @@ func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
 		lines = append(lines, "Loaded "+found.Name+".")
 	}
 	return output{text: strings.Join(lines, "\n")}
+}
+
+func (b *toolbox) listShortcuts() string {
+	lines := []string{"The shortcuts; load one by its name:"}
+	for _, t := range b.all {
+		if strings.HasPrefix(t.Name, shortcutPrefix) && b.allows(t.Name) {
+			lines = append(lines, t.Name+": "+head(t.Description, stubBytes))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // lookUp finds a tool that this turn may use.

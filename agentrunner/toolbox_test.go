@@ -59,6 +59,23 @@ func TestRareToolsAreLoadedOnDemand(t *testing.T) {
 	h.phone.want(t, "app.stop{}")
 }
 
+func TestShortcutsDoNotGrowTheFirstRequest(t *testing.T) {
+	h := newHarness(t, setup{}, useThenEcho("load_tools", `{"names":["shortcut_*"]}`))
+	var sizes []int
+	for _, count := range []int{1, 100} {
+		for i := range count {
+			h.phone.serve(fmt.Sprint("shortcut.learned_", i), says("done"))
+		}
+		h.agent.opts.Phone.Invalidate()
+		first := len(h.model.Requests())
+		wantIn(t, h.say("hi"), fmt.Sprintf("shortcut_learned_%d: A phone tool.", count-1))
+		sizes = append(sizes, h.model.Requests()[first].Size)
+	}
+	if sizes[0] != sizes[1] {
+		t.Errorf("the first request has %d bytes with one shortcut, and %d with a hundred", sizes[0], sizes[1])
+	}
+}
+
 func TestShortcutNewerThanTheListIsFound(t *testing.T) {
 	h := newHarness(t, setup{}, inOrder(sim.Say("Hello.")))
 	h.say("hi")
