@@ -2,11 +2,14 @@ package agentrunner
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
 const (
@@ -73,16 +76,16 @@ func (a *Agent) distillLeaving(session string, history []Exchange, leaving int) 
 func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Turn) error {
 	ctx, cancel := context.WithTimeout(ctx, distillTimeout)
 	defer cancel()
+	chosen, err := a.opts.Store.Session(ctx, session)
+	if err != nil || !a.keepsNotes(chosen.Settings) {
+		return err
+	}
 	budget, err := a.sideBudget(ctx, session, "safe")
 	if err != nil {
 		return err
 	}
 	return a.opts.Memory.Distill(ctx, session, turns, func(ctx context.Context, system, user string) (string, error) {
 		// A chat that chose its model, perhaps a local one, is not sent to another.
-		chosen, err := a.opts.Store.Session(ctx, session)
-		if err != nil {
-			return "", err
-		}
 		chain, err := budget.Chain("memory", chosen.Settings.Model)
 		if err != nil {
 			return "", err
@@ -90,4 +93,13 @@ func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Tu
 		user = clip(a.opts.Config.Redact(user), model.Bytes(chain.Model().Room())*3/4)
 		return ask(ctx, chain, model.Request{System: system, Messages: userMessage(user), Think: "off"})
 	})
+}
+
+// keepsNotes reports whether a chat's memory may be written to.
+func (a *Agent) keepsNotes(chosen store.Settings) bool {
+	toolsets := chosen.Toolsets
+	if toolsets == nil {
+		toolsets = a.opts.Config.Tools.Toolsets
+	}
+	return slices.Contains(toolsets, tools.Memory) && !a.opts.Config.Tools.Denies("memory_save")
 }

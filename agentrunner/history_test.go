@@ -16,21 +16,23 @@ import (
 
 func TestFiveHundredTurnChatStaysInsideTheWindow(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, setup{window: 32000, models: `{id: "gpt-4o", contextWindow: 32000}`}, summariseOr(sim.Say("Noted.")))
-	for i := range 500 {
-		length := 1
-		if i%60 < 6 { // a run of messages that together pass the window
-			length = 700
+	eachAPI(t, func(t *testing.T, ref string) {
+		h := newHarness(t, setup{model: ref, window: 32000, models: `{id: "` + ref[3:] + `", contextWindow: 32000}`}, summariseOr(sim.Say("Noted.")))
+		for i := range 500 {
+			length := 1
+			if i%60 < 6 { // a run of messages that together pass the window
+				length = 700
+			}
+			h.chat(fmt.Sprintf("Message %d. %s", i, strings.Repeat("今天的天气很好。", length)))
 		}
-		h.chat(fmt.Sprintf("Message %d. %s", i, strings.Repeat("今天的天气很好。", length)))
-	}
-	h.wantNoRefusal()
-	last := h.lastRequest()
-	wantIn(t, last.System, "THE SUMMARY")
-	wantIn(t, last.Messages[len(last.Messages)-3].Text, "Message 498.")
-	if summaries := h.model.Stats().Calls - 500; summaries > 20 {
-		t.Errorf("%d summaries in 500 turns", summaries)
-	}
+		h.wantNoRefusal()
+		last := h.lastRequest()
+		wantIn(t, last.System, "THE SUMMARY")
+		wantIn(t, last.Messages[len(last.Messages)-3].Text, "Message 498.")
+		if summaries := h.model.Stats().Calls - 500; summaries > 20 {
+			t.Errorf("%d summaries in 500 turns", summaries)
+		}
+	})
 }
 
 func TestCompactReplacesTheHistoryAndAFailureLosesNothing(t *testing.T) {
@@ -80,6 +82,33 @@ func TestTurnsAboutToLeaveTheHistoryAreDistilledOnce(t *testing.T) {
 	h.agent.notes.running.Wait()
 	h.wantCalls(turns + 1)
 	wantIn(t, must(h.agent.opts.Memory.Read(sessionKey, memory.Notes)), "Mimi")
+}
+
+func TestNoNotesAreTakenWhereMemoryIsOff(t *testing.T) {
+	history := make([]Exchange, 5)
+	for i := range history {
+		history[i] = Exchange{ID: int64(i + 1), User: "My cat is Mimi.", Reply: "Noted."}
+	}
+	for name, c := range map[string]struct {
+		config string
+		chosen []string
+		calls  int
+	}{
+		"off in the config": {`tools: {toolsets: ["phone"]}`, nil, 0},
+		"denied":            {`tools: {deny: ["group:memory"]}`, nil, 0},
+		"off in the chat":   {"", []string{}, 0},
+		"on in the chat":    {`tools: {toolsets: ["phone"]}`, []string{"memory"}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHarness(t, setup{config: c.config}, inOrder(sim.Say("- The user's cat is Mimi")))
+			if err := h.store.Configure(t.Context(), sessionKey, func(s *store.Settings) { s.Toolsets = c.chosen }); err != nil {
+				t.Fatal(err)
+			}
+			h.agent.Distill(sessionKey, history)
+			h.agent.notes.running.Wait()
+			h.wantCalls(c.calls)
+		})
+	}
 }
 
 func TestShrinkingKeepsEveryCallWithItsResult(t *testing.T) {
