@@ -84,13 +84,16 @@ func (d *draft) response(m Model) Response {
 	return r
 }
 
+// MaxToolName is the length of the longest name that every provider accepts.
+const MaxToolName = 64
+
 // ToolName returns name in the form that every provider accepts.
 func ToolName(name string) string {
 	name = identifier(name)
 	if name == "" || name[0] < 'A' || name[0] == '_' {
 		name = "x" + name
 	}
-	return name[:min(len(name), 64)]
+	return name[:min(len(name), MaxToolName)]
 }
 
 func identifier(s string) string {

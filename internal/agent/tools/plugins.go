@@ -18,6 +18,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -97,7 +98,7 @@ func (ps *plugins) tools() []Tool {
 
 // mayHave reports whether a tool's name belongs to a plugin, which need not have started yet.
 func (ps *plugins) mayHave(tool string) bool {
-	return slices.ContainsFunc(ps.all, func(p *plugin) bool { return strings.HasPrefix(tool, pluginToolName(p.Name, "")) })
+	return slices.ContainsFunc(ps.all, func(p *plugin) bool { return strings.HasPrefix(tool, model.ToolName(p.Name+"__")) })
 }
 
 func (ps *plugins) status() []PluginStatus {
@@ -117,16 +118,9 @@ func (ps *plugins) status() []PluginStatus {
 // pluginToolName returns a name that every provider accepts.
 func pluginToolName(plugin, tool string) string {
 	full := plugin + "__" + tool
-	name := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, full)
-	if name[0] <= '9' { // Gemini wants a letter or "_" first
-		name = "_" + name
-	}
-	if len(name) > 64 || strings.ContainsFunc(tool, func(r rune) bool { return r > '~' }) {
+	name := model.ToolName(full)
+	// Cutting a name, or blanking its Chinese, could make two alike.
+	if len(full) >= model.MaxToolName || strings.ContainsFunc(full, func(r rune) bool { return r > '~' }) {
 		name = fmt.Sprintf("%.55s_%.4x", name, sha256.Sum256([]byte(full)))
 	}
 	return name

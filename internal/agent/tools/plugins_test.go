@@ -14,6 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/testenv"
@@ -134,13 +136,16 @@ func TestSilentPluginHoldsUpNeitherStartNorStop(t *testing.T) {
 }
 
 func TestPluginToolNamesSuitEveryProvider(t *testing.T) {
-	valid, seen := regexp.MustCompile(`^[A-Za-z_][\w-]{0,63}$`), map[string]bool{}
-	for _, tool := range []string{"a.b", "打开", "关闭", strings.Repeat("x", 70), strings.Repeat("x", 71)} {
-		name := pluginToolName("12306 trains", tool)
-		if !valid.MatchString(name) || seen[name] {
-			t.Errorf("%s became %s", tool, name)
+	valid, seen := regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`), map[string]bool{}
+	for _, plugin := range []string{"12306 trains", "地图", "天气"} {
+		for _, tool := range []string{"a.b", "打开", "关闭", strings.Repeat("x", 70), strings.Repeat("x", 71)} {
+			// The name in a model's call goes through ToolName before it is looked up.
+			name := pluginToolName(plugin, tool)
+			if !valid.MatchString(name) || seen[name] || model.ToolName(name) != name {
+				t.Errorf("%s of %s became %s", tool, plugin, name)
+			}
+			seen[name] = true
 		}
-		seen[name] = true
 	}
 }
 
