@@ -96,7 +96,8 @@ func (l *loader) sections(platform string) []section {
 		channel.settle()
 		return nil
 	}
-	if !enabled.boolean(true) || !l.root.get("plugins", "entries", platform, "enabled").boolean(true) {
+	denied := slices.Contains(l.root.get("plugins", "deny").words(), platform)
+	if !enabled.boolean(true) || !l.root.get("plugins", "entries", platform, "enabled").boolean(true) || denied {
 		channel.settle()
 		return nil
 	}

@@ -91,7 +91,7 @@ func restriction(n node) (node, bool) {
 	if inChannel {
 		marks = append(marks, "users", "roles", "require", "guilds", "groups", "channels")
 	}
-	if slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.ToLower(name), mark) }) {
+	if slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.ToLower(name), mark) }) || narrowsByValue(n) {
 		return n, true
 	}
 	for _, v := range n.v.Children {
@@ -100,4 +100,17 @@ func restriction(n node) (node, bool) {
 		}
 	}
 	return node{}, false
+}
+
+// narrowsByValue knows the restrictions whose names give nothing away. They are
+// read for all chats, and unread where OpenClaw has them for one agent or group.
+func narrowsByValue(n node) bool {
+	switch value := strings.ToLower(n.v.Text); {
+	case n.name() == "profile":
+		return value == "minimal" || value == "messaging"
+	case n.name() == "security":
+		return value == "deny"
+	default:
+		return strings.HasSuffix(n.key, "sandbox.mode") && value != "off"
+	}
 }

@@ -263,6 +263,29 @@ func TestOpenClawsToolRestrictionsAreHonoured(t *testing.T) {
 	}
 }
 
+func TestRestrictionsInOtherSpellingsAreHonouredOrRefused(t *testing.T) {
+	for entry, tool := range map[string]string{"group:plugins": "notes__read", "bundle-mcp": "notes__read", "browser": "pw__browser_click", "group:ui": "browser__open"} {
+		c := mustLoad(t, newHome(t, `{tools: {deny: ["`+entry+`"]}}`))
+		equal(t, entry+" denies "+tool, c.Tools.Denies(tool), true)
+		equal(t, entry+" denies ui_tap", c.Tools.Denies("ui_tap"), false)
+	}
+	equal(t, "plugins", len(mustLoad(t, newHome(t, `{mcp: {servers: {a: {command: "a", disabled: true}}}}`)).Plugins), 0)
+	for list, want := range map[string]int{`deny: ["discord"]`: 0, `deny: ["slack"]`: 1} {
+		equal(t, "accounts with "+list, len(mustLoad(t, newHome(t, `{channels: {discord: {token: "t"}}, plugins: {`+list+`}}`)).Accounts), want)
+	}
+	for agent, key := range map[string]string{
+		`tools: {profile: "minimal"}`: "profile", `tools: {exec: {security: "deny"}}`: "security", `sandbox: {mode: "all"}`: "sandbox.mode",
+	} {
+		_, err := Load(newHome(t, `{agents: {list: [{id: "main", `+agent+`}]}}`))
+		if err == nil {
+			t.Errorf("%s was ignored", agent)
+			continue
+		}
+		mentions(t, err.Error(), key, "cannot enforce")
+	}
+	mustLoad(t, newHome(t, `{agents: {list: [{id: "main", tools: {profile: "full"}, sandbox: {mode: "off"}}]}}`))
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(`{channels: {discord: {token: "t", guilds: {"1": {channels: ["2"]}}, accounts: {a: {}}}}, models: {providers: {p: {models: [{}]}}}}`, "A='b' # c")
 	f.Add(`{device: {serial: "${A}", unlockPin: {source: "env", id: "A"}}, routing: {code: {patterns: ["a"]}}}`, "A=1234")

@@ -88,6 +88,10 @@ func ourToolNames(name string) []string {
 		return []string{"config_*"}
 	case "group:automation":
 		return []string{"cron", "config_*"}
+	case "group:plugins", "bundle-mcp":
+		return []string{"*__*"}
+	case "browser", "group:ui":
+		return []string{"browser_*", "*__browser_*"}
 	case "group:openclaw":
 		return []string{"*"}
 	}
@@ -158,7 +162,7 @@ func (l *loader) readSearch(n node) Search {
 
 func (l *loader) readPlugins() {
 	for _, n := range l.root.get("mcp", "servers").entries() {
-		if !n.get("enabled").boolean(true) {
+		if enabled := n.get("enabled").boolean(true); n.get("disabled").boolean(false) || !enabled {
 			n.settle()
 			continue
 		}
