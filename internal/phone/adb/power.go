@@ -23,11 +23,14 @@ opens() { for i in 1 2 3 4 5 6; do locked || return 0; sleep 0.3; done; return 1
 
 	// awakeScript lengthens the screen's timeout until its input ends, so the old
 	// value comes back even if this program is killed or the cable is pulled.
+	// A reboot gives it no chance, so the raised value also holds the old one, as
+	// one millisecond over 30 minutes for each second, for the next task to find.
 	awakeScript = `trap '' HUP
 old=$(settings get system screen_off_timeout)
 [ "$old" = null ] && old=30000
+[ "$old" -gt 1800000 ] && [ "$old" -lt 1801800 ] && old=$(((old - 1800000) * 1000))
 [ "$old" -lt 1800000 ] || { echo ready; exit; }
-settings put system screen_off_timeout 1800000 2>/dev/null
+settings put system screen_off_timeout $((1800000 + old / 1000)) 2>/dev/null
 echo ready
 read -r line
 settings put system screen_off_timeout "$old" >/dev/null 2>&1`

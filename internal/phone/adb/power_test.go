@@ -45,6 +45,24 @@ func TestTheScreenTimeoutReturnsWithoutRestore(t *testing.T) {
 	}
 }
 
+func TestTheNextTaskRestoresATimeoutThatARebootLeftRaised(t *testing.T) {
+	const setting = " system screen_off_timeout "
+	rebooted, d := plugIn(t)
+	rebooted.Shell(t.Context(), "settings put"+setting+"120000")
+	must(t, d.Wake(t.Context()))
+	raised, _ := rebooted.Shell(t.Context(), "settings get"+setting)
+
+	for left, want := range map[string]string{raised: "120000", "1800000": "1800000", "2147483647": "2147483647"} {
+		p, d := plugIn(t)
+		p.Shell(t.Context(), "settings put"+setting+left)
+		must(t, d.Wake(t.Context()))
+		must(t, d.Restore(t.Context(), true))
+		if got, _ := p.Shell(t.Context(), "settings get"+setting); strings.TrimSpace(got) != want {
+			t.Errorf("a timeout of %q became %q, want %s", left, got, want)
+		}
+	}
+}
+
 func TestAWrongPINIsTriedOnceAndShownNowhere(t *testing.T) {
 	p, d := plugIn(t)
 	p.Lock("135790")
