@@ -29,9 +29,18 @@ func parseTree(text, pkg string) []*screen.Node {
 		node   *screen.Node
 	}
 	open := []level{{-1, &screen.Node{}}}
+	label := "" // the last words since the last field
 	for _, m := range treeLine().FindAllStringSubmatch(text, -1) {
 		n := newNode(m[2], strings.ReplaceAll(m[3], `\"`, `"`), m[5])
 		n.Package = pkg
+		if n.Editable && n.Text == "" && asksForSecret(label) {
+			n.Password = true // an empty field with no hint is named by what comes before it
+		}
+		if n.Editable {
+			label = ""
+		} else if n.Text != "" {
+			label = n.Text
+		}
 		b := &n.Bounds
 		if _, err := fmt.Sscanf(m[4], "%d,%d,%d,%d", &b.Min.X, &b.Min.Y, &b.Max.X, &b.Max.Y); err != nil {
 			continue
@@ -72,6 +81,6 @@ func newNode(role, name, flags string) *screen.Node {
 
 func asksForSecret(hint string) bool {
 	hint = strings.ToLower(hint)
-	return slices.Contains(strings.Fields(hint), "pin") ||
-		slices.ContainsFunc([]string{"password", "passcode", "密码", "密碼"}, func(word string) bool { return strings.Contains(hint, word) })
+	return slices.Contains(strings.FieldsFunc(hint, func(r rune) bool { return r < 'a' || r > 'z' }), "pin") ||
+		slices.ContainsFunc([]string{"password", "passcode", "passphrase", "密码", "密碼"}, func(word string) bool { return strings.Contains(hint, word) })
 }

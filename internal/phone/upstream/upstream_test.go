@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -10,7 +11,6 @@ import (
 
 	"go.uber.org/goleak"
 
-	"context"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -52,6 +52,16 @@ func TestATapAtAStoppedOrWrongServerIsNotDone(t *testing.T) {
 	server.Close()
 	if err := d.Tap(t.Context(), image.Pt(1, 1)); !errors.Is(err, phone.ErrOffline) || !phone.IsNotDone(err) {
 		t.Errorf("a stopped server gave %v", err)
+	}
+}
+
+func TestAnEmptyFieldIsAPasswordByTheLabelBeforeIt(t *testing.T) {
+	const box = " center=(5,5) bounds=[0,0,10,10]\n"
+	for label, want := range map[string]bool{"Password": true, "登录密码": true, "PIN:": true, "Email": false, "Shipping": false} {
+		nodes := parseTree(`- text "`+label+`"`+box+"- group"+box+"- textbox"+box+"- textbox"+box, "com.example.a")
+		if nodes[2].Password != want || nodes[3].Password {
+			t.Errorf("after %q, the fields are passwords: %t and %t", label, nodes[2].Password, nodes[3].Password)
+		}
 	}
 }
 
