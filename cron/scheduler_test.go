@@ -157,6 +157,23 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 	}
 }
 
+func TestASingleTimeMovesOnlyWhenAnEditGivesItAgain(t *testing.T) {
+	inHarness(t, func(h *harness) {
+		due := h.add(Spec{Schedule: "in 30m"}).NextAt.Time()
+		h.pass(20 * time.Minute)
+		if j := must(h.Edit(h.t.Context(), 1, func(s *Spec) { s.Name = "tea" })); !j.NextAt.Time().Equal(due) {
+			h.t.Errorf("a new name moved the time from %v to %v", due, j.NextAt.Time())
+		}
+		for range 2 { // before it has run, and after
+			must(h.Edit(h.t.Context(), 1, func(s *Spec) { s.Schedule = "in 30m" }))
+			h.pass(29 * time.Minute)
+			h.wantWaiting(0)
+			h.pass(time.Minute)
+			h.says(h.finish(reply("ran")), "ran")
+		}
+	})
+}
+
 func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(Spec{Schedule: "every 1h"})
