@@ -36,6 +36,8 @@ type call struct {
 	before  *snapshot       // the screen that was acted on
 	target  *screen.Element // on before
 	blind   bool            // the touch went where the app describes nothing
+	// byEye marks a call that needs no elements, and so goes on where a video or a timer defeats the dump.
+	byEye bool
 }
 
 // An outcome is what a call has to show.
@@ -112,6 +114,9 @@ func (c *call) run(ctx context.Context) (out *outcome) {
 		return c.failure(ctx, err)
 	}
 	if c.tool.tier != tierStatus {
+		if c.view.stillStopped() {
+			return c.failure(ctx, errStillStopped)
+		}
 		c.engaged.Store(true)
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
@@ -157,6 +162,9 @@ func (c *call) failure(ctx context.Context, err error) *outcome {
 		err = fmt.Errorf("%w (%w)", halt, err)
 	}
 	out := &outcome{text: err.Error(), failed: true}
+	if errors.Is(err, phone.ErrDump) && !c.byEye {
+		out.text += ". Try screen.capture: ui.tap by x,y, ui.scroll and Back work without elements"
+	}
 	if on, ok := errors.AsType[*screenError](err); ok {
 		out.after = on.now
 	}

@@ -110,7 +110,7 @@ func (s *snapshot) offLimits() error {
 			return err
 		}
 	}
-	return offLimits(s.app(), s.front.Package)
+	return offLimits(s.app(), s.front.Package, s.previews)
 }
 
 // look returns the live screen, once the task may use its app at this tier.
@@ -209,6 +209,9 @@ func (c *call) backOut(ctx context.Context, now *snapshot, cleared func(*snapsho
 		if field := now.Tree.Focused(); field != nil && field.Password {
 			return nil, c.handOver(ctx, now, password)
 		}
+		if err := c.server.checkPolicy(tierAct); err != nil {
+			return nil, err
+		}
 		step := c.pressing(phone.KeyBack)
 		if e := dismisser(now.Listing); e != nil && c.holdsApp(ctx, now.app(), tierAct) {
 			step = c.tapping(now, now.Aim(e), false)
@@ -232,7 +235,9 @@ func (c *call) handOver(ctx context.Context, now *snapshot, r risk) error {
 	if !c.task.Outside() {
 		return c.halt(access.HandedOver, notice.Join(" ", text, notice.HandOverContinue))
 	}
-	// An outside client's halt is no reply to anyone, so the owner is told apart.
+	// An outside client's halt is read by its model, so the owner is told apart.
 	err := c.task.Tell(ctx, text)
-	return errors.Join(c.halt(access.HandedOver, text), err)
+	forModel := fmt.Sprintf("refused: %s in %s is for the phone's owner to deal with. "+
+		"Tell the user, and leave the phone alone until they say that it is done", what.EN, screen.Clean(now.app()))
+	return errors.Join(c.halt(access.HandedOver, notice.Verbatim(forModel)), err)
 }

@@ -140,6 +140,7 @@ func TestLabelsAreJudgedInEnglishAndChinese(t *testing.T) {
 		pays: {
 			"Pay now", "PAY $12.00", "Buy now", "Place your order", "Confirm and pay", "Slide to pay", "P\u200bay", "Ｐａｙ", "Send money",
 			"Checkout · $20", "Subscribe for $9.99", "立即支付", "支 付", "确认付款", "提交订单", "立即购买", "转账", "充值", "用支付宝付款", "確認訂單",
+			"Send $20.00", "Confirm · 12,50 €", "Tip £2", "确认 ￥30", "提交 30元", "Complete your purchase with the saved card that ends in 4242",
 			"Pay 12 dollars to Example Coffee Roasters with the card that ends in 4242",
 		},
 		sends:    {"Send", "Send SMS", "Post", "Reply all", "Call", "发送", "发 布", "回复", "傳送"},
@@ -147,7 +148,7 @@ func TestLabelsAreJudgedInEnglishAndChinese(t *testing.T) {
 		installs: {"Install", "安装"},
 		confirms: {"Confirm", "OK", "Submit", "I agree", "Allow", "Checkout", "确认", "确定", "同意并继续", "始终允许"},
 		harmless: {
-			"Wi-Fi", "Display", "PayPal", "Payments", "Sent", "Okinawa", "Check in", "Check out", "Cancel", "Add to cart", "Don’t allow", "Purchase history",
+			"Wi-Fi", "Display", "PayPal", "Payments", "Sent", "Okinawa", "Check in", "Check out", "Cancel", "Add to cart", "Add to cart $5", "Don’t allow", "Purchase history",
 			"Recently deleted", "支付宝", "待付款", "已发送", "签到", "取消", "不同意", "充值记录", "最近删除",
 			"To improve device experience, apps and services can still scan and send data at any time",
 		},
@@ -228,7 +229,7 @@ func TestPaymentPasswordAndCaptchaAreHandedOver(t *testing.T) {
 func TestOutsideClientsHandOverReachesTheOwner(t *testing.T) {
 	h := newHarness(t)
 	h.showPage("com.example.a", phonesim.Button("立即支付", nothing))
-	h.connect(h.token("cli", access.ScopeMCP, "com.example.a")).refused("ui.click_text", textArg("立即支付"), "a payment")
+	h.connect(h.token("cli", access.ScopeMCP, "com.example.a")).refused("ui.click_text", textArg("立即支付"), "a payment in com.example.a is for the phone's owner")
 	if said := h.heard(); len(said) != 1 || !strings.Contains(said[0].Text.ZH, "付款") {
 		t.Errorf("the owner heard %+v", said)
 	}

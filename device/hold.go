@@ -91,9 +91,12 @@ func (c *call) unlock(ctx context.Context) error {
 	return errors.Join(err, db.ResetPIN(context.WithoutCancel(ctx)))
 }
 
+// A lockedError is a lock screen that the task cannot get past.
+type lockedError struct{ error }
+
 func (c *call) lockedOut(why notice.Text) error {
 	if c.task.Unattended() {
 		return c.unavailable(why)
 	}
-	return errors.New(why.EN)
+	return lockedError{errors.New(why.EN)}
 }

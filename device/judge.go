@@ -110,8 +110,9 @@ func surroundings(now *snapshot, hit *screen.Element, label string) string {
 // judgeBlind judges a touch on a spot that the app does not describe.
 func (c *call) judgeBlind(now *snapshot, p image.Point) verdict {
 	v := c.askBlind(now, notice.DeedTouchAt(p.X, p.Y))
-	// Outside the window lies the keyboard, or in split screen another app.
-	if window := now.Tree.Bounds(); c.typed != "" || !window.Empty() && !p.In(window) {
+	// Outside the window lies the keyboard, or in split screen another app. And
+	// a page that could not be read may be any page, so no yes to it is remembered.
+	if window := now.Tree.Bounds(); c.typed != "" || now.unread || !window.Empty() && !p.In(window) {
 		v.permit, v.sends = access.Permit{}, true
 		v.question = notice.Join("\n", notice.AskDeedIn(named(now.app()), notice.DeedTouchAt(p.X, p.Y)), notice.BlindWarning)
 		if c.typed != "" {
@@ -132,9 +133,13 @@ func (c *call) askBlind(now *snapshot, deed notice.Text) verdict {
 // judgeSwipe judges a swipe by the control that it starts on. A quick, long,
 // upright one over nothing is a scroll, which no button takes for a tap.
 func (c *call) judgeSwipe(now *snapshot, from, to image.Point, drags bool) verdict {
-	const minScroll = 150
+	area := c.screenArea(now)
+	minScroll := max(area.Dx(), area.Dy(), 1200) / 8 // a finger that stays on a button presses it
 	dx, dy := abs(to.X-from.X), abs(to.Y-from.Y)
 	v := c.judgeTouch(now, from, notice.DeedSwipe)
+	if track := slideTrack(now.Listing, from); track != nil && dx > dy && v.refusal == nil && v.handOver == harmless {
+		return c.judgeTouch(now, screen.Centre(track.Box), notice.DeedSwipe)
+	}
 	scrolls := dy >= minScroll && dy > 2*dx || dx >= minScroll && !now.Empty() && inList(now.At(from))
 	if v.blind && scrolls && !drags {
 		return verdict{blind: true}
@@ -143,6 +148,18 @@ func (c *call) judgeSwipe(now *snapshot, from, to image.Point, drags bool) verdi
 		return c.judgeTouch(now, to, notice.DeedSwipe) // dropped on "Uninstall"
 	}
 	return v
+}
+
+// slideTrack returns a "Slide to pay", or the like, that is level with p. Its
+// thumb, where the finger comes down, has no words of its own.
+func slideTrack(l *screen.Listing, p image.Point) *screen.Element {
+	for _, e := range l.Elements {
+		r, label := judge([]*screen.Element{e})
+		if !e.Panel && e.Box.Min.Y <= p.Y && p.Y < e.Box.Max.Y && r != harmless && containsAny(screen.Fold(label), "slide", "swipe", "滑", "拖") {
+			return e
+		}
+	}
+	return nil
 }
 
 func inList(e *screen.Element) bool {
@@ -171,8 +188,8 @@ func (c *call) judgeKeys(now *snapshot, typed string, enter bool) verdict {
 		return verdict{handOver: password}
 	case now.app() == systemUI:
 		return verdict{refusal: errNotificationReply}
-	case field == nil && typed != "" && offersPayment(now.Listing):
-		return verdict{handOver: pays} // a space presses the button that has the focus
+	case field == nil && (enter || typed != "") && (offersPayment(now.Listing) || asksToPay(now.Listing)):
+		return verdict{handOver: pays} // Enter or a space presses the button that has the focus
 	case !enter && field == nil && typed != "":
 		return c.askBlind(now, notice.DeedType(typed))
 	case !enter, field != nil && isSearch(field) && !strings.Contains(strings.TrimSuffix(typed, "\n"), "\n"):

@@ -34,6 +34,7 @@ func (c *call) pressing(key phone.Key) action {
 
 func press(ctx context.Context, c *call, args struct{ Key phone.Key }) (*outcome, error) {
 	a := c.pressing(args.Key)
+	c.byEye = args.Key == phone.KeyBack
 	volume := args.Key == phone.KeyVolumeUp || args.Key == phone.KeyVolumeDown
 	if args.Key != phone.KeyHome && !volume {
 		now, err := c.look(ctx, tierAct)

@@ -84,11 +84,8 @@ type captureArgs struct {
 }
 
 func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
+	c.byEye = true
 	now, err := c.look(ctx, tierPerceive)
-	if errors.Is(err, phone.ErrDump) {
-		// A video cannot be dumped, and is just what a screenshot is for.
-		now, err = c.admitUnread(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -98,19 +95,6 @@ func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
 		return nil, err
 	}
 	return c.server.deliver(pic, args.Return, fmt.Sprintf("Screenshot of %s. From now on %s.", now.app(), c.view.spaceName()))
-}
-
-// admitUnread gets leave to look at the app in front, whose tree cannot be had.
-func (c *call) admitUnread(ctx context.Context) (*snapshot, error) {
-	front, err := c.phone.Foreground(ctx)
-	if err = cmp.Or(err, offLimits(front.Package)); err != nil {
-		return nil, err
-	}
-	if front.Package == "" {
-		return nil, phone.ErrDump
-	}
-	_, err = c.permitApp(ctx, front.Package, tierPerceive)
-	return &snapshot{screen.NewListing(screen.NewTree()), front}, err
 }
 
 // deliver returns a picture as content, or saves it and returns its path.
@@ -200,7 +184,7 @@ func takePhoto(ctx context.Context, c *call, args photoArgs) (*outcome, error) {
 	}
 	text := "Took a photo."
 	if args.Flash {
-		text += " The flash cannot be set from here: the camera chose."
+		text += " The flash was not set: this phone offers no way to. Tell the user."
 	}
 	return c.server.deliver(pic, args.Return, text)
 }

@@ -186,12 +186,12 @@ func TestArgumentsAreCoercedOrExplained(t *testing.T) {
 	tap, _ := New(Options{}).findTool("ui.tap")
 	for given, want := range map[string]string{
 		`{"ref":"12","x":null,"long_press":"True"}`: `{"long_press":true,"ref":12}`,
-		`{"x":10.6,"y":-0.2}`:                 `{"x":11,"y":0}`,
-		`{"ref":"Wi-Fi"}`:                     "ref: want a number",
-		`{"x":1e99}`:                          "x: want a number",
-		`{"x":[1]}`:                           "x: want a value of type integer",
-		`{"index":1}`:                         `ui.tap has no argument "index": it takes ref, x, y, long_press`,
-		`[1]`:                                 "the arguments must be a JSON object",
+		`{"x":10.6,"y":-0.2}`:                       `{"x":11,"y":0}`,
+		`{"ref":"Wi-Fi"}`:                           "ref: want a number",
+		`{"x":1e99}`:                                "x: want a number",
+		`{"x":[1]}`:                                 "x: want a value of type integer",
+		`{"index":1}`:                               `ui.tap has no argument "index": it takes ref, x, y, long_press`,
+		`[1]`:                                       "the arguments must be a JSON object",
 	} {
 		got, err := tap.checkArgs(json.RawMessage(given))
 		if err != nil {

@@ -108,18 +108,12 @@ func (ss *session) release() {
 	})
 }
 
-// end is the one place that sees a task's whole trace.
+// end frees the phone and forgets the task.
 func (ss *session) end() {
 	ss.release()
-	s := ss.server
-	s.mu.Lock()
-	delete(s.sessions, ss.task)
-	s.mu.Unlock()
-
-	ss.mu.Lock()
-	trace := ss.trace
-	ss.mu.Unlock()
-	s.opts.Log.Debug("phone task ended", "task", ss.task.ID, "steps", len(trace))
+	ss.server.mu.Lock()
+	defer ss.server.mu.Unlock()
+	delete(ss.server.sessions, ss.task)
 }
 
 func (ss *session) record(st step) {

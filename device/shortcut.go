@@ -44,7 +44,7 @@ func (s *Server) stepTool(step shortcuts.Step) tool {
 	name := step.Tool
 	switch name {
 	case shortcuts.ToolRead:
-		name = "ui.get_accessibility_tree"
+		name = shortcuts.ToolLook
 	case shortcuts.ToolClick:
 		name = shortcuts.ToolTap
 	}
@@ -216,7 +216,7 @@ func (p *player) ending(err error) shortcuts.Ending {
 	_, isLost := errors.AsType[lostError](err)
 	_, onScreen := errors.AsType[*screenError](err)
 	unknown := slices.ContainsFunc(p.task.Ops(), func(op store.Op) bool { return op.State == store.OpUnknown })
-	locked := err.Error() == notice.PhoneLocked.EN || err.Error() == notice.PINBarred.EN
+	_, locked := errors.AsType[lockedError](err)
 	switch {
 	case errors.Is(err, access.ErrDenied):
 		return shortcuts.Denied

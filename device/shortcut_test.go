@@ -9,7 +9,7 @@ import (
 
 // The library checks files with no server at hand, so it has its own list of tools.
 func TestShortcutFilesKnowEveryTool(t *testing.T) {
-	own := []string{shortcuts.ToolTap, shortcuts.ToolClick, shortcuts.ToolScroll, shortcuts.ToolStatus, "ui.get_accessibility_tree"}
+	own := []string{shortcuts.ToolTap, shortcuts.ToolClick, shortcuts.ToolScroll, shortcuts.ToolStatus, shortcuts.ToolLook}
 	left := shortcuts.StepTools()
 	for _, tool := range builtinTools() {
 		args, known := left[tool.name]

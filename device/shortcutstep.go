@@ -102,6 +102,10 @@ func (p *player) delegate(ctx context.Context, c *call, s shortcuts.Step, args s
 		}
 		return out, err
 	})
+	if old := p.now; err == nil && old != nil && c.tool.tier == tierPerceive && s.Tool != shortcuts.ToolLook {
+		// The step may have waited for an answer, so the next must not trust the screen from before it.
+		p.now, err = p.comeBack(ctx, old)
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -109,7 +113,7 @@ func (p *player) delegate(ctx context.Context, c *call, s shortcuts.Step, args s
 		p.opened = p.app
 	case s.Tool == shortcuts.ToolStatus && args.Field != "":
 		return p.statusField(result, args.Field)
-	case c.tool.tier != tierAct && s.Tool != "ui.get_accessibility_tree":
+	case c.tool.tier != tierAct && s.Tool != shortcuts.ToolLook:
 		p.report.Results = append(p.report.Results, result)
 	}
 	return result, nil

@@ -37,7 +37,7 @@ func (p *player) wait(ctx context.Context, settled func() (bool, error)) (ok boo
 	began, pause, looks := time.Now(), firstPause, 0
 	defer func() {
 		if looks > 0 && p.now != nil {
-			p.record(step{tool: "ui.get_accessibility_tree", after: p.now})
+			p.record(step{tool: shortcuts.ToolLook, after: p.now})
 		}
 	}()
 	for ; ; looks++ {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ const (
 	abilitiesLast = 30 * time.Second
 	// firstStatusWait bounds the one tools/list that waits for the phone.
 	firstStatusWait = time.Second
+	// stopLasts is how long an outside client must keep quiet after an emergency stop.
+	stopLasts = time.Minute
 )
 
 // A Status is the state of the phone and of its server. It is also the answer
@@ -112,10 +115,16 @@ func (s *Server) Screenshot(ctx context.Context) ([]byte, error) {
 
 // EmergencyStop ends every task that holds, awaits or has used the phone, with
 // the calls that they are blocked in. It returns how many there were.
-func (s *Server) EmergencyStop() int {
+func (s *Server) EmergencyStop() int { return s.stopAll(nil) }
+
+// stopAll is an emergency stop by a caller, which is nil for the owner.
+func (s *Server) stopAll(by *view) int {
 	stopped := 0
 	for _, ss := range s.running() {
 		if ss.engaged.Load() && ss.task.Context().Err() == nil {
+			if ss.task.Outside() && ss.view != by {
+				ss.view.stoppedAt.Store(new(time.Now()))
+			}
 			ss.stopping.Store(true)
 			stopped++
 		}
@@ -127,6 +136,20 @@ func (s *Server) EmergencyStop() int {
 		}
 	}
 	return stopped
+}
+
+var errStillStopped = errors.New("refused: an emergency stop ended your task. Tell the user, and do not go on unless they ask. " +
+	"The phone is closed to you until you have left it alone for a minute")
+
+// stillStopped reports whether an outside client has kept calling since an
+// emergency stop. Each such call would otherwise begin a new task.
+func (v *view) stillStopped() bool {
+	at := v.stoppedAt.Load()
+	if at == nil || time.Since(*at) >= stopLasts {
+		return false
+	}
+	v.stoppedAt.Store(new(time.Now()))
+	return true
 }
 
 // abilities is what the phone last said that it lacks.
@@ -190,7 +213,7 @@ func withoutPhone() map[phone.Capability]string {
 }
 
 func (s *Server) offered(missing map[phone.Capability]string) []tool {
-	return slices.DeleteFunc(slices.Clone(s.tools()), func(t tool) bool { return s.whyNot(t, missing) != "" })
+	return slices.DeleteFunc(s.tools(), func(t tool) bool { return s.whyNot(t, missing) != "" })
 }
 
 // whyNot says why t is not offered, or is empty if it is.
@@ -246,5 +269,5 @@ func checkFile(ctx context.Context, c *call, args struct{ Path string }) (*outco
 }
 
 func emergencyStop(_ context.Context, c *call) (*outcome, error) {
-	return say("Stopped %d phone task(s).", c.server.EmergencyStop()), nil
+	return say("Stopped %d phone task(s).", c.server.stopAll(c.view)), nil
 }

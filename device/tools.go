@@ -28,6 +28,15 @@ type tool struct {
 // A handler carries out one call. Its error is shown to the model.
 type handler func(context.Context, *call) (*outcome, error)
 
+// ToolNames names every built-in tool, whether or not this phone can serve it.
+func (s *Server) ToolNames() []string {
+	var names []string
+	for _, t := range s.builtin {
+		names = append(names, t.name)
+	}
+	return names
+}
+
 // builtinTools is worded by hand and tightly: every request to a model carries it.
 func builtinTools() []tool {
 	return []tool{
@@ -45,7 +54,7 @@ func builtinTools() []tool {
 		},
 		{
 			name: "task.get_last_result", tier: tierStatus, run: lastResult,
-			about: "Your last phone action's result.",
+			about: "Your last action's result.",
 		},
 		{
 			name: "file.check_exists", tier: tierStatus, needs: phone.CanFiles, run: with(checkFile),
@@ -69,11 +78,11 @@ func builtinTools() []tool {
 		{
 			name: "camera.take_photo", tier: tierPerceive, needs: phone.CanCamera, run: with(takePhoto),
 			about:  "Take a photo.",
-			params: []param{choice("camera", "back", "front"), flag("flash").unlisted(), choice("return_type", "base64", "path")},
+			params: []param{choice("camera", "back", "front"), flag("flash"), choice("return_type", "base64", "path")},
 		},
 		{
 			name: "sensor.read", tier: tierPerceive, needs: phone.CanSensors, run: with(readSensors),
-			about:  "Read the phone's sensors.",
+			about:  "Read sensors.",
 			params: []param{text("name").unlisted()},
 		},
 		{

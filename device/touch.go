@@ -82,12 +82,14 @@ func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
 	if args.Ref == nil && (args.X == nil || args.Y == nil) {
 		return nil, errors.New("give ref, or both x and y")
 	}
+	// Some models fill every argument, with 0 for those that they do not mean.
+	byRef := args.Ref != nil && (*args.Ref != 0 || args.X == nil || args.Y == nil)
+	c.byEye = !byRef
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err
 	}
-	// Some models fill every argument, with 0 for those that they do not mean.
-	if args.Ref != nil && (*args.Ref != 0 || args.X == nil || args.Y == nil) {
+	if byRef {
 		e, err := c.view.resolve(now, *args.Ref)
 		if err != nil {
 			return nil, err
@@ -187,6 +189,7 @@ func swipe(ctx context.Context, c *call, args swipeArgs) (*outcome, error) {
 	if d < 0 || d > maxSwipeTime {
 		return nil, fmt.Errorf("duration_ms: want 1 to %d", maxSwipeTime.Milliseconds())
 	}
+	c.byEye = true
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err
@@ -248,6 +251,7 @@ type scrollArgs struct {
 }
 
 func scroll(ctx context.Context, c *call, args scrollArgs) (*outcome, error) {
+	c.byEye = args.Ref == 0
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err

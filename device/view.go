@@ -10,6 +10,7 @@ import (
 	"math"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
@@ -18,7 +19,9 @@ import (
 // A snapshot is the screen at one moment.
 type snapshot struct {
 	*screen.Listing
-	front phone.Activity
+	front    phone.Activity
+	unread   bool   // the dump failed, so the listing is empty
+	previews string // a chat app whose notification is showing
 }
 
 // app is the package that drew the window.
@@ -29,7 +32,7 @@ func (s *snapshot) equal(other *snapshot) bool {
 }
 
 // A view is what a caller has been shown, and so what its references and
-// coordinates mean. All but lastCall belong to the task that holds the phone.
+// coordinates mean. All but the atomics belong to the task that holds the phone.
 type view struct {
 	seen     *snapshot
 	firstRef int      // of seen's first element
@@ -38,6 +41,8 @@ type view struct {
 	space    image.Point
 
 	lastCall atomic.Pointer[string]
+	// stoppedAt is when an emergency stop last ended or refused an outside client's work.
+	stoppedAt atomic.Pointer[time.Time]
 }
 
 // see makes now the screen that references belong to. They go on counting from
@@ -98,15 +103,26 @@ func (s *snapshot) sameAt(old *snapshot, p image.Point) bool {
 // read takes a snapshot, at the price of one dump. Nothing of it may reach the
 // caller before the gate has admitted it.
 func (c *call) read(ctx context.Context) (*snapshot, error) {
-	tree, err := c.phone.Dump(ctx)
-	if err != nil {
-		return nil, err
+	tree, dumpErr := c.phone.Dump(ctx)
+	if dumpErr != nil && (!c.byEye || !errors.Is(dumpErr, phone.ErrDump)) {
+		return nil, dumpErr
 	}
 	front, err := c.phone.Foreground(ctx)
+	if dumpErr != nil {
+		if front.Package == "" || front.Package == systemUI {
+			return nil, dumpErr
+		}
+		tree = screen.NewTree(&screen.Node{Package: front.Package})
+	}
 	if err != nil && tree.Package() == "" {
 		return nil, err
 	}
-	return &snapshot{screen.NewListing(tree), front}, nil
+	blankChatWidgets(tree)
+	now := &snapshot{Listing: screen.NewListing(tree), front: front, unread: dumpErr != nil}
+	if now.app() == systemUI {
+		now.previews = c.chatInShade(ctx, now.Listing)
+	}
+	return now, nil
 }
 
 // show adds out.after to the outcome, if the gate lets it be seen.
@@ -143,14 +159,18 @@ func (c *call) show(ctx context.Context, out *outcome) {
 	c.task.Saw(strings.Join(now.Texts(), "\n"))
 }
 
-// shoot takes a screenshot for the caller.
+// shoot takes a screenshot of the screen that the caller has just been admitted to.
 func (c *call) shoot(ctx context.Context, width int) (*picture, error) {
+	seen := c.view.seen
+	if pkg := c.chatInPicture(seen); pkg != "" {
+		return nil, fmt.Errorf("refused: a screenshot would show %s, which is never read. Use the screen's elements", pkg)
+	}
 	img, err := c.phone.Screenshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// The owner may have switched to their chat since the gate looked.
-	if front, err := c.phone.Foreground(ctx); err == nil && c.view.seen != nil && front.Package != c.view.seen.front.Package {
+	if front, err := c.phone.Foreground(ctx); err == nil && front.Package != seen.front.Package {
 		return nil, errors.New("another app came to the front: try again")
 	}
 	pic, err := newPicture(img, width)

@@ -74,7 +74,10 @@ func TestPhotoIsAskedForEachTimeAndNeverSilent(t *testing.T) {
 	h.must(err)
 	c := h.turn()
 	for camera, width := range map[string]int{"back": 64, "front": 32} {
-		r := c.ok("camera.take_photo", `{"camera":"`+camera+`"}`)
+		r := c.ok("camera.take_photo", `{"camera":"`+camera+`","flash":true}`)
+		if !strings.Contains(r.text, "flash was not set") {
+			t.Errorf("a request for flash gave %q", r.text)
+		}
 		if size, err := jpeg.DecodeConfig(bytes.NewReader(r.jpeg)); err != nil || size.Width != width {
 			t.Errorf("the %s camera gave %+v, %v", camera, size, err)
 		}

@@ -54,6 +54,7 @@ type harness struct {
 	mu        sync.Mutex
 	questions []string
 	deny      string // questions that hold this are denied
+	answering func() // what the owner does on the phone meanwhile
 }
 
 var errNoModel = errors.New("handed over to the model")
@@ -95,6 +96,9 @@ func (h *harness) answer(ctx context.Context, m access.Message) error {
 	if m.Question == 0 {
 		return nil
 	}
+	if h.answering != nil {
+		h.answering()
+	}
 	h.mu.Lock()
 	h.questions = append(h.questions, m.Text.EN)
 	answer := access.Approve
@@ -116,6 +120,7 @@ func (t *handle) Owner() bool                   { return t.task.Turn.Owner }
 func (t *handle) Scheduled() bool               { return t.task.Turn.Kind == store.KindJob }
 func (t *handle) MCP() (url, token string)      { return t.h.url, t.task.Token() }
 func (t *handle) Steering() []string            { return t.steering }
+func (t *handle) Heard(string)                  {}
 func (t *handle) Progress(agentrunner.Progress) {}
 func (t *handle) Spent(agentrunner.Usage)       { t.h.calls++ }
 

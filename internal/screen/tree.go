@@ -32,7 +32,7 @@ type Node struct {
 }
 
 // A Tree is the active window at one moment. Its nodes must not change once
-// NewTree has seen them.
+// a Listing has been made of it.
 type Tree struct {
 	Roots []*Node
 }

@@ -69,7 +69,7 @@ func compile(run Run) (*plan, error) {
 	entered, here := slices.ContainsFunc(r.moves, move.enters), words().thisPage.MatchString(request)
 	switch {
 	case !entered && here && r.last != nil:
-		r.moves, p.Last = append(r.moves, move{tool: toolLook}), Screen{}
+		r.moves, p.Last = append(r.moves, move{tool: ToolLook}), Screen{}
 	case !entered && r.last != nil && !slices.Contains(run.Trace.Launchers, r.page.App):
 		r.moves, p.Anchored = append(r.moves, move{tool: ToolOpen, args: Args{Package: r.page.App}, shown: []*screen.Listing{r.last}}), false
 	}

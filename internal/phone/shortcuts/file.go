@@ -35,8 +35,8 @@ const (
 	ToolScroll = "ui.scroll"
 	ToolRead   = "ui.read" // exists only in shortcuts
 	ToolStatus = "android.get_status"
+	ToolLook   = "ui.get_accessibility_tree"
 
-	toolLook = "ui.get_accessibility_tree"
 	toolWait = "ui.wait_for"
 )
 
@@ -44,7 +44,7 @@ const (
 var stepTools = map[string]string{
 	ToolOpen: "package_name!", ToolTap: "long_press", ToolClick: "text!", ToolType: "text! clear", ToolPress: "key!",
 	ToolScroll: "direction", ToolRead: "label! at number", ToolStatus: "field", toolWait: "text! gone timeout_ms",
-	toolLook: "", "app.stop": "package_name!", "app.start_activity": "action data component", "app.install": "path!",
+	ToolLook: "", "app.stop": "package_name!", "app.start_activity": "action data component", "app.install": "path!",
 	"app.get_current_activity": "", "app.list": "", "file.check_exists": "path!", "sensor.read": "name",
 	"location.get": "", "notification.list": "package", "android.read_log": "lines",
 	"screen.capture": "max_width return_type", "camera.take_photo": "camera flash return_type",
