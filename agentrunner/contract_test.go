@@ -181,8 +181,8 @@ func TestVoiceIsTranscribed(t *testing.T) {
 		r, turn := h.request("")
 		r.Attachments = []Attachment{{Name: "voice", MIME: "audio/opus", Data: []byte("OggS voice")}}
 		wantIn(t, h.run(r), "heard 电量多少")
-		if turn.usage[0].Model != ref {
-			t.Errorf("usage = %+v", turn.usage)
+		if turn.usage[0].Model != ref || turn.heard != "电量多少" {
+			t.Errorf("usage = %+v, and the history is to keep %q", turn.usage, turn.heard)
 		}
 	}
 	h := newHarness(t, setup{}, inOrder(sim.Say("?")))

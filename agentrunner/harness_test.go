@@ -112,7 +112,7 @@ func (h *harness) start(ref, file string) {
 
 func (h *harness) request(text string) (Request, *fakeTurn) {
 	turn := &fakeTurn{url: h.phone.url}
-	return Request{Text: text, SessionKey: sessionKey, Toolsets: tools.ChatDefaults(), Turn: turn}, turn
+	return Request{Text: text, SessionKey: sessionKey, Toolsets: h.agent.opts.Config.Tools.Toolsets, Turn: turn}, turn
 }
 
 func (h *harness) say(text string) string {
@@ -217,7 +217,7 @@ func noise(width, height int) []byte {
 }
 
 type fakeTurn struct {
-	url              string
+	url, heard       string
 	guest, scheduled bool
 	steering         []string
 	progress         []Progress
@@ -227,6 +227,7 @@ type fakeTurn struct {
 func (f *fakeTurn) Owner() bool                                { return !f.guest }
 func (f *fakeTurn) Scheduled() bool                            { return f.scheduled }
 func (f *fakeTurn) MCP() (url, token string)                   { return f.url, turnToken }
+func (f *fakeTurn) Heard(words string)                         { f.heard = words }
 func (f *fakeTurn) Progress(p Progress)                        { f.progress = append(f.progress, p) }
 func (f *fakeTurn) SendFile(context.Context, Attachment) error { return nil }
 func (f *fakeTurn) Spent(u Usage)                              { f.usage = append(f.usage, u) }

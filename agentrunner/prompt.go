@@ -98,9 +98,10 @@ func (t *turn) hear(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		// This line shows the user what was heard, and keeps it in the history.
-		t.req.Turn.Progress(Progress{Kind: Calling, Text: "transcribe: " + t.mask(words), Model: chain.Model().Ref, Tool: "transcribe"})
 		text = paragraphs(text, cmp.Or(words, "[A voice message with no words in it.]"))
+	}
+	if text != t.req.Text {
+		t.req.Turn.Heard(text)
 	}
 	return text, nil
 }

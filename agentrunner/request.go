@@ -62,6 +62,9 @@ type Turn interface {
 	MCP() (url, token string)
 	// Steering returns what the user has said with /steer since the last call.
 	Steering() []string
+	// Heard gives the user's words, typed and spoken, once the voice messages
+	// are transcribed. The history keeps them in place of the Text and the audio.
+	Heard(words string)
 	// Progress shows work under way. It does not block.
 	Progress(Progress)
 	// SendFile delivers a file to the turn's chat.

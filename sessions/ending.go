@@ -8,6 +8,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -44,6 +45,9 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 		}
 	}
 	done, unknown, skipped := sortSteps(ops)
+	if r.Scheduled() && markup.IsSilent(o.reply) {
+		o.reply = "" // or the token would swallow a note, or go out with it
+	}
 	if o.state == store.TurnDone {
 		o.reply = notice.Join("\n\n", notice.Verbatim(o.reply), notice.Steps(nil, unknown, nil), r.missedSteering()).In(lang)
 	} else {
@@ -52,6 +56,9 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 
 	r.mu.Lock()
 	e.Spend, turn.Tools = r.unsaved, toolsLine(done, r.calls)
+	if e.Transcribed = r.heard != ""; e.Transcribed {
+		turn = m.transcribed(turn, r.heard)
+	}
 	r.mu.Unlock()
 	turn.State, turn.Reply = o.state, o.reply+o.notice.In(lang)
 	if o.state == store.TurnHandedOver {
@@ -66,6 +73,17 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 	}
 	e.Turn = turn
 	return e, err
+}
+
+// transcribed puts words in place of a turn's audio, masked as they would have been if typed.
+func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
+	if turn.Text = m.opts.Config.RedactKeys(words); turn.Owner {
+		turn.Text = m.opts.Config.Redact(words)
+	}
+	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a store.Attachment) bool {
+		return strings.HasPrefix(a.MIME, "audio/")
+	})
+	return turn
 }
 
 func (r *run) missedSteering() notice.Text {

@@ -23,6 +23,7 @@ type run struct {
 	mu                             sync.Mutex
 	steering                       []string
 	calls                          []string
+	heard                          string
 	unsaved                        []store.Spend
 	promptTokens, completionTokens int
 }
@@ -38,6 +39,12 @@ func (r *run) Steering() []string {
 	words := r.steering
 	r.steering = nil
 	return words
+}
+
+func (r *run) Heard(words string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.heard = words
 }
 
 func (r *run) Progress(p agentrunner.Progress) {

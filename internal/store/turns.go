@@ -235,8 +235,10 @@ func (s *Store) Claim(ctx context.Context, session string) (t Turn, more bool, e
 type Ending struct {
 	// Turn has its final State, Reply and Tools and, if it was handed over, the Grant to go on with.
 	Turn Turn
-	Parts   []Part
-	Spend   []Spend
+	// Transcribed means that its Text and Attachments have changed too.
+	Transcribed bool
+	Parts       []Part
+	Spend       []Spend
 	// Run, for a job's turn, ends its run too.
 	Run *RunEnding
 }
@@ -250,8 +252,8 @@ func (s *Store) Finish(ctx context.Context, e Ending) error {
 		if err != nil {
 			return err
 		}
-		if t.State == TurnHandedOver {
-			if err := tx.Model(&Turn{ID: t.ID}).Select("details").Updates(Turn{Details: t.Details}).Error; err != nil {
+		if t.State == TurnHandedOver || e.Transcribed {
+			if err := tx.Model(&Turn{ID: t.ID}).Select("text", "details").Updates(Turn{Text: t.Text, Details: t.Details}).Error; err != nil {
 				return err
 			}
 		}
