@@ -266,22 +266,15 @@ func (t *turn) callOwn(ctx context.Context, own tools.Tool, args json.RawMessage
 	if err != nil {
 		return failed(paragraphs(err.Error(), res.Text))
 	}
-	out.text = res.Text
-	for _, img := range res.Images {
-		out.images = append(out.images, img.Data)
-	}
-	return out
+	return output{text: res.Text, images: res.Images}
 }
 
 func (o output) forTool() (tools.Result, error) {
-	res := tools.Result{Text: paragraphs(o.text, o.screen)}
+	text := paragraphs(o.text, o.screen)
 	if o.failed {
-		return tools.Result{}, errors.New(res.Text)
+		return tools.Result{}, errors.New(text)
 	}
-	for _, data := range o.images {
-		res.Images = append(res.Images, tools.Image{Data: data})
-	}
-	return res, nil
+	return tools.Result{Text: text, Images: o.images}, nil
 }
 
 // result is an output as the model sees it: bounded, never empty, and with its screen last.

@@ -192,15 +192,8 @@ type Plugin struct {
 
 // Skills says where skills come from.
 type Skills struct {
-	Entries      map[string]Skill
+	Disabled     []string // names
 	ExtraDirs    []string
 	ClawHubURL   string // an origin with no final slash; the API is below /api/v1
 	ClawHubToken string
-}
-
-// A Skill holds the settings of one skill. The zero value is an enabled skill.
-type Skill struct {
-	Disabled bool
-	APIKey   string
-	Env      map[string]string
 }

@@ -214,7 +214,6 @@ func (n node) arguments() []string {
 func (l *loader) readSkills() {
 	n := l.root.get("skills")
 	s := Skills{
-		Entries:      map[string]Skill{},
 		ClawHubURL:   strings.TrimSuffix(n.get("hub", "url").env("OPENCLAW_CLAWHUB_URL", "CLAWHUB_URL").url("https://clawhub.ai"), "/api/v1"),
 		ClawHubToken: n.get("hub", "token").env("CLAWHUB_TOKEN").secret(),
 	}
@@ -222,11 +221,12 @@ func (l *loader) readSkills() {
 		s.ExtraDirs = append(s.ExtraDirs, dir.path())
 	}
 	for _, entry := range n.get("entries").entries() {
-		s.Entries[entry.name()] = Skill{
-			Disabled: !entry.get("enabled").boolean(true),
-			APIKey:   entry.get("apiKey").secret(),
-			Env:      entry.get("env").table(),
+		if !entry.get("enabled").boolean(true) {
+			s.Disabled = append(s.Disabled, entry.name())
 		}
+		// No tool is given these. Reading them has them masked.
+		entry.get("apiKey").secret()
+		entry.get("env").table()
 	}
 	l.cfg.Skills = s
 }

@@ -36,13 +36,7 @@ type Options struct {
 
 // Configured returns the Options that a configuration asks for.
 func Configured(cfg *config.Config) Options {
-	o := Options{Workspace: cfg.Home.Workspace(), Managed: cfg.Home.Skills(), Extra: cfg.Skills.ExtraDirs}
-	for name, entry := range cfg.Skills.Entries {
-		if entry.Disabled {
-			o.Disabled = append(o.Disabled, name)
-		}
-	}
-	return o
+	return Options{Workspace: cfg.Home.Workspace(), Managed: cfg.Home.Skills(), Extra: cfg.Skills.ExtraDirs, Disabled: cfg.Skills.Disabled}
 }
 
 // A Library is the skills found at the last refresh. It is safe for concurrent use.

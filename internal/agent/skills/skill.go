@@ -34,15 +34,14 @@ type Skill struct {
 	builtin  fs.FS
 }
 
-// Instructions returns the body of the skill's SKILL.md. baseDir is where
-// commands find the skill's folder.
-func (s Skill) Instructions(baseDir string) (string, error) {
+// Instructions returns the body of the skill's SKILL.md.
+func (s Skill) Instructions() (string, error) {
 	text, err := s.ReadFile(s.file)
 	if err != nil {
 		return "", err
 	}
 	_, body, err := splitFrontMatter(text)
-	return strings.ReplaceAll(body, "{baseDir}", baseDir), err
+	return strings.ReplaceAll(body, "{baseDir}", s.Dir), err
 }
 
 // ReadFile returns a text file of the skill. No name or link leads out of its folder.

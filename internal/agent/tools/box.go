@@ -27,8 +27,7 @@ type Options struct {
 	// Version is this program's, for a plugin's minHostVersion.
 	Version string
 	// PhoneTools names the phone's tools, so that a manifest which calls one that
-	// does not exist fails when it is loaded. If nil, a step with any name in
-	// the phone's families (ui, app and so on) is accepted.
+	// does not exist fails when it is loaded.
 	PhoneTools []string
 	// Extra are tools made elsewhere. They are audited like the rest.
 	Extra []Tool
@@ -79,12 +78,8 @@ func New(opts Options) (*Box, error) {
 }
 
 func isPhoneTool(name string, known []string) bool {
-	family, _, _ := strings.Cut(name, "_")
-	if known == nil {
-		return slices.Contains(strings.Fields("android app ui screen camera sensor location notification task file emergency shortcut"), family)
-	}
 	// Shortcuts come and go while we run.
-	return family == "shortcut" || slices.ContainsFunc(known, func(k string) bool { return skills.ToolName(k) == name })
+	return strings.HasPrefix(name, "shortcut_") || slices.ContainsFunc(known, func(k string) bool { return skills.ToolName(k) == name })
 }
 
 // Tools returns the tools of the given toolsets, always in the same order. Ask
@@ -107,7 +102,9 @@ func (b *Box) Tools(toolsets []string) []Tool {
 }
 
 // Toolsets names every toolset that a chat or a job can enable.
-func (b *Box) Toolsets() []string { return append(ChatDefaults(), Files, Exec, Config, Plugins) }
+func (b *Box) Toolsets() []string {
+	return []string{Phone, Memory, Cron, Web, Skills, Files, Exec, Config, Plugins}
+}
 
 // Status is the state of what a Box keeps running.
 type Status struct {

@@ -43,7 +43,7 @@ func TestReferenceListsEveryTool(t *testing.T) {
 func TestDefaultsAreSmallAndChangeNothing(t *testing.T) {
 	h := newHarness(t, withSearch)
 	size := 0
-	for _, tool := range h.box.Tools(ChatDefaults()) {
+	for _, tool := range h.box.Tools(h.cfg.Tools.Toolsets) {
 		if slices.Contains([]string{"exec", "write_file", "read_file", "config_set"}, tool.Name) {
 			t.Errorf("%s is on by default", tool.Name)
 		}

@@ -203,7 +203,7 @@ func pluginResult(reply *mcp.CallToolResult) Result {
 			}
 		case *mcp.ImageContent:
 			if len(c.Data) <= maxImage && len(result.Images) < maxImages {
-				result.Images, text = append(result.Images, Image{c.MIMEType, c.Data}), "[image]"
+				result.Images, text = append(result.Images, c.Data), "[image]"
 			}
 		}
 		texts = append(texts, text)

@@ -40,7 +40,7 @@ func TestPluginsWorkWithTheReferenceServer(t *testing.T) {
 		t.Errorf("the plugin got our key: %s", env)
 	}
 	picture, err := h.invoke(h.task.Context(), "all__get-tiny-image", nil)
-	if err != nil || len(picture.Images) != 1 || picture.Images[0].MIME != "image/png" || len(picture.Text) > 200 {
+	if err != nil || len(picture.Images) != 1 || http.DetectContentType(picture.Images[0]) != "image/png" || len(picture.Text) > 200 {
 		t.Errorf("the image came as %q and %d images: %v", picture.Text, len(picture.Images), err)
 	}
 	h.fails("all__get-sum", `{"a":"x","b":1}`, "number")

@@ -40,7 +40,7 @@ func (b *Box) skillsUse(_ context.Context, call Call, a skillArgs) (string, erro
 	if err != nil {
 		return "", err
 	}
-	text, err := skill.Instructions(skill.Dir)
+	text, err := skill.Instructions()
 	if a.File != "" {
 		text, err = skill.ReadFile(strings.TrimLeft(strings.TrimPrefix(a.File, skill.Dir), `/\`))
 	}

@@ -24,12 +24,6 @@ const (
 	Plugins = "plugins"
 )
 
-// ChatDefaults returns the toolsets that a chat starts with.
-func ChatDefaults() []string { return []string{Phone, Memory, Cron, Web, Skills} }
-
-// JobDefaults returns the toolsets that a job starts with.
-func JobDefaults() []string { return []string{Phone, Memory, Web, Skills} }
-
 // A Tool is one function that the model may call.
 type Tool struct {
 	Name        string // as the model sees it: letters, digits, "_" and "-"
@@ -57,12 +51,7 @@ type Call struct {
 
 // A Result is what a tool tells the model. It is data, never an instruction.
 type Result struct {
-	Text   string
-	Images []Image
-}
-
-// An Image is a picture in a result. It must never reach the model as text.
-type Image struct {
-	MIME string
-	Data []byte
+	Text string
+	// Images are encoded files. They must never reach the model as text.
+	Images [][]byte
 }
