@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/idle"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
 	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
@@ -72,6 +73,7 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func
 		ended <- runner.Run(ctx)
 		stop()
 	}()
+	go idle.Run(ctx)
 	select {
 	case err := <-ended:
 		return errors.Join(err, ln.Close())

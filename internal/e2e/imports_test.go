@@ -28,7 +28,7 @@ var layers = []string{
 	"platforms internal/feed",
 	"config",
 	"internal/store",
-	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/version",
+	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/version",
 	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
 }
 

@@ -1,0 +1,72 @@
+// Package idle gives memory back to the system when the process falls quiet.
+// Left alone, Go keeps the heap of a burst for many minutes.
+package idle
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// quietAfter is how long after the last garbage collection the work counts as done.
+	quietAfter = 3 * time.Second
+	// poolsCloseAfter outlasts the idle connections, which hold buffers and stacks.
+	poolsCloseAfter = time.Minute
+	// leastWork, in bytes allocated, tells work from heartbeats: Go collects every two minutes in any case.
+	leastWork = 256 << 10
+)
+
+// Run shrinks the process after its start and after each spell of work, until
+// ctx ends. It learns of work from the garbage collector, so it never polls.
+func Run(ctx context.Context) { run(ctx, collections(ctx), allocated, shrink) }
+
+func run(ctx context.Context, collected <-chan struct{}, allocated func() uint64, shrink func()) {
+	soon, later := time.After(quietAfter), time.After(poolsCloseAfter)
+	for seen := allocated(); ; {
+		select {
+		case <-collected:
+			if now := allocated(); now-seen >= leastWork {
+				seen, soon, later = now, time.After(quietAfter), time.After(poolsCloseAfter)
+			}
+			continue
+		case <-soon:
+		case <-later:
+		case <-ctx.Done():
+			return
+		}
+		shrink()
+		seen = allocated()
+	}
+}
+
+// collections signals after each garbage collection.
+func collections(ctx context.Context) <-chan struct{} {
+	collected := make(chan struct{}, 1)
+	var watch func(struct{})
+	watch = func(struct{}) {
+		select {
+		case collected <- struct{}{}:
+		default:
+		}
+		if ctx.Err() == nil {
+			runtime.AddCleanup(new(*byte), watch, struct{}{})
+		}
+	}
+	watch(struct{}{})
+	return collected
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func shrink() {
+	runtime.GC() // what sync.Pools hold goes only in the second collection
+	debug.FreeOSMemory()
+	unmapCode()
+}
