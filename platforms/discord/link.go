@@ -98,6 +98,8 @@ func write[T any](l *link, op int, data T) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	_ = l.conn.SetWriteDeadline(time.Now().Add(l.timeout))
+	// A deadline left standing would wake the process when it passes.
+	defer func() { _ = l.conn.NetConn().SetWriteDeadline(time.Time{}) }()
 	return l.conn.WriteJSON(struct {
 		Op   int `json:"op"`
 		Data T   `json:"d"`

@@ -154,6 +154,8 @@ func (l *link) write(f *frame) {
 	err := l.conn.SetWriteDeadline(time.Now().Add(l.adapter.api.timeout))
 	if err == nil {
 		err = l.conn.WriteMessage(websocket.BinaryMessage, f.marshal())
+		// A deadline left standing would wake the process when it passes.
+		_ = l.conn.NetConn().SetWriteDeadline(time.Time{})
 	}
 	if err != nil {
 		l.fail(fmt.Errorf("write to the long connection: %w", err))
