@@ -15,37 +15,14 @@ const (
 	farOff = "every 2400h"
 )
 
-func (b *bench) memory(ctx context.Context) ([]row, error) {
-	s, err := b.gateway(ctx, unpaced, lifted, world.Script())
-	if err != nil {
-		return nil, err
-	}
-	defer s.close()
-	rested := func() (float64, error) {
-		if err := sleep(ctx, b.rest); err != nil {
-			return 0, err
-		}
-		return s.rss()
-	}
-	idle, err := rested()
-	if err != nil {
-		return nil, err
-	}
-	for wave := range b.passingChats / b.chats {
-		if _, err := s.crowd(ctx, fmt.Sprint(wave), b.chats, 1); err != nil {
-			return nil, err
-		}
-	}
-	after, err := rested()
-	return []row{
-		{"Idle memory, both platforms connected", "at most 30 MiB", fmt.Sprintf("%.1f MiB", idle), idle <= 30},
-		{fmt.Sprintf("Idle memory after %d chats", b.passingChats), "at most 1.3× that", fmt.Sprintf("%.2f× (%.1f MiB)", after/idle, after), after <= 1.3*idle},
-	}, err
-}
-
-// idle watches a gateway that has answered a message and has a job to wait for.
+// idle watches two gateways: one that has only connected, and one that has served many chats and has a job to wait for.
 func (b *bench) idle(ctx context.Context) ([]row, error) {
-	s, err := b.gateway(ctx, "{}", world.Options{}, world.Script())
+	fresh, err := b.gateway(ctx, "{}", world.Options{}, world.Script())
+	if err != nil {
+		return nil, err
+	}
+	defer fresh.close()
+	s, err := b.gateway(ctx, unpaced, lifted, world.Script())
 	if err != nil {
 		return nil, err
 	}
@@ -53,18 +30,21 @@ func (b *bench) idle(ctx context.Context) ([]row, error) {
 	if _, err := s.Output(ctx, "cron", "add", farOff, question); err != nil {
 		return nil, err
 	}
-	if _, err := s.turn(ctx, "only"); err != nil {
-		return nil, err
+	for wave := range b.passingChats / b.chats {
+		if _, err := s.crowd(ctx, fmt.Sprint(wave), b.chats, 1); err != nil {
+			return nil, err
+		}
 	}
 	if err := errors.Join(sleep(ctx, b.rest), s.spoilCaches(ctx)); err != nil {
 		return nil, err
 	}
 
+	var idle, after footprint
 	heartbeats := func() int { return s.Feishu.Stats().Pings + s.Discord.Stats().Heartbeats }
 	files := []string{s.database(), s.database() + "-wal"}
 	before, woke := heartbeats(), 0
 	polled, err := watchFiles(files, func() (err error) {
-		woke, err = s.wakeUps(ctx, b.quiet)
+		woke, err = s.wakeUps(ctx, b.quiet, func() error { return errors.Join(idle.raise(fresh), after.raise(s)) })
 		return err
 	})
 	if err != nil {
@@ -81,6 +61,8 @@ func (b *bench) idle(ctx context.Context) ([]row, error) {
 	}
 	over := fmt.Sprintf(" in %.0f s", b.quiet.Seconds())
 	return []row{
+		{"Idle memory, both platforms connected", "at most 30 MiB", idle.String(), idle.rss <= 30},
+		{fmt.Sprintf("Idle memory after %d chats", b.passingChats), "at most 1.3× that", fmt.Sprintf("%.2f× (%v)", after.rss/idle.rss, after), after.rss <= 1.3*idle.rss},
 		{"Idle work: the database", "no polling", either(polled, "read or written", "not touched") + over, !polled},
 		{"Idle work: wake-ups", "no more than heartbeats and a 30 s clock check",
 			fmt.Sprintf("%d%s, against %d heartbeats and %d checks", woke, over, beats, checks), woke <= beats+checks},
@@ -101,12 +83,12 @@ func (s *stage) spoilCaches(ctx context.Context) error {
 
 // wakeUps counts the stretches in which the process ran. One is a few context
 // switches, as for a heartbeat and its answer.
-func (s *stage) wakeUps(ctx context.Context, during time.Duration) (n int, err error) {
+func (s *stage) wakeUps(ctx context.Context, during time.Duration, eachStep func() error) (n int, err error) {
 	const step = 100 * time.Millisecond
 	last, err := s.switches()
 	counted := false
 	for end := time.Now().Add(during); err == nil && time.Now().Before(end); {
-		if err := sleep(ctx, step); err != nil {
+		if err := errors.Join(sleep(ctx, step), eachStep()); err != nil {
 			return 0, err
 		}
 		var now int

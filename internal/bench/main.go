@@ -39,7 +39,6 @@ var measurements = []measurement{
 	{"latency", (*bench).latency},
 	{"throughput", (*bench).throughput},
 	{"burst", (*bench).burst},
-	{"memory", (*bench).memory},
 	{"idle", (*bench).idle},
 	{"growth", (*bench).growth},
 	{"size", (*bench).size},
@@ -58,7 +57,7 @@ type scale struct {
 
 var fullScale = scale{
 	rounds: 10, turnsARound: 25, chats: 100, passingChats: 10_000, storedMessages: 1_000_000, jobs: 1000,
-	rest: time.Minute, quiet: 3 * time.Minute,
+	rest: 70 * time.Second, quiet: 3 * time.Minute,
 }
 
 // A bench is the two programs, and a folder for their homes.

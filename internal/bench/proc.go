@@ -27,13 +27,30 @@ func hardware() string {
 
 func (s *stage) proc(name string) string { return fmt.Sprintf("/proc/%d/%s", s.process.PID(), name) }
 
-// rss is in MiB, and includes the pages of the binary itself.
-func (s *stage) rss() (float64, error) {
-	kib, err := strconv.ParseFloat(strings.TrimSuffix(field(s.proc("smaps_rollup"), "Rss"), " kB"), 64)
-	if err != nil {
-		return 0, s.explain(fmt.Errorf("read %s: %w", s.proc("smaps_rollup"), err))
+// A footprint is in MiB. The resident set includes pages of the binary, and own is the rest.
+type footprint struct{ rss, own float64 }
+
+func (f footprint) String() string {
+	return fmt.Sprintf("%.1f MiB, %.1f of it not the binary's", f.rss, f.own)
+}
+
+func (s *stage) footprint() (footprint, error) {
+	mib := func(name string) float64 {
+		kib, _ := strconv.ParseFloat(strings.TrimSuffix(field(s.proc("status"), name), " kB"), 64) // zero is caught below
+		return kib / 1024
 	}
-	return kib / 1024, nil
+	f := footprint{mib("VmRSS"), mib("RssAnon")}
+	if f.rss == 0 || f.own == 0 {
+		return f, s.explain(fmt.Errorf("no memory figures in %s", s.proc("status")))
+	}
+	return f, nil
+}
+
+// raise keeps the larger of f and the stage's present footprint.
+func (f *footprint) raise(s *stage) error {
+	now, err := s.footprint()
+	f.rss, f.own = max(f.rss, now.rss), max(f.own, now.own)
+	return err
 }
 
 // switches counts the times that any thread has gone to sleep.

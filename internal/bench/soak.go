@@ -37,9 +37,9 @@ type soak struct {
 	*stage
 	metricsURL, token string
 
-	modelCalls, jobRuns, answered atomic.Int64
-	drops                         int
-	rss, goroutines, descriptors  []float64
+	modelCalls, jobRuns, answered     atomic.Int64
+	drops                             int
+	rss, own, goroutines, descriptors []float64
 }
 
 // soak samples after each cycle of load, when every message has its answer.
@@ -69,7 +69,8 @@ func (b *bench) soak(ctx context.Context, cycles int, period time.Duration) (row
 		{fmt.Sprintf("Mixed load for %v", time.Since(began).Round(time.Second)), "every message answered once, and jobs run",
 			fmt.Sprintf("%d messages, %d answered twice, %d job runs, %d dropped links", s.answered.Load(), repeats, s.jobRuns.Load(), s.drops),
 			repeats == 0 && s.jobRuns.Load() > 0},
-		flat("Memory, MiB", s.rss, 3), flat("Goroutines", s.goroutines, 8), flat("File descriptors", s.descriptors, 4),
+		flat("Resident memory, MiB", s.rss, 3), flat("Of that, not the binary's", s.own, 3),
+		flat("Goroutines", s.goroutines, 8), flat("File descriptors", s.descriptors, 4),
 	}, nil
 }
 
@@ -203,11 +204,12 @@ func (s *soak) repeats() (n int) {
 }
 
 func (s *soak) sample(ctx context.Context) error {
-	rss, rssErr := s.stage.rss()
+	memory, memoryErr := s.footprint()
 	descriptors, descriptorsErr := s.stage.descriptors()
 	goroutines, err := s.countGoroutines(ctx)
-	s.rss, s.descriptors, s.goroutines = append(s.rss, rss), append(s.descriptors, float64(descriptors)), append(s.goroutines, goroutines)
-	return errors.Join(rssErr, descriptorsErr, err)
+	s.rss, s.own = append(s.rss, memory.rss), append(s.own, memory.own)
+	s.descriptors, s.goroutines = append(s.descriptors, float64(descriptors)), append(s.goroutines, goroutines)
+	return errors.Join(memoryErr, descriptorsErr, err)
 }
 
 func (s *soak) countGoroutines(ctx context.Context) (float64, error) {
