@@ -97,7 +97,7 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 		}
 	}
 	for _, app := range j.Grant.Apps {
-		if !isPackage(app) {
+		if !isGrantable(app) {
 			return notice.Fail(notice.JobBadApp(app))
 		}
 	}
@@ -171,9 +171,11 @@ func union(lists ...[]string) []string {
 	return slices.DeleteFunc(slices.Compact(words), func(s string) bool { return s == "" })
 }
 
-func isPackage(name string) bool {
+// isGrantable accepts a package, or one of the readings that the gate asks for as it does for an app.
+func isGrantable(name string) bool {
 	const characters = "abcdefghijklmnopqrstuvwxyz0123456789._"
-	return (strings.Contains(name, ".") || name == "android") && strings.Trim(strings.ToLower(name), characters) == ""
+	return slices.Contains([]string{"android", "notifications", "sensors", "log"}, name) ||
+		strings.Contains(name, ".") && strings.Trim(strings.ToLower(name), characters) == ""
 }
 
 // Upcoming returns up to n of a job's next times, in its zone, whatever its state.

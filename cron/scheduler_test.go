@@ -174,6 +174,20 @@ func TestASingleTimeMovesOnlyWhenAnEditGivesItAgain(t *testing.T) {
 	})
 }
 
+func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
+	inHarness(t, func(h *harness) {
+		h.add(Spec{Schedule: "every 1h"})
+		trial := reply("done")
+		trial.Approved = store.Grant{Apps: []string{"notifications", "sensors", "log"}}
+		must(h.RunNow(h.t.Context(), 1, true))
+		h.finish(trial)
+		j, err := h.Edit(h.t.Context(), 1, func(s *Spec) { s.Schedule = "every 2h" })
+		if err != nil || j.State != store.JobActive || len(j.Grant.Apps) != 3 {
+			h.t.Errorf("a change of time gave %q with %q: %v", j.State, j.Grant.Apps, err)
+		}
+	})
+}
+
 func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(Spec{Schedule: "every 1h"})
