@@ -26,6 +26,7 @@ func (h *harness) waitQueued(n int) {
 }
 
 func TestTasksTakeThePhoneInOrderAndNeverInterleave(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	first, second, third := h.turn(), h.turn(), h.turn()
 	first.open("Settings")
@@ -46,6 +47,7 @@ func TestTasksTakeThePhoneInOrderAndNeverInterleave(t *testing.T) {
 }
 
 func TestEmergencyStopEndsBlockedCallsAtOnce(t *testing.T) {
+	t.Parallel()
 	for _, blockedIn := range []string{"a question", "the phone"} {
 		t.Run(blockedIn, func(t *testing.T) {
 			h := newHarness(t)
@@ -78,6 +80,7 @@ func TestEmergencyStopEndsBlockedCallsAtOnce(t *testing.T) {
 }
 
 func TestPhoneIsWokenKeptAwakeAndLeftAsFound(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.Lock("")
 	c := h.turn()
@@ -101,6 +104,7 @@ func TestPhoneIsWokenKeptAwakeAndLeftAsFound(t *testing.T) {
 }
 
 func TestPINIsEnteredOnlyForAnApprovedTask(t *testing.T) {
+	t.Parallel()
 	const pin = "739154"
 	h := newHarness(t, func(o *Options) { o.Config.UnlockPIN = pin })
 	h.sim.Lock(pin)
@@ -141,6 +145,7 @@ func TestOneWrongPINDisablesItUntilReset(t *testing.T) {
 }
 
 func TestJobKeepsOffAPhoneThatIsNotFree(t *testing.T) {
+	t.Parallel()
 	for want, spoil := range map[string]func(*phonesim.Phone){
 		"in a call":         func(p *phonesim.Phone) { p.SetCall(true) },
 		"using the phone":   func(p *phonesim.Phone) { p.SetIdle(5 * time.Second) },
@@ -159,6 +164,7 @@ func TestJobKeepsOffAPhoneThatIsNotFree(t *testing.T) {
 }
 
 func TestJobThatHasActedIsNotTriedAgainWhenThePhoneGoes(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.job(checkInGrant)
 	c.open("Settings")
@@ -168,6 +174,7 @@ func TestJobThatHasActedIsNotTriedAgainWhenThePhoneGoes(t *testing.T) {
 }
 
 func TestJobDoesWhatAnAttendedRunWasAllowedAndNoMore(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t, func(o *Options) { o.Config.Perceive, o.Config.Act = allow, allow })
 	h.sim.UseChinese()
 	c := h.job(checkInGrant)
@@ -200,6 +207,7 @@ func TestJobDoesWhatAnAttendedRunWasAllowedAndNoMore(t *testing.T) {
 }
 
 func TestJobBacksOutOfAnAdvertThreeTimesThenGoesOn(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.job(checkInGrant)
 	c.open(phonesim.CheckIn)
@@ -223,6 +231,7 @@ func TestJobBacksOutOfAnAdvertThreeTimesThenGoesOn(t *testing.T) {
 }
 
 func TestJobClosesADialogOfItsOwnAppAndNeverBacksOutOfAChat(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.job(checkInGrant)
 	c.open(phonesim.CheckIn)

@@ -22,6 +22,7 @@ func window(pkg string, nodes ...string) string {
 }
 
 func TestSlidingAThumbAcrossPayIsHandedOver(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.ShowXML(window("com.example.a",
 		`text="Swipe to place your order" bounds="[240,2000][1040,2160]"`, `clickable="true" bounds="[40,2000][200,2160]"`))
@@ -31,6 +32,7 @@ func TestSlidingAThumbAcrossPayIsHandedOver(t *testing.T) {
 }
 
 func TestKeysCannotPressTheOKOfAPayment(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.showPage("com.example.a", phonesim.Text("确认支付 ¥30？"), phonesim.Button("确定", nothing))
 	h.turn().refused("ui.press", `{"key":"enter"}`, "a payment")
@@ -39,6 +41,7 @@ func TestKeysCannotPressTheOKOfAPayment(t *testing.T) {
 }
 
 func TestBlindSwipeThatFitsInAButtonIsAskedLikeATap(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.ShowXML(window("com.example.a"))
 	c := h.turn()
@@ -53,6 +56,7 @@ func TestBlindSwipeThatFitsInAButtonIsAskedLikeATap(t *testing.T) {
 }
 
 func TestJobDoesNotBackOutWhereActingIsDenied(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t, func(o *Options) { o.Config.Act = deny })
 	h.sim.Show(phonesim.CheckIn)
 	c := h.job(checkInGrant)
@@ -63,6 +67,7 @@ func TestJobDoesNotBackOutWhereActingIsDenied(t *testing.T) {
 }
 
 func TestChatAppsAreNotReadThroughOtherWindows(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	h.sim.AddNotification(phonesim.Notification{Package: feishu, Title: "Bob", Text: "The merger is on Friday"})
@@ -85,6 +90,7 @@ func TestChatAppsAreNotReadThroughOtherWindows(t *testing.T) {
 }
 
 func TestScreenThatNeverSettlesCanBeLeftAndTappedByEye(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.SetResolution(360, 800)
 	c := h.turn()
@@ -110,6 +116,7 @@ func TestScreenThatNeverSettlesCanBeLeftAndTappedByEye(t *testing.T) {
 }
 
 func TestOutsideClientStaysStoppedUntilItHasBeenQuiet(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.connect(h.token("cli", access.ScopeMCP, phonesim.Settings))
 	c.open("Settings")
@@ -125,6 +132,7 @@ func TestOutsideClientStaysStoppedUntilItHasBeenQuiet(t *testing.T) {
 }
 
 func TestWithSeveralPhonesNoneIsTouchedUntilOneIsChosen(t *testing.T) {
+	t.Parallel()
 	phones := []*phonesim.Phone{phonesim.New(), phonesim.New()}
 	for i, p := range phones {
 		p.SetSerial(fmt.Sprint("serial", i))

@@ -47,7 +47,7 @@ var wording = sync.OnceValue(func() (w struct {
 		pays: regexp.MustCompile(`\b(pay|buy|purchase|donate)\b|` +
 			`\b(place|submit|confirm|complete) (\w+ )?(order|payment|booking|transfer|bid)\b|\b(make|send|authori[sz]e) (a )?(payment|money)\b|` +
 			`\b(order|book|rent|transfer) now\b|^(transfer|top ?up|withdraw|pre-?order)\b|\b(subscribe|rent|upgrade|check ?out)\b.*[$€£¥]|\bstart (\w+ )?(trial|subscription)\b|` +
-			`(\b(send|tip|confirm|submit)\b|确认|確認|确定|確定|提交|开通).*([$€£¥₹] ?\d|\d ?[€元])|` +
+			`(\b(send|confirm|submit)\b|\btip |确认|確認|确定|確定|提交|开通).*([$€£¥₹] ?\d|\d ?[€元])|` +
 			`支付|付款|付费|购买|購買|下单|下單|结算.*[¥￥]|结账|結帳|买单|抢购|转账|轉[帳賬]|充值|提现|打赏|续费|买入|卖出|塞钱|发红包|免密|先用后付|` +
 			`(提交|确认|確認)[订訂][单單]|(立即|确认|马上)(开通|预订|订购|拼单|呼叫|抢|买)|单独买|发起拼单`),
 		sends: regexp.MustCompile(verb + `(re)?(send|post|publish|reply|tweet|call|dial|forward)\b|^(share|comment)$|` +

@@ -16,6 +16,7 @@ import (
 )
 
 func TestWiFiSequenceTakesOneQuestionAndTwoDumpsAStep(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.PlayWiFi(h.capture("seq-wifi-1-pixel-launcher"), h.capture("seq-wifi-2-settings-home"), h.capture("seq-wifi-3-network"),
 		h.capture("seq-wifi-4-internet-wifi-off"), h.capture("seq-wifi-5-internet-wifi-on"))
@@ -40,6 +41,7 @@ func TestWiFiSequenceTakesOneQuestionAndTwoDumpsAStep(t *testing.T) {
 }
 
 func TestScreenThatChangesBetweenLookAndTapGetsNoTap(t *testing.T) {
+	t.Parallel()
 	for _, way := range []string{"ref", "point", "text"} {
 		for name, change := range map[string]func(*harness){
 			"another page": func(h *harness) {
@@ -67,6 +69,7 @@ func TestScreenThatChangesBetweenLookAndTapGetsNoTap(t *testing.T) {
 }
 
 func TestReferenceOfAnEarlierScreenIsRefused(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	old := h.refArg(c.open("Settings"), "Battery")
@@ -76,6 +79,7 @@ func TestReferenceOfAnEarlierScreenIsRefused(t *testing.T) {
 }
 
 func TestAmbiguousAndOffScreenTargetsAreRefused(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	h.sim.ShowXML(h.capture("seq-vivo-zh-3-display-rotation-lock-on"))
@@ -89,6 +93,7 @@ func TestAmbiguousAndOffScreenTargetsAreRefused(t *testing.T) {
 }
 
 func TestScrollReachesWhatIsBelow(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	if strings.Contains(c.open("Settings").listing, "About phone") {
@@ -104,6 +109,7 @@ func TestScrollReachesWhatIsBelow(t *testing.T) {
 }
 
 func TestSameActionThreeTimesWithoutProgressEndsTheTask(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	tap := h.refArg(c.open("Settings"), "Battery")
@@ -123,6 +129,7 @@ func TestSameActionThreeTimesWithoutProgressEndsTheTask(t *testing.T) {
 }
 
 func TestPointOnAShrunkenScreenshotLandsInTheRightPlace(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.SetResolution(1440, 3200)
 	h.sim.Show(phonesim.Game)
@@ -139,6 +146,7 @@ func TestPointOnAShrunkenScreenshotLandsInTheRightPlace(t *testing.T) {
 }
 
 func TestScreenshotCanBeSavedInTheWorkspace(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	r := h.turn().ok("screen.capture", `{"return_type":"path"}`)
 	_, path, _ := strings.Cut(r.text, "Saved as ")
@@ -150,6 +158,7 @@ func TestScreenshotCanBeSavedInTheWorkspace(t *testing.T) {
 }
 
 func TestEachFailureOfThePhoneIsReportedAsWhatItIs(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		spoil            func(*phonesim.Phone)
 		tool, args, want string
@@ -192,6 +201,7 @@ func TestReadingSurvivesTwoFailedDumpsAndExplainsMore(t *testing.T) {
 }
 
 func TestTypedTextArrivesIntactAndIsReadBack(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	c.open(phonesim.Shop)
@@ -209,6 +219,7 @@ func TestTypedTextArrivesIntactAndIsReadBack(t *testing.T) {
 }
 
 func TestStoppingTheAppInFrontReturnsWhatIsLeft(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	c.open("Settings")
@@ -218,6 +229,7 @@ func TestStoppingTheAppInFrontReturnsWhatIsLeft(t *testing.T) {
 }
 
 func TestWaitForSeesASlowPageAndGivesUpInTime(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	c.open("Settings")
@@ -230,6 +242,7 @@ func TestWaitForSeesASlowPageAndGivesUpInTime(t *testing.T) {
 }
 
 func TestUnknownOutcomeBarsFurtherActions(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	c := h.turn()
 	c.open("Settings")

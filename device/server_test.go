@@ -47,6 +47,7 @@ func (h *harness) post(ctx context.Context, token, body string, change func(*htt
 }
 
 func TestOnlyALocalCallerWithAGoodTokenGetsThrough(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	good, revoked := h.token("good", access.ScopeMCP, phonesim.Settings), h.token("old", access.ScopeMCP)
 	h.must(h.guard.RevokeToken(t.Context(), "old"))
@@ -96,6 +97,7 @@ func TestServerRefusesToListenBeyondLoopback(t *testing.T) {
 }
 
 func TestClientCannotApproveItself(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.setOwner(nil)
 	c := h.connect(h.token("cli", access.ScopeAdmin))
@@ -115,6 +117,7 @@ func TestClientCannotApproveItself(t *testing.T) {
 }
 
 func TestCallOfAClientThatHungUpIsNotCarriedOut(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	holder := h.turn()
 	holder.look()
@@ -135,12 +138,14 @@ type panicky struct{ phone.Driver }
 func (panicky) Open(context.Context, string) error { panic("a bug") }
 
 func TestPanicEndsOneTaskAndFreesThePhone(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t, func(o *Options) { o.Phone = panicky{o.Phone} })
 	h.turn().refused("app.open", `{"package_name":"Settings"}`, "internal error")
 	h.turn().look()
 }
 
 func TestToolsFollowWhatThePhoneCanDo(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.SetLink(phonesim.Unplugged)
 	c := h.turn()
@@ -164,6 +169,7 @@ func TestToolsFollowWhatThePhoneCanDo(t *testing.T) {
 }
 
 func TestStatusToolsAnswerWithoutAQuestion(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.AddFile("/sdcard/a b.txt", []byte("x"))
 	c := h.turn()

@@ -21,6 +21,7 @@ import (
 )
 
 func TestGateStandsBeforeEveryWayIn(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string]func(*testing.T, *phonesim.Phone) auto.Options{
 		"a real adb server": func(t *testing.T, p *phonesim.Phone) auto.Options {
 			adb := phonetest.RealADB(t, p)
@@ -122,6 +123,7 @@ func (s *slowOnce) Screenshot(ctx context.Context) (image.Image, error) {
 }
 
 func TestScreenshotTimeoutIsNotPassedOffAsAPicture(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t, func(o *Options) { o.Phone = &slowOnce{Driver: o.Phone} })
 	h.sim.SetResolution(360, 800)
 	c := h.turn()
@@ -134,6 +136,7 @@ func TestScreenshotTimeoutIsNotPassedOffAsAPicture(t *testing.T) {
 }
 
 func TestBlindSpotThatChangesDuringTheQuestionGetsNoTap(t *testing.T) {
+	t.Parallel()
 	h := newHarness(t)
 	h.sim.SetResolution(360, 800)
 	c := h.turn()
