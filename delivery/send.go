@@ -34,6 +34,7 @@ type parcel struct {
 // It returns false if shutdown came first.
 func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan struct{}) bool {
 	p := &parcel{Part: part}
+	p.ReplyTo = r.anchor(ctx, p.Chat, p.ReplyTo)
 	for failures := 1; ; failures++ {
 		began := store.Now()
 		err := r.attempt(ctx, p)
@@ -67,6 +68,15 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 			}
 		}
 	}
+}
+
+// anchor returns the message to reply to. Only a reply stays in a thread, so
+// what answers none, such as a job's result, hangs from the thread's latest.
+func (r *Router) anchor(ctx context.Context, chat store.Chat, replyTo string) string {
+	if replyTo == "" && chat.Thread != "" {
+		replyTo, _ = r.store.ThreadMessage(ctx, chat) // without one, it goes to the chat itself
+	}
+	return replyTo
 }
 
 // remedyFor reports whether err proves that the platform did nothing. If not,

@@ -103,7 +103,7 @@ func (p *Progress) keepDraft(ctx context.Context) {
 	}
 	// The key is stored first: after a crash, sending it again reveals the message's id.
 	r, sign := p.router, p.newSign()
-	sign.DraftKey = deriveKey(rand.Text())
+	sign.DraftKey, sign.MessageID = deriveKey(rand.Text()), r.anchor(ctx, sign.Chat, sign.MessageID)
 	if p.failed(r.store.SaveSign(ctx, &sign)) {
 		return
 	}

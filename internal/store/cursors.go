@@ -27,6 +27,13 @@ func (s *Store) Cursor(ctx context.Context, chat Chat) (c Cursor, err error) {
 	return c, wrap("read cursor", err)
 }
 
+// ThreadMessage returns the id of a message in chat's thread, or ErrNotFound.
+func (s *Store) ThreadMessage(ctx context.Context, chat Chat) (string, error) {
+	var c Cursor
+	err := s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ? AND thread = ?", chat.Platform, chat.Account, chat.ID, chat.Thread).Take(&c).Error
+	return c.MessageID, wrap("find a thread's message", err)
+}
+
 // AdvanceCursor moves a chat's cursor on, and never back.
 func (s *Store) AdvanceCursor(ctx context.Context, c Cursor) error {
 	return s.write(ctx, "advance cursor", func(tx *gorm.DB) error { return advanceCursor(tx, c) })
