@@ -95,9 +95,11 @@ func TestOwnersTurnNeverSeesAGuestsWords(t *testing.T) {
 
 func TestSecretsReachNeitherModelNorChatAndThePINCannotBeProbed(t *testing.T) {
 	leak := func(_ context.Context, r agentrunner.Request) (string, error) {
-		return r.Text + " and " + world.ModelKey, nil
+		return r.Quoted + r.Text + " and " + world.ModelKey, nil
 	}
 	h := start(t, setup{config: `{device: {unlockPin: "4821"}, channels: {feishu: {allowFrom: ["ou_guest"]}}}`, agent: leak})
 	equal(t, "the owner's reply", h.ask(owner, "pin 4821 "+feishusim.AppSecret), "pin [redacted] [redacted] and [redacted]")
+	quoting := h.Feishu.Say(feishusim.Post{User: owner, ReplyTo: h.Feishu.DM(owner, "4821"), Text: "?"})
+	equal(t, "the owner's quote", h.reply(quoting), "[redacted]? and [redacted]")
 	equal(t, "the guest's reply", h.ask(guest, "4820 4821 4822"), "4820 4821 4822 and [redacted]")
 }

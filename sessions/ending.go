@@ -77,9 +77,7 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 
 // transcribed puts words in place of a turn's audio, masked as they would have been if typed.
 func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
-	if turn.Text = m.opts.Config.RedactKeys(words); turn.Owner {
-		turn.Text = m.opts.Config.Redact(words)
-	}
+	turn.Text = m.mask(turn, words)
 	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a store.Attachment) bool {
 		return strings.HasPrefix(a.MIME, "audio/")
 	})

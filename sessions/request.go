@@ -69,6 +69,14 @@ func (m *Manager) quoted(ctx context.Context, turn store.Turn) string {
 	if err != nil {
 		m.opts.Log.Warn("fetch a quoted message", "session", turn.Session, "err", err)
 	}
+	return m.mask(turn, text)
+}
+
+// mask hides secrets in what a turn's sender has sent, as intake does for its text.
+func (m *Manager) mask(turn store.Turn, text string) string {
+	if turn.Owner {
+		return m.opts.Config.Redact(text)
+	}
 	return m.opts.Config.RedactKeys(text)
 }
 
