@@ -17,6 +17,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
+var errNoDirectChat = errors.New("no owner can be reached in a direct chat, and this group may not be sent pictures")
+
 // asides delivers what a task says while it runs: questions, notices and files.
 type asides struct {
 	*control.Service
@@ -28,11 +30,10 @@ func (a asides) send(ctx context.Context, m access.Message) error {
 	if access.Chatless(m.Turn) {
 		return a.sendToOwners(ctx, m)
 	}
-	chat := m.Turn.Chat
 	if m.File == nil || !strings.HasPrefix(m.File.MIME, "image/") || a.maySeeScreenshots(ctx, m.Turn) {
 		return a.Router.Post(ctx, compose(m, m.Turn))
 	}
-	private, err := a.direct(ctx, access.Person{Platform: chat.Platform, Account: chat.Account, UserID: m.Turn.UserID})
+	private, err := a.privateChat(ctx, m.Turn)
 	if err != nil {
 		return err
 	}
@@ -49,9 +50,25 @@ func (a asides) maySeeScreenshots(ctx context.Context, t store.Turn) bool {
 	if t.Kind != store.KindJob {
 		return !t.Details.InGroup
 	}
-	// A job does not know what kind of chat it answers to.
+	// A job does not know what kind of chat it answers to, and its address may be a user's id.
 	cursor, err := a.Store.Cursor(ctx, t.Chat)
-	return err == nil && !cursor.InGroup
+	return err == nil && !cursor.InGroup || a.isOwner(ctx, access.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID})
+}
+
+func (a asides) isOwner(ctx context.Context, p access.Person) bool {
+	owner, err := a.Guard.IsOwner(ctx, a.Config, p)
+	return owner && err == nil
+}
+
+// privateChat is that of a turn's sender. A job may have been made on another platform, or on the command line.
+func (a asides) privateChat(ctx context.Context, t store.Turn) (store.Chat, error) {
+	if t.Kind != store.KindJob || a.isOwner(ctx, access.Sender(t)) {
+		return a.direct(ctx, access.Sender(t))
+	}
+	if to, ok := a.ownerChat(ctx); ok {
+		return to.Chat, nil
+	}
+	return store.Chat{}, errNoDirectChat
 }
 
 // sendToOwners reaches the terminal, and the direct chat in which an owner last wrote.
@@ -61,6 +78,11 @@ func (a asides) sendToOwners(ctx context.Context, m access.Message) error {
 	}
 	err := a.Router.Post(ctx, compose(m, store.Turn{Chat: store.Chat{Platform: local.Terminal, ID: control.MainChat}}))
 	if to, ok := a.ownerChat(ctx); ok {
+		// Or the owner would take it for a task of their own. The terminal says whose it is by itself.
+		if !m.Text.IsZero() {
+			m.Text = notice.OnBehalfOf(m.Who, m.Text)
+		}
+		a.Guard.AskedIn(m.Question, to.Chat)
 		err = errors.Join(err, a.Router.Post(ctx, compose(m, store.Turn{Chat: to.Chat, Lang: to.Lang})))
 	}
 	return err
@@ -72,7 +94,7 @@ func (a asides) ownerChat(ctx context.Context) (store.Turn, bool) {
 		a.log.Error("find an owner's chat", "err", err)
 	}
 	for _, turn := range recent {
-		if owner, _ := a.Guard.IsOwner(ctx, a.Config, access.Sender(turn)); owner && !local.Is(turn.Chat.Platform) {
+		if !local.Is(turn.Chat.Platform) && a.isOwner(ctx, access.Sender(turn)) {
 			turn.Chat.Thread = ""
 			return turn, true
 		}
@@ -87,19 +109,16 @@ func (a asides) ownerChat(ctx context.Context) (store.Turn, bool) {
 	return store.Turn{}, false
 }
 
-// direct finds a person's own chat. With no id, as for a job made on the command line, it takes the first owner.
+// direct finds a person's own chat.
 func (a asides) direct(ctx context.Context, p access.Person) (store.Chat, error) {
-	if owners := a.Config.Account(p.Platform, p.Account).Owners; p.UserID == "" && len(owners) > 0 {
-		p.UserID = owners[0]
-	}
 	for _, adapter := range a.adapters {
 		opener, ok := adapter.(platforms.DirectOpener)
-		if info := adapter.Info(); ok && p.UserID != "" && info.Platform == p.Platform && info.Account == p.Account {
+		if info := adapter.Info(); ok && info.Platform == p.Platform && info.Account == p.Account {
 			chat, err := opener.Direct(ctx, p.UserID)
 			return store.Chat(chat), err
 		}
 	}
-	return store.Chat{}, errors.New("no owner can be reached in a direct chat, and this group may not be sent pictures")
+	return store.Chat{}, errNoDirectChat
 }
 
 // compose addresses m to a turn's chat.

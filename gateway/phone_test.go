@@ -128,7 +128,6 @@ func TestHandOverFreesThePhoneAndContinueKeepsTheApps(t *testing.T) {
 
 func TestGroupsScreenshotGoesToTheOwnerUnlessAllowed(t *testing.T) {
 	h := start(t, setup{config: `{channels: {feishu: {screenshotGroups: ["oc_allowed"]}}}`})
-	isPicture := func(m feishusim.Message) bool { return m.Type == "image" }
 	h.ask(owner, "hello")
 	h.Feishu.Mention(group, owner, "/screen")
 	h.waitText(group, "direct chat")

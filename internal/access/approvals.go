@@ -86,8 +86,11 @@ type Pending struct {
 	ID           int64
 	Task         *Task
 	Text         notice.Text
+	Image        *platforms.File
 	Rememberable bool
 	Asked        time.Time
+	// Chat is where it was asked.
+	Chat store.Chat
 }
 
 type openQuestion struct {
@@ -166,7 +169,7 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 	if err != nil {
 		return Deny, err
 	}
-	open := &openQuestion{Pending{id, t, q.Text, q.Permit.rememberable(), time.Now()}, q.Permit, make(chan Answer, 1)}
+	open := &openQuestion{Pending{id, t, q.Text, q.Image, q.Permit.rememberable(), time.Now(), t.Turn.Chat}, q.Permit, make(chan Answer, 1)}
 	g.mu.Lock()
 	g.questions[id] = open
 	g.mu.Unlock()
@@ -174,11 +177,11 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 
 	key := t.messageKey("question" + strconv.FormatInt(id, 10))
 	if q.Image != nil {
-		if err := g.opts.Send(ctx, Message{Turn: t.Turn, Key: key + "image", File: q.Image}); err != nil {
+		if err := g.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key + "image", File: q.Image}); err != nil {
 			return Deny, err
 		}
 	}
-	if err := g.opts.Send(ctx, Message{Turn: t.Turn, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable}); err != nil {
+	if err := g.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable}); err != nil {
 		return Deny, err
 	}
 	select {
@@ -188,6 +191,15 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 		return Deny, t.Halt(&Halt{Unanswered, notice.Unanswered(q.Text)})
 	case <-ctx.Done():
 		return Deny, context.Cause(ctx)
+	}
+}
+
+// AskedIn notes the chat in which a question was put to an owner, for a task that has none of its own.
+func (g *Guard) AskedIn(id int64, chat store.Chat) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if q := g.questions[id]; q != nil {
+		q.Chat = chat
 	}
 }
 

@@ -17,6 +17,8 @@ type Message struct {
 	// Turn is the task's turn. It is zero for an outside client, whose
 	// messages go to an owner.
 	Turn store.Turn
+	// Who is the task's.
+	Who string
 	// Key is the same when a turn that runs again says the same thing.
 	Key  string
 	Text notice.Text

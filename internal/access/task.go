@@ -184,12 +184,12 @@ func (t *Task) SendFile(ctx context.Context, f platforms.File) error {
 	t.files++
 	key := t.messageKey("file" + strconv.Itoa(t.files))
 	t.mu.Unlock()
-	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Key: key, File: &f})
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key, File: &f})
 }
 
 // Tell sends a notice to the task's chat or, for an outside client, to an owner. A task says each thing once.
 func (t *Task) Tell(ctx context.Context, text notice.Text) error {
-	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Key: t.messageKey(text.EN), Text: text})
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: t.messageKey(text.EN), Text: text})
 }
 
 func (t *Task) messageKey(what string) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 func (c call) approve(ctx context.Context) (notice.Text, error) { return c.answer(ctx, access.Approve) }
@@ -51,11 +52,7 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 	return notice.Answered(answer != access.Deny, answer == access.Always && open[0].Rememberable), err
 }
 
+// isAskedHere keeps a bare answer from reaching a question that its sender has not seen.
 func (c call) isAskedHere(p access.Pending) bool {
-	if access.Chatless(p.Task.Turn) {
-		return !c.turn.Details.InGroup
-	}
-	here, there := c.turn.Chat, p.Task.Turn.Chat
-	here.Thread, there.Thread = "", ""
-	return here == there
+	return c.turn.In(p.Chat) || access.Chatless(p.Task.Turn) && local.Is(c.turn.Chat.Platform)
 }

@@ -19,7 +19,7 @@ const (
 
 // reach returns the open turns, accepted before the command, that its sender may stop or steer.
 func (c call) reach(ctx context.Context) ([]store.Turn, error) {
-	turns, err := c.Store.Queue(ctx, c.turn.Session, c.turn.Chat)
+	turns, err := c.Store.Queue(ctx, c.turn)
 	return slices.DeleteFunc(turns, func(t store.Turn) bool {
 		return t.ID > c.turn.ID || !c.turn.Owner && t.UserID != c.turn.UserID
 	}), err
@@ -30,12 +30,16 @@ func (c call) stop(ctx context.Context) (notice.Text, error) {
 	if err != nil || len(turns) == 0 {
 		return notice.NothingRunning(), err
 	}
-	ctx, cancel := context.WithTimeout(ctx, stopWait)
+	waiting, cancel := context.WithTimeout(ctx, stopWait)
 	defer cancel()
-	if !c.Sessions.Stop(ctx, turns) {
-		return notice.Stopping(), nil
+	switch {
+	case c.Sessions.Stop(waiting, turns):
+		return notice.Text{}, nil // each turn has said that it was stopped
+	case waiting.Err() == nil:
+		return notice.NothingRunning(), nil
 	}
-	return notice.Text{}, nil // each turn has said that it was stopped
+	// Cut off by a shutdown, the command stays open and stops them at the next start.
+	return notice.Stopping(), ctx.Err()
 }
 
 func (c call) steer(ctx context.Context) (notice.Text, error) {
@@ -77,12 +81,18 @@ func (c call) compact(ctx context.Context) (notice.Text, error) {
 }
 
 func (c call) retry(ctx context.Context) (store.Turn, error) {
-	last, err := c.Store.LastTurn(ctx, c.turn.Session, c.turn.UserID)
-	if errors.Is(err, store.ErrNotFound) {
-		err = notice.Fail(notice.NothingToRetry())
-	}
-	if err != nil {
+	last, err := c.Store.LastTurn(ctx, c.turn)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return c.turn, notice.Fail(notice.NothingToRetry())
+	case err != nil:
 		return c.turn, err
+	case last.Kind == store.KindJob:
+		return c.turn, notice.Fail(notice.RetryIsForMessages(last.JobID))
+	case last.EndedAt == 0:
+		return c.turn, notice.Fail(notice.RetryTooSoon())
+	case last.Tries == 0: // only its start was kept
+		return c.turn, notice.Fail(notice.RetryOfRefused())
 	}
 	turn, was := c.turn, last.Details
 	turn.Text = last.Text
@@ -92,7 +102,7 @@ func (c call) retry(ctx context.Context) (store.Turn, error) {
 }
 
 func (c call) resume(ctx context.Context) (store.Turn, error) {
-	last, err := c.Store.LastHandOver(ctx, c.turn.Session, c.turn.Chat, store.At(time.Now().Add(-handOverLife)))
+	last, err := c.Store.LastHandOver(ctx, c.turn, store.At(time.Now().Add(-handOverLife)))
 	if errors.Is(err, store.ErrNotFound) {
 		err = notice.Fail(notice.NothingToContinue())
 	}

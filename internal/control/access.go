@@ -126,6 +126,8 @@ type Question struct {
 	Task string `json:"task"`
 	Who  string `json:"who"`
 	Text string `json:"text"`
+	// Image is the screen with the spot marked, where words cannot say what would be tapped.
+	Image *platforms.File `json:"image,omitempty"`
 	// Rememberable reports that "always" is among the answers.
 	Rememberable bool      `json:"rememberable"`
 	Asked        time.Time `json:"asked"`
@@ -149,7 +151,7 @@ func (s *Service) approvals(ctx context.Context, _ None) (Approvals, error) {
 	standing, err := s.Store.StandingPermits(ctx)
 	return Approvals{
 		each(s.Guard.Pending(), func(p access.Pending) Question {
-			return Question{p.ID, p.Task.ID, p.Task.Who, p.Text.In(p.Task.Lang()), p.Rememberable, p.Asked}
+			return Question{p.ID, p.Task.ID, p.Task.Who, p.Text.In(p.Task.Lang()), p.Image, p.Rememberable, p.Asked}
 		}),
 		each(standing, func(p store.StandingPermit) Remembered {
 			return Remembered{p.Holder, p.Kind, p.Value, p.CreatedAt.Time()}

@@ -21,6 +21,11 @@ func HowToAnswer(id int64, rememberable bool) Text {
 	return Text{fmt.Sprintf("Answer with /approve or /deny (#%d).", id), fmt.Sprintf("请回复 /approve（同意）或 /deny（拒绝）（#%d）。", id)}
 }
 
+// OnBehalfOf heads what reaches an owner from a task that has no chat of its own.
+func OnBehalfOf(who string, t Text) Text {
+	return Join("\n", Text{"For `" + who + "`:", "来自 `" + who + "`："}, t)
+}
+
 // AnswerLabels are the words on a question's buttons.
 func AnswerLabels() (approve, always, deny Text) {
 	return Text{"Approve", "同意"}, Text{"Always", "始终同意"}, Text{"Deny", "拒绝"}

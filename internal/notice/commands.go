@@ -107,6 +107,22 @@ func NothingToRetry() Text {
 	return Text{"You have no earlier message here to retry.", "这里没有可重试的消息。"}
 }
 
+// RetryTooSoon answers a /retry whose message has not ended.
+func RetryTooSoon() Text {
+	return Text{"Your last message is still being worked on. Wait for its answer, or /stop it first.", "你的上一条消息还在处理中。请等待结果，或先发送 /stop。"}
+}
+
+// RetryOfRefused answers a /retry whose message was refused on arrival.
+func RetryOfRefused() Text {
+	return Text{"Your last message was not accepted, so I cannot run it again. Send it anew.", "你的上一条消息未被接收，无法重试。请重新发送。"}
+}
+
+// RetryIsForMessages answers a /retry that follows a job's failure.
+func RetryIsForMessages(job int64) Text {
+	run := Job{ID: job}.command("run")
+	return Text{"What failed last here was a job. Send " + run + " to run it again.", "这里最近失败的是定时任务。发送 " + run + " 可再运行一次。"}
+}
+
 // NothingToContinue answers a /continue that finds no hand-over.
 func NothingToContinue() Text {
 	return Text{
@@ -127,8 +143,8 @@ func Setting(name, value string, choices []string) Text {
 // NotAChoice refuses a value.
 func NotAChoice(value string, choices []string) Text {
 	return Text{
-		fmt.Sprintf("For %.40s, use one of: %s", value, strings.Join(choices, ", ")),
-		fmt.Sprintf("%.40s 应为以下之一：%s", value, strings.Join(choices, "、")),
+		fmt.Sprintf("In place of %.40s, use one of: %s", value, strings.Join(choices, ", ")),
+		fmt.Sprintf("请把 %.40s 换成以下之一：%s", value, strings.Join(choices, "、")),
 	}
 }
 

@@ -10,8 +10,8 @@ func PossibleRepeat() Text {
 // Undelivered stands in for a reply that the platform refused.
 func Undelivered(reason string) Text {
 	return Text{
-		"A reply could not be delivered here (" + reason + "). It is kept, and the owner can send it again.",
-		"有一条回复未能送达（" + reason + "）。内容已保留，所有者可以重新发送。",
+		"A reply could not be delivered here (" + reason + "). It is kept: an owner can send it again with `hermesd outbox resend`.",
+		"有一条回复未能送达（" + reason + "）。内容已保留，主人可以用 `hermesd outbox resend` 重新发送。",
 	}
 }
 

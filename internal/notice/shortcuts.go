@@ -18,7 +18,7 @@ var (
 	ShortcutHoldsSecret   = Text{"The task involves a password, PIN or code, and those are never stored.", "这个任务涉及密码或验证码，这些内容不会被保存。"}
 	ShortcutUnnamedTarget = Text{"The task touched something that has no label of its own, and a shortcut holds no coordinates.", "这个任务点了没有名称的位置，而快捷指令不保存坐标。"}
 	ShortcutNoSteps       = Text{"The task has no step that can be repeated.", "这个任务没有可以重复的步骤。"}
-	ShortcutNeedsPhone    = Text{"Only an owner can run a shortcut, in a chat that has the phone's tools.", "只有所有者能在启用了手机工具的对话里运行快捷指令。"}
+	ShortcutNeedsPhone    = Text{"Only an owner can run a shortcut, in a chat that has the phone's tools.", "只有主人能在启用了手机工具的对话里运行快捷指令。"}
 	ShortcutRunUsage      = Text{`Use /run NAME [param=value]..., with quotes round a value that has spaces.`, "用法：/run 名称 [参数=值]...，含空格的值请加引号。"}
 )
 

@@ -107,24 +107,6 @@ func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h Histo
 	return h, wrap("read history", err)
 }
 
-// LastTurn returns a user's latest ended turn in a session, or ErrNotFound.
-func (s *Store) LastTurn(ctx context.Context, key, userID string) (t Turn, err error) {
-	res := s.read(ctx).Raw("SELECT * FROM turns WHERE session = ? AND user_id = ? AND "+inHistory+" ORDER BY id DESC LIMIT 1", key, userID).Scan(&t)
-	return t, wrap("read last turn", changed(res, ErrNotFound))
-}
-
-// LastHandOver returns the latest turn, of a session or of a job that answers
-// to its chat, that was handed over since a time and has not been continued.
-func (s *Store) LastHandOver(ctx context.Context, key string, chat Chat, since Millis) (t Turn, err error) {
-	res := s.read(ctx).Raw(`SELECT * FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND (session = ? OR kind = 'job')
-		AND state <> 'REFUSED' AND (state = 'HANDED_OVER' OR details ->> 'continues') ORDER BY id DESC LIMIT 1`,
-		chat.Platform, chat.Account, chat.ID, key).Scan(&t)
-	if res.Error == nil && (t.State != TurnHandedOver || t.EndedAt < since) {
-		return t, ErrNotFound
-	}
-	return t, wrap("find hand-over", res.Error)
-}
-
 // Turns returns up to limit turns of a session with ids above after, oldest
 // first. A negative after selects the latest ones.
 func (s *Store) Turns(ctx context.Context, key string, after int64, limit int) (turns []Turn, err error) {

@@ -269,14 +269,6 @@ func (s *Store) Finish(ctx context.Context, e Ending) error {
 	})
 }
 
-// Queue returns the open turns that answer to a chat or belong to its session, oldest first.
-func (s *Store) Queue(ctx context.Context, session string, chat Chat) (turns []Turn, err error) {
-	err = s.read(ctx).Raw(`SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 AND kind <> 'command'
-		AND (session = ? OR kind = 'job' AND platform = ? AND account = ? AND chat_id = ?) ORDER BY id`,
-		session, chat.Platform, chat.Account, chat.ID).Scan(&turns).Error
-	return turns, wrap("list queue", err)
-}
-
 // AnyStopped reports whether one of the turns has ended by being stopped.
 func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
 	ids := make([]int64, len(turns))

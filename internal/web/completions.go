@@ -146,7 +146,7 @@ func (s *server) leave(ctx context.Context, f *followed) {
 		return
 	}
 	ctx = context.WithoutCancel(ctx)
-	open, err := s.Store.Queue(ctx, f.session, store.Chat{})
+	open, err := s.Store.OpenTurns(ctx)
 	if err != nil {
 		s.log.Error("stop the turn of a client that has gone", "session", f.session, "err", err)
 	}
