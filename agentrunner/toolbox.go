@@ -83,7 +83,15 @@ func (t *turn) gatherTools(ctx context.Context) error {
 }
 
 func (t *turn) addPhoneTools(list []phonemcp.Tool) {
+	isShortcut := func(p phonemcp.Tool) bool { return strings.HasPrefix(model.ToolName(p.Name), shortcutPrefix) }
+	// A shortcut's steps cannot be seen from here, and one may be a tool that is denied.
+	narrowed := slices.ContainsFunc(list, func(p phonemcp.Tool) bool {
+		return !isShortcut(p) && t.opts.Config.Tools.Denies(model.ToolName(p.Name))
+	})
 	for _, p := range list {
+		if narrowed && isShortcut(p) {
+			continue
+		}
 		common := strings.HasPrefix(p.Name, "ui.") || slices.Contains(commonPhoneTools, p.Name)
 		t.addTool(tool{tools.Tool{Name: model.ToolName(p.Name), Description: p.Description, Schema: p.Schema, OnDemand: !common}, p.Name})
 	}

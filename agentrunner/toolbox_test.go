@@ -97,6 +97,9 @@ func TestPhoneIsSaidToBeOfflineUntilItIsBack(t *testing.T) {
 func TestToolsOutsideTheToolsetsOrDeniedCannotBeCalled(t *testing.T) {
 	h := newHarness(t, setup{config: `tools: {deny: ["ui.*"]}`}, useThenEcho("ui_tap", ""))
 	wantIn(t, h.say("tap"), "no tool ui_tap")
+	h.phone.serve("shortcut.wifi", says("tapped three times"))
+	h.model.SetScript(useThenEcho("shortcut_wifi", ""))
+	wantIn(t, h.say("tap another way"), "no tool shortcut_wifi")
 	h.model.SetScript(useThenEcho("app_open", ""))
 	wantIn(t, h.chat("open", tools.Web), "no tool app_open")
 	h.phone.want(t)
