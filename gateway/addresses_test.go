@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -120,4 +121,23 @@ func TestRetryNeverRunsAnOlderMessageInPlaceOfTheOneMeant(t *testing.T) {
 	must(t, h.Feishu.WaitAcked(h.ctx))
 	close(g.open)
 	contains(t, h.reply(retry), "still being worked on")
+}
+
+func TestBareAnswerThatWasHeldUpDoesNotCountForANewerQuestion(t *testing.T) {
+	h := start(t, setup{agent: errands})
+	h.Feishu.DM(owner, "ask")
+	h.question(ownerChat, 1)
+	late := h.Feishu.Say(feishusim.Post{User: owner, Text: "/approve", Time: time.Now().Add(-15 * time.Second)})
+	contains(t, h.reply(late), "#1 was asked after")
+	equal(t, "a fresh answer", h.ask(owner, "/deny"), "Denied.")
+}
+
+func TestBareAnswerCountsThoughOurClockRunsAhead(t *testing.T) {
+	h := start(t, setup{agent: errands})
+	say := func(text string) string {
+		return h.Feishu.Say(feishusim.Post{User: owner, Text: text, Time: time.Now().Add(-15 * time.Second)})
+	}
+	say("ask")
+	h.question(ownerChat, 1)
+	equal(t, "answer", h.reply(say("/approve")), "Approved.")
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -32,9 +34,14 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 		if id != 0 {
 			return p.ID != id
 		}
-		// A bare answer that was on its way cannot be meant for a question asked since.
-		return !c.isAskedHere(p) || p.Asked.After(c.seen)
+		return !c.isAskedHere(p)
 	})
+	if id == 0 && len(open) > 0 {
+		newest := open[len(open)-1].ID
+		if open = slices.DeleteFunc(open, c.wasSentBefore); len(open) == 0 {
+			return notice.AnswerTooEarly(newest), nil
+		}
+	}
 	if len(open) > 1 {
 		var lines []notice.Text
 		for _, p := range open {
@@ -50,6 +57,18 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 		return notice.NoQuestion(), nil
 	}
 	return notice.Answered(answer != access.Deny, answer == access.Always && open[0].Rememberable), err
+}
+
+// wasSentBefore reports that the answer was already on its way when p was asked.
+func (c call) wasSentBefore(p access.Pending) bool {
+	// The message that began the task shows how far our clock can be ahead of the platform's.
+	if task := p.Task.Turn; task.Kind == store.KindMessage && c.turn.In(task.Chat) {
+		ahead := max(task.CreatedAt.Time().Sub(task.SentAt.Time()), 0) + time.Second
+		if p.Asked.After(c.turn.SentAt.Time().Add(ahead)) {
+			return true
+		}
+	}
+	return p.Asked.After(c.seen)
 }
 
 // isAskedHere keeps a bare answer from reaching a question that its sender has not seen.

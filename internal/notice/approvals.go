@@ -47,6 +47,14 @@ func NoQuestion() Text {
 	return Text{"No such question is open: it was answered already, or it has lapsed.", "没有待批准的请求：可能已答复或已过期。"}
 }
 
+// AnswerTooEarly answers a bare answer that is older than the open question.
+func AnswerTooEarly(id int64) Text {
+	return Text{
+		fmt.Sprintf("Not counted: question #%d was asked after you sent this. Read it, then answer again with its number.", id),
+		fmt.Sprintf("未生效：请求 #%d 是在你发出这条消息之后才提出的。请先看一下，再带上编号答复。", id),
+	}
+}
+
 // Answered confirms an answer.
 func Answered(approved, remembered bool) Text {
 	switch {
