@@ -30,7 +30,8 @@ type link struct {
 
 	// caughtUp reports that the last connection left no gap unread.
 	caughtUp bool
-	menu     sync.Once
+	// listed reports that the platform has the command menu.
+	listed bool
 
 	mu     sync.Mutex
 	status control.LinkStatus
@@ -103,17 +104,16 @@ func (l *link) connect(ctx context.Context) (lasted time.Duration, err error) {
 	return 0, l.adapter.Run(c.ctx, c)
 }
 
-// listCommands fills the platform's own command menu, once.
+// listCommands fills the platform's own command menu. If that fails, the next connection tries again.
 func (l *link) listCommands(ctx context.Context) {
 	lister, ok := l.adapter.(platforms.CommandLister)
-	if !ok {
+	if !ok || l.listed {
 		return
 	}
-	l.menu.Do(func() {
-		if err := lister.ListCommands(ctx, commands.Menu()); err != nil && ctx.Err() == nil {
-			l.log.Warn("could not register slash commands; typed ones still work", "err", err)
-		}
-	})
+	err := lister.ListCommands(ctx, commands.Menu())
+	if l.listed = err == nil; err != nil && ctx.Err() == nil {
+		l.log.Warn("could not register slash commands; typed ones still work", "err", err)
+	}
 }
 
 // sleep reports whether the whole of d passed.

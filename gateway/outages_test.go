@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -138,4 +139,20 @@ func TestAPITurnEndsWithItsTokenAndDoesNotOutliveARestart(t *testing.T) {
 		equal(t, "state", turn.State, "STOPPED")
 	}
 	equal(t, "turns run again", len(g.entered), 0)
+}
+
+func TestSlashCommandsThatFailedToRegisterAreTriedAgain(t *testing.T) {
+	h := prepare(t, setup{})
+	h.Discord.Inject(discordsim.Fault{Route: discordsim.RouteCommands, Status: http.StatusForbidden, Code: 50001})
+	h.start()
+	for next := h.log.next(); !strings.Contains(h.log.String(), "could not register"); next = h.log.next() {
+		select {
+		case <-next:
+		case <-h.ctx.Done():
+			t.Fatal("the failure was not logged")
+		}
+	}
+	h.Discord.DropSockets()
+	_, err := h.Discord.WaitCommands(h.ctx)
+	must(t, err)
 }
