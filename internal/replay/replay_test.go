@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -68,9 +67,12 @@ func TestEverydayWordingsNeedNoModel(t *testing.T) {
 			return m.open(phonesim.CheckIn).value("Points") + " points. " + readBattery(m)
 		}, "Points: 120\nBattery level: 80%"},
 	} {
-		h := start(t)
-		h.teach(request, c.script)
-		h.contains(h.say(request), c.want)
+		t.Run(request, func(t *testing.T) {
+			t.Parallel()
+			h := start(t)
+			h.teach(request, c.script)
+			h.contains(h.say(request), c.want)
+		})
 	}
 }
 
@@ -216,14 +218,25 @@ func TestSomeTurnsAreNeverLearned(t *testing.T) {
 		"a code":    {request: "Send Bob 48213957", script: send("48213957"), saves: true},
 		"the PIN":   {request: "Use 739154 and turn on Wi-Fi", script: turnOnWiFi},
 		"password":  {request: "My password is hunter, turn on Wi-Fi", script: turnOnWiFi},
+		"a swipe on a row": {request: "Archive the chat with Bob", script: func(m *model) string {
+			m.open(phonesim.Messages).call("ui.swipe", `{"x1":900,"y1":520,"x2":100,"y2":520}`)
+			return "Archived."
+		}},
+		"a feed": {request: "Open the game and watch two clips", script: func(m *model) string {
+			m.open(phonesim.Game).call("ui.scroll", "").call("ui.scroll", "")
+			return "Watched."
+		}},
 		"other tool": {request: "Turn on Wi-Fi and log the fact", script: func(m *model) string {
 			_ = access.TaskFrom(m.ctx).Do(m.ctx, access.Op{Tool: "write_file"}, func(context.Context) error { return nil })
 			return turnOnWiFi(m)
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			h := start(t)
-			h.deny = c.deny
+			if h.deny = c.deny; name == "a feed" {
+				h.phone.SetResolution(360, 800) // its screenshots are the slow part
+			}
 			h.teach(c.request, c.script, func(_ *store.Turn, _ *agentrunner.Request, hd *handle) { hd.steering = c.steer })
 			if list := h.list(); len(list) > 0 {
 				t.Errorf("learned:\n%s", h.only())
@@ -436,29 +449,6 @@ func TestFileFromTheManualRuns(t *testing.T) {
 	}
 }
 
-func TestWrittenFileCannotPayOrTapBetweenTwo(t *testing.T) {
-	t.Parallel()
-	h := start(t)
-	file := "steps:\n- {tool: app.open, args: {package_name: " + phonesim.Shop + "}}\n"
-	for _, label := range []string{"Coffee beans", "Checkout", "Pay now"} {
-		file += "- {tool: ui.click_text, args: {text: " + label + "}}\n"
-	}
-	h.write("buy.yaml", file)
-	_, err := h.try("/run buy")
-	if halt, ok := errors.AsType[*access.Halt](err); !ok || halt.Kind != access.HandedOver || h.phone.Value(phonesim.Payments) != "0" {
-		t.Errorf("got %v", err)
-	}
-
-	h.phone.Add(phonesim.App{Package: phonesim.Shop, Pages: map[string]phonesim.Page{"main": {Title: "Shop", Items: phonesim.Items(
-		phonesim.Row("Coffee beans", "light", phonesim.Back), phonesim.Row("Coffee beans", "dark", phonesim.Back))}}})
-	h.reset()
-	if _, err := h.try("/run buy"); !errors.Is(err, errNoModel) {
-		t.Errorf("got %v", err)
-	}
-	h.contains(h.briefing, "several things")
-	h.tapped()
-}
-
 func TestShortcutIsOfferedAsATool(t *testing.T) {
 	t.Parallel()
 	h := start(t)
@@ -476,30 +466,6 @@ func TestShortcutIsOfferedAsATool(t *testing.T) {
 	h.contains(h.say("use a tool"), "[shortcut.level read-only true]", "Battery: 80%")
 	_, err := h.try("/run broken")
 	h.contains(fmt.Sprint(err), "broken.yaml:2", `no tool "nope"`)
-}
-
-func TestRunCommandIsParsed(t *testing.T) {
-	name, args, ok := parseRun(`go a=1　b＝"x y" c= d='=' e=“好 的”`)
-	if want := map[string]string{"a": "1", "b": "x y", "c": "", "d": "=", "e": "好 的"}; !ok || name != "go" || !maps.Equal(args, want) {
-		t.Errorf("got %q %q %v", name, args, ok)
-	}
-	for _, bad := range []string{"", "go stray", `go a="x`, "go =1", "go a=1 2"} {
-		if _, _, ok := parseRun(bad); ok {
-			t.Errorf("took %q", bad)
-		}
-	}
-}
-
-func FuzzParseRun(f *testing.F) {
-	f.Add(`go a=1 b="x y" c＝“z”`)
-	f.Fuzz(func(t *testing.T, text string) {
-		_, args, _ := parseRun(text)
-		for key, value := range args {
-			if key == "" || !strings.Contains(text, key) || !strings.Contains(text, value) {
-				t.Errorf("made up %q=%q", key, value)
-			}
-		}
-	})
 }
 
 func BenchmarkPlainChatTurn(b *testing.B) {

@@ -169,6 +169,8 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 	switch {
 	case a.unsure, consults:
 		return nil, false
+	case r.scrolled && reads == 0 && !acts:
+		return nil, false // the scrolls were not looking for a step, and a replay would leave them out
 	case acts && a.named:
 		return moves, true // other numbers are remarks, such as the points just earned
 	case a.question || a.named:

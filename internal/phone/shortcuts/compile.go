@@ -232,17 +232,25 @@ func holdsOnly(l *screen.Listing, text string) bool {
 
 // scroll drops the scrolls that look for something, as a replay does that by itself.
 func (r *route) scroll(m move, e Event) error {
+	// Where nothing can be read, nothing was looked for: the scrolling is the task, as in a feed.
+	if e.Before.Empty() {
+		return notice.Fail(notice.ShortcutUnnamedTarget)
+	}
 	direction := m.args.Direction
 	if e.Tool != ToolScroll {
 		var s struct{ X1, Y1, X2, Y2 int }
-		if json.Unmarshal(e.Args, &s) != nil || e.Risky || e.Before.Empty() || e.Target != nil && e.Target.Role == screen.Slider {
+		if json.Unmarshal(e.Args, &s) != nil || e.Risky || e.Target != nil && e.Target.Role == screen.Slider {
 			return notice.Fail(notice.ShortcutUnnamedTarget)
 		}
 		direction = scrollOf(s.X2-s.X1, s.Y2-s.Y1)
+		// Pushing a row aside may archive it, and a replay would push whichever row is in the middle.
+		if sideways(direction) && e.Target != nil && !e.Target.Panel {
+			return notice.Fail(notice.ShortcutUnnamedTarget)
+		}
 	}
 	// Up from the top is a pull to refresh, without which a value could be stale.
 	refreshes := direction == "up" && !r.scrolled && e.After != nil && e.Before.Similar(e.After)
-	if direction != "left" && direction != "right" && !refreshes {
+	if !sideways(direction) && !refreshes {
 		r.scrolled = true
 		return nil
 	}
@@ -251,12 +259,14 @@ func (r *route) scroll(m move, e Event) error {
 	return nil
 }
 
+func sideways(direction string) bool { return direction == "left" || direction == "right" }
+
 // scrollOf names what a finger's movement reveals.
 func scrollOf(dx, dy int) string {
-	switch sideways := dx*dx > dy*dy; {
-	case sideways && dx < 0:
+	switch level := dx*dx > dy*dy; {
+	case level && dx < 0:
 		return "right"
-	case sideways:
+	case level:
 		return "left"
 	case dy < 0:
 		return "down"

@@ -260,6 +260,7 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 		}
 	}
 	selector, named := describe(before, target)
+	direction := scrollOf(g.to.X-g.from.X, g.to.Y-g.from.Y)
 	atHome := slices.Contains(r.Launchers, before.Tree.Package())
 	switch {
 	case key == phone.KeyHome:
@@ -268,8 +269,9 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.json(), Before: before}, "press back")
 	case r.now == nil:
 		r.Report("This app is never read: nothing in it is recorded.")
-	case g.moved && changed && target != nil && target.Role != screen.Slider:
-		direction := scrollOf(g.to.X-g.from.X, g.to.Y-g.from.Y)
+	case g.moved && changed && sideways(direction) && target != nil && !target.Panel && before.Similar(r.now):
+		r.Report("Not recorded: a row that was pushed aside cannot be found again.")
+	case g.moved && changed && target != nil && target.Role != screen.Slider && !before.Empty():
 		r.note(Event{Tool: ToolScroll, Args: Args{Direction: direction}.json(), Before: before}, "scroll "+direction)
 	case !changed && (g.moved || target == nil || !strings.HasSuffix(target.Node.Class, "Button")):
 		r.Report("Ignored a touch that changed nothing.")
