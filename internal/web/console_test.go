@@ -28,6 +28,7 @@ func TestConsole(t *testing.T) {
 		{"IsClosedToOtherOrigins", consoleIsClosedToOtherOrigins},
 		{"ShowsMarkupAsText", consoleShowsMarkupAsText},
 		{"ApprovesAndShowsSteps", consoleApprovesAndShowsSteps},
+		{"ShowsWhereABlindTapWouldLand", consoleShowsWhereABlindTapWouldLand},
 		{"StopsThePhone", consoleStopsThePhone},
 		{"UpdatesLiveAndReconnects", consoleUpdatesLiveAndReconnects},
 		{"PairsAndRunsJobs", consolePairsAndRunsJobs},
@@ -137,6 +138,18 @@ func consoleApprovesAndShowsSteps(t *testing.T, browser context.Context, h *harn
 	p.press("Steps of t1")
 	p.see("t1-op3")
 	p.see("succeeded")
+}
+
+func consoleShowsWhereABlindTapWouldLand(_ *testing.T, browser context.Context, h *harness) {
+	h.Model.SetScript(world.Script(world.Plan{Steps: []modelsim.Reply{world.Open(phonesim.Game), modelsim.Use("ui_tap", `{"x":200,"y":400}`)}}))
+	p := h.signIn(browser)
+	p.visit("approvals")
+	h.Feishu.DM(world.FeishuOwner, "collect my reward")
+	p.press("Approve")
+	p.see("cannot see Send or Pay")
+	p.until(`document.querySelector(".question img")?.naturalWidth > 0`)
+	p.press("Deny")
+	p.see("Nothing waits")
 }
 
 func consoleStopsThePhone(t *testing.T, browser context.Context, h *harness) {

@@ -11,11 +11,20 @@ const pictureTypes = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 export const chatSession = "console:main";
 export const asides = [];
 
-function attachment({ Name: name, MIME: mime, Data: data }) {
-  const picture = pictureTypes.includes(mime);
+function blobURL({ MIME: mime, Data: data }) {
   const bytes = Uint8Array.from(atob(data ?? ""), (c) => c.charCodeAt(0));
-  const url = URL.createObjectURL(new Blob([bytes], { type: picture ? mime : "application/octet-stream" }));
-  return { url, node: h("a", { href: url, download: name }, picture ? h("img", { src: url, alt: name }) : name) };
+  return URL.createObjectURL(new Blob([bytes], { type: pictureTypes.includes(mime) ? mime : "application/octet-stream" }));
+}
+
+function attachment(file) {
+  const url = blobURL(file);
+  return { url, node: h("a", { href: url, download: file.Name }, pictureTypes.includes(file.MIME) ? h("img", { src: url, alt: file.Name }) : file.Name) };
+}
+
+// picture shows a file that nobody keeps.
+export function picture(file) {
+  const url = blobURL(file);
+  return h("img", { src: url, alt: file.Name, onload: () => URL.revokeObjectURL(url) });
 }
 
 function trim(length) {

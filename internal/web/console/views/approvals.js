@@ -1,5 +1,6 @@
 // What waits for an owner, and what owners have allowed.
 import { call } from "../api.js";
+import { picture } from "../asides.js";
 import { h } from "../dom.js";
 import { when } from "../format.js";
 import { live } from "../live.js";
@@ -10,7 +11,7 @@ import { t } from "../words.js";
 export function question(q) {
   const answer = (name, label, input, kind) => button(`${name}-${q.id}`, label, () => call("approvals/answer", { id: q.id, ...input }), kind);
   return h("section.question", {},
-    h("div", {}, h("p", {}, q.text), note(q.who, " · ", link("task", q.task), " · ", when(q.asked))),
+    h("div", {}, h("p", {}, q.text), q.image && picture(q.image), note(q.who, " · ", link("task", q.task), " · ", when(q.asked))),
     actions(
       answer("approve", t("Approve"), { approve: true }, "primary"),
       q.rememberable && answer("always", t("Always"), { approve: true, always: true }),

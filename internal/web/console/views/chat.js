@@ -47,7 +47,9 @@ function conversation(turns, questions) {
     ...asides,
   ].sort((a, b) => a.at - b.at);
   if (!lines.length) return empty(t("Try “What is the battery level?” or /screen."));
-  return [lines.map((line) => line.node), questions.filter((q) => turns.some((turn) => turn.task === q.task)).map(question)];
+  // A question's picture has just come as an aside, unless the page was loaded since.
+  const ask = (q) => question(asides.at(-1)?.url ? { ...q, image: null } : q);
+  return [lines.map((line) => line.node), questions.filter((q) => turns.some((turn) => turn.task === q.task)).map(ask)];
 }
 
 export function chat(signal) {
