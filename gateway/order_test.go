@@ -50,5 +50,19 @@ func TestStopThatComesAsTheTurnEndsIsStillAnswered(t *testing.T) {
 	must(t, h.Feishu.WaitAcked(h.ctx))
 	close(proceed)
 	equal(t, "the turn", h.reply(turn), "finished")
-	h.reply(stop) // fails on silence
+	contains(t, h.reply(stop), "Nothing of yours is running")
+}
+
+func TestStopThatAShutdownCutsOffStillStops(t *testing.T) {
+	g := newGate()
+	h := start(t, setup{config: withGuest, agent: g.run})
+	h.Feishu.Mention(group, owner, "wait")
+	<-g.entered
+	queued := h.Feishu.Mention(group, guest, "never mind")
+	h.Feishu.Mention(group, guest, "/stop")
+	must(t, h.Feishu.WaitAcked(h.ctx))
+	h.stop()
+	h.start()
+	close(g.open)
+	equal(t, "the queued message", h.reply(queued), "Stopped.")
 }
