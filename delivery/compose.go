@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -27,11 +26,9 @@ type Post struct {
 	Key string
 	// ReplyTo is the id of the message that the post answers, if any.
 	ReplyTo string
-	// Text is Markdown.
+	// Text is Markdown. A model's markup is stripped before this, since the history keeps the same text.
 	Text string
-	// FromModel has a model's markup stripped from Text.
-	FromModel bool
-	Lang      notice.Lang
+	Lang notice.Lang
 	// TurnID ties the post to a turn, if any.
 	TurnID int64
 	// Buttons go beneath the text, where the platform has them.
@@ -41,12 +38,9 @@ type Post struct {
 }
 
 // Compose turns p into the outbox's rows, and stores nothing: the caller commits
-// them and then calls Wake. Text that is blank, or only markup, becomes a notice.
+// them and then calls Wake. Text that is only white space becomes a notice.
 func (r *Router) Compose(p Post) []store.Part {
 	text := strings.ToValidUTF8(p.Text, "\uFFFD")
-	if p.FromModel {
-		text = markup.Strip(text)
-	}
 	var parts []store.Part
 	if f := p.File; f != nil {
 		parts = append(parts, store.Part{FileName: r.redact(cmp.Or(f.Name, "file")), FileMIME: f.MIME, FileData: f.Data})

@@ -1,4 +1,4 @@
-// Package delivery takes replies to their chats: it strips, splits, sends and
+// Package delivery takes replies to their chats: it splits, sends and
 // retries them from an outbox on disk, and shows the work that is under way.
 package delivery
 

@@ -14,11 +14,11 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
-func TestOnlyAModelsTextIsStrippedAndAllIsRedacted(t *testing.T) {
+func TestTextIsFormattedAndRedactedAndNeverBlank(t *testing.T) {
 	simulate(t, func(h *harness) {
-		h.post(Post{Chat: alice, FromModel: true, Text: "<think>hm</think>Key " + secret[:9] + "<|eos|>" + secret[9:] + " ---<|observation|>"})
+		h.post(Post{Chat: alice, Text: "Key " + secret + " ---"})
 		h.post(Post{Chat: alice, Text: "Type <think> and " + secret + "?"})
-		h.post(Post{Chat: alice, FromModel: true, Lang: notice.Chinese, Text: "<think>早上好"})
+		h.post(Post{Chat: alice, Lang: notice.Chinese, Text: " \n"})
 		h.sees(alice, "Key [secret] ———", "Type <think> and [secret]?", notice.NothingToSay().ZH)
 		if err := h.router.Post(h.Context(), Post{Chat: alice}); err == nil {
 			h.Error("an empty post was accepted")
