@@ -143,25 +143,21 @@ func (s *Server) issueToken(c *call) *refusal {
 	}
 	token := s.newID("t-simulated")
 	s.tokens[token] = time.Now().Add(tokenLife)
-	c.answer = marshal(object{"code": 0, "msg": "ok", "tenant_access_token": token, "expire": tokenLife.Seconds()})
+	c.answer = marshal(tokenAnswer{outcome{Msg: "ok"}, token, int(tokenLife.Seconds())})
 	return nil
 }
 
 func botInfo(c *call) *refusal {
-	c.answer = marshal(object{"code": 0, "msg": "ok", "bot": object{"activate_status": 2, "app_name": BotName, "open_id": BotID}})
+	c.answer = marshal(botAnswer{outcome{Msg: "ok"}, botProfile{ActivateStatus: 2, AppName: BotName, OpenID: BotID}})
 	return nil
 }
 
 func (s *Server) chatInfo(c *call) *refusal {
 	if s.chat(c.PathValue("chat")).group {
-		return c.succeed(object{"chat_mode": "group"})
+		return succeed(c, chatProfile{"group"})
 	}
-	return c.succeed(object{"chat_mode": "p2p"})
+	return succeed(c, chatProfile{"p2p"})
 }
-
-// An object is a JSON object on its way out. The simulator spells each one
-// out, so that it shares no struct tags with a client.
-type object map[string]any
 
 func marshal[T any](v T) []byte {
 	b, err := json.Marshal(v)
@@ -178,8 +174,8 @@ func (c *call) decode(into any) *refusal {
 	return nil
 }
 
-func (c *call) succeed(data object) *refusal {
-	c.answer = marshal(object{"code": 0, "msg": "success", "data": data})
+func succeed[T any](c *call, data T) *refusal {
+	c.answer = marshal(success[T]{outcome{Msg: "success"}, data})
 	return nil
 }
 

@@ -24,7 +24,7 @@ func (s *Server) uploadImage(c *call) *refusal {
 	}
 	key := s.newID("img_")
 	s.uploads[key] = &File{Data: data}
-	return c.succeed(object{"image_key": key})
+	return succeed(c, imageRef{key})
 }
 
 func (s *Server) uploadFile(c *call) *refusal {
@@ -37,7 +37,7 @@ func (s *Server) uploadFile(c *call) *refusal {
 	}
 	key := s.newID("file_")
 	s.uploads[key] = &File{Name: c.FormValue("file_name"), Data: data}
-	return c.succeed(object{"file_key": key})
+	return succeed(c, fileRef{key})
 }
 
 func (c *call) formFile(field string, limit int) ([]byte, *refusal) {

@@ -33,7 +33,7 @@ func (s *Server) send(c *call) *refusal {
 	}
 	if first := s.uuids[req.UUID]; first != nil && time.Since(first.Time) < s.opts.UUIDWindow {
 		s.stats.Repeats++
-		return c.succeed(first.item())
+		return succeed(c, first.item())
 	}
 	m := &record{Message: Message{UUID: req.UUID, Type: req.Type, Time: time.Now()}, sender: BotID, fromBot: true}
 	parent, ref := s.address(c, req, m)
@@ -58,7 +58,7 @@ func (s *Server) send(c *call) *refusal {
 		s.uuids[req.UUID] = m
 	}
 	c.changed = m
-	return c.succeed(m.item())
+	return succeed(c, m.item())
 }
 
 // address says where m goes. The bot is in every chat that has a chat's id.
@@ -144,7 +144,7 @@ func (s *Server) replace(c *call, m *record) *refusal {
 	m.Earlier = append(m.Earlier, m.Text)
 	m.show(v)
 	c.changed = m
-	return c.succeed(object{})
+	return succeed(c, struct{}{})
 }
 
 func (s *Server) recall(c *call) *refusal {
@@ -153,7 +153,7 @@ func (s *Server) recall(c *call) *refusal {
 		return ref
 	}
 	m.Deleted, c.changed = true, m
-	return c.succeed(object{})
+	return succeed(c, struct{}{})
 }
 
 func (s *Server) react(c *call) *refusal {
@@ -162,9 +162,7 @@ func (s *Server) react(c *call) *refusal {
 		return ref
 	}
 	var req struct {
-		Type struct {
-			Emoji string `json:"emoji_type"`
-		} `json:"reaction_type"`
+		Type reactionType `json:"reaction_type"`
 	}
 	if c.decode(&req) != nil || req.Type.Emoji == "" {
 		return refuse(231001, "reaction type is invalid")
@@ -173,11 +171,11 @@ func (s *Server) react(c *call) *refusal {
 	if i < 0 {
 		i, m.reactions = len(m.reactions), append(m.reactions, reaction{s.newID("re_"), req.Type.Emoji})
 	}
-	return c.succeed(m.reactions[i].item())
+	return succeed(c, m.reactions[i].item())
 }
 
-func (r reaction) item() object {
-	return object{"reaction_id": r.id, "reaction_type": object{"emoji_type": r.emoji}, "operator": object{"operator_id": AppID, "operator_type": "app"}}
+func (r reaction) item() reactionItem {
+	return reactionItem{ID: r.id, Type: reactionType{r.emoji}, Operator: reactionOperator{ID: AppID, Type: "app"}}
 }
 
 func (s *Server) listReactions(c *call) *refusal {
@@ -185,13 +183,13 @@ func (s *Server) listReactions(c *call) *refusal {
 	if ref != nil {
 		return ref
 	}
-	items := []object{}
+	items := []reactionItem{}
 	for _, r := range m.reactions {
 		if want := c.URL.Query().Get("reaction_type"); want == "" || want == r.emoji {
 			items = append(items, r.item())
 		}
 	}
-	return c.succeed(object{"items": items, "has_more": false})
+	return succeed(c, itemPage[reactionItem]{Items: items})
 }
 
 func (s *Server) unreact(c *call) *refusal {
@@ -204,7 +202,7 @@ func (s *Server) unreact(c *call) *refusal {
 		return refuse(231011, "reaction_id is invalid")
 	}
 	m.reactions = slices.Delete(m.reactions, i, i+1)
-	return c.succeed(object{})
+	return succeed(c, struct{}{})
 }
 
 func (s *Server) get(c *call) *refusal {
@@ -215,7 +213,7 @@ func (s *Server) get(c *call) *refusal {
 	if m.chat.group && s.opts.NoGroupScope {
 		return refuse(CodeNoPermission, "need scope: im:message.group_msg")
 	}
-	return c.succeed(object{"items": []object{m.item()}})
+	return succeed(c, itemList[messageItem]{[]messageItem{m.item()}})
 }
 
 func (s *Server) history(c *call) *refusal {
@@ -244,7 +242,7 @@ func (s *Server) history(c *call) *refusal {
 	if size < 1 || size > maxPage || from < 0 {
 		return refuse(99992402, "field validation failed")
 	}
-	to, items := min(from+size, len(list)), []object{}
+	to, items := min(from+size, len(list)), []messageItem{}
 	for i := from; i < to; i++ {
 		m := list[i]
 		if q.Get("sort_type") == "ByCreateTimeDesc" {
@@ -252,36 +250,32 @@ func (s *Server) history(c *call) *refusal {
 		}
 		items = append(items, m.item())
 	}
-	page := object{"items": items, "has_more": to < len(list)}
-	if to < len(list) {
-		page["page_token"] = strconv.Itoa(to)
+	page := itemPage[messageItem]{Items: items, HasMore: to < len(list)}
+	if page.HasMore {
+		page.PageToken = strconv.Itoa(to)
 	}
-	return c.succeed(page)
+	return succeed(c, page)
 }
 
 // item is m as the API shows it, which differs from its event.
-func (m *record) item() object {
-	o := m.identity()
-	o["msg_type"], o["deleted"], o["body"] = m.Type, m.Deleted, object{"content": m.content}
-	o["sender"] = object{"id": m.sender, "id_type": "open_id", "sender_type": "user"}
+func (m *record) item() messageItem {
+	item := messageItem{identity: m.identity(), Type: m.Type, Deleted: m.Deleted, Body: itemBody{m.content}}
 	switch {
 	case m.sender == BotID:
-		o["sender"] = object{"id": AppID, "id_type": "app_id", "sender_type": "app"}
+		item.Sender = itemSender{ID: AppID, IDType: "app_id", Type: "app"}
 	case m.fromBot:
-		o["sender"] = object{"id": "cli_other", "id_type": "app_id", "sender_type": "app"}
+		item.Sender = itemSender{ID: "cli_other", IDType: "app_id", Type: "app"}
+	default:
+		item.Sender = itemSender{ID: m.sender, IDType: "open_id", Type: "user"}
 	}
 	switch {
 	case m.Deleted:
-		o["body"] = object{"content": "This message was recalled"}
-	case m.Type == "interactive" && m.sender == BotID: // Feishu flattens a card.
-		o["body"] = object{"content": string(marshal(object{"title": nil, "elements": [][]object{{{"tag": "text", "text": m.Text}}}}))}
+		item.Body.Content = "This message was recalled"
+	case m.Type == "interactive" && m.sender == BotID:
+		item.Body.Content = string(marshal(flatCard{Elements: [][]flatElement{{{Tag: "text", Text: m.Text}}}}))
 	}
-	var mentions []object
 	for i, at := range m.mentions {
-		mentions = append(mentions, object{"key": mentionKey(i), "id": at.ID, "id_type": "open_id", "name": at.Name})
+		item.Mentions = append(item.Mentions, itemMention{Key: mentionKey(i), ID: at.ID, IDType: "open_id", Name: at.Name})
 	}
-	if mentions != nil {
-		o["mentions"] = mentions
-	}
-	return o
+	return item
 }

@@ -72,7 +72,7 @@ func (s *Server) Say(p Post) string {
 		p.Text = mentionKey(len(m.mentions)) + " " + p.Text
 		m.mentions = append(m.mentions, Mention{BotID, BotName})
 	}
-	m.content = cmp.Or(p.Content, string(marshal(contentOf(m, p.Text))))
+	m.content = cmp.Or(p.Content, string(contentOf(m, p.Text)))
 	s.file(m)
 	toBot := slices.ContainsFunc(m.mentions, func(at Mention) bool { return at.ID == BotID })
 	if !m.chat.group || toBot || !s.opts.NoGroupScope {
@@ -81,16 +81,16 @@ func (s *Server) Say(p Post) string {
 	return m.ID
 }
 
-func contentOf(m *record, text string) object {
+func contentOf(m *record, text string) []byte {
 	switch {
 	case m.File == nil:
-		return object{"text": text}
+		return marshal(textContent{text})
 	case m.Type == "image":
-		return object{"image_key": m.fileKey}
+		return marshal(imageRef{m.fileKey})
 	case m.Type == "audio":
-		return object{"file_key": m.fileKey, "duration": 2000}
+		return marshal(audioContent{fileRef: fileRef{m.fileKey}, Duration: 2000})
 	default:
-		return object{"file_key": m.fileKey, "file_name": m.File.Name}
+		return marshal(fileContent{fileRef{m.fileKey}, m.File.Name})
 	}
 }
 
@@ -148,58 +148,49 @@ func (s *Server) press(user, id, label string) (*event, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("its buttons are %q", m.Buttons)
 	}
-	e := &event{once: true, payload: s.envelope("card.action.trigger", marshal(object{
-		"operator": object{"open_id": user},
-		"token":    s.newID("c-"),
-		"action":   object{"tag": "button", "value": json.RawMessage(m.Buttons[i].Value)},
-		"host":     "im_message",
-		"context":  object{"open_message_id": m.ID, "open_chat_id": m.Chat},
+	e := &event{once: true, payload: s.envelope("card.action.trigger", marshal(pressEvent{
+		Operator: userID{user},
+		Token:    s.newID("c-"),
+		Action:   pressAction{Tag: "button", Value: json.RawMessage(m.Buttons[i].Value)},
+		Host:     "im_message",
+		Context:  pressContext{Message: m.ID, Chat: m.Chat},
 	}))}
 	s.push(e)
 	return e, nil
 }
 
 func (s *Server) envelope(eventType string, body json.RawMessage) []byte {
-	return marshal(object{
-		"schema": "2.0",
-		"header": object{"event_id": s.newID("ev_"), "event_type": eventType, "app_id": AppID, "create_time": millis(time.Now())},
-		"event":  body,
+	return marshal(eventEnvelope{
+		Schema: "2.0",
+		Header: eventHeader{ID: s.newID("ev_"), Type: eventType, AppID: AppID, Created: millis(time.Now())},
+		Event:  body,
 	})
 }
 
 func (s *Server) receiveEvent(m *record) []byte {
-	msg := m.identity()
-	msg["message_type"], msg["content"], msg["chat_type"] = m.Type, m.content, "p2p"
+	msg := eventMessage{identity: m.identity(), Type: m.Type, Content: m.content, ChatType: "p2p"}
 	if m.chat.group {
-		msg["chat_type"] = "group"
+		msg.ChatType = "group"
 	}
-	var mentions []object
 	for i, at := range m.mentions {
-		mentions = append(mentions, object{"key": mentionKey(i), "id": object{"open_id": at.ID}, "name": at.Name})
+		msg.Mentions = append(msg.Mentions, eventMention{Key: mentionKey(i), ID: userID{at.ID}, Name: at.Name})
 	}
-	if mentions != nil {
-		msg["mentions"] = mentions
-	}
-	sender := object{"sender_id": object{"open_id": m.sender}, "sender_type": "user"}
+	sender := eventSender{ID: userID{m.sender}, Type: "user"}
 	if m.fromBot {
-		sender["sender_type"] = "bot"
+		sender.Type = "bot"
 	}
-	return s.envelope("im.message.receive_v1", marshal(object{"sender": sender, "message": msg}))
+	return s.envelope("im.message.receive_v1", marshal(messageEvent{sender, msg}))
 }
 
-// identity holds the fields that events and the API's items share.
-func (m *record) identity() object {
-	o := object{"message_id": m.ID, "chat_id": m.Chat, "create_time": millis(m.Time)}
+func (m *record) identity() identity {
+	id := identity{ID: m.ID, Chat: m.Chat, Created: millis(m.Time), Root: m.root, Thread: m.Thread}
 	if m.root != "" {
-		o["root_id"], o["parent_id"] = m.root, m.ReplyTo
-	}
-	if m.Thread != "" {
-		o["thread_id"] = m.Thread
-		if m.root != "" {
-			o["parent_id"] = m.root
+		id.Parent = m.ReplyTo
+		if m.Thread != "" {
+			id.Parent = m.root
 		}
 	}
-	return o
+	return id
 }
 
 func millis(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }

@@ -26,22 +26,22 @@ func (s *Server) register(c *call) *refusal {
 	return nil
 }
 
-func (s *Server) registration(form url.Values) object {
+func (s *Server) registration(form url.Values) registrationAnswer {
 	switch {
 	case form.Get("action") == "begin" && form.Get("archetype") == "PersonalAgent" && form.Get("auth_method") == "client_secret":
-		return object{"device_code": deviceCode, "verification_uri_complete": s.URL + "/page/launcher?user_code=SIM-CODE", "interval": 1, "expire_in": 600}
+		return registrationAnswer{DeviceCode: deviceCode, URL: s.URL + "/page/launcher?user_code=SIM-CODE", Interval: 1, ExpireIn: 600}
 	case form.Get("action") != "poll", form.Get("device_code") != deviceCode:
-		return object{"error": "invalid_request"}
+		return registrationAnswer{Error: "invalid_request"}
 	case s.scan == nil:
-		return object{"error": "authorization_pending"}
+		return registrationAnswer{Error: "authorization_pending"}
 	case s.scan.Deny:
-		return object{"error": "access_denied"}
+		return registrationAnswer{Error: "access_denied"}
 	case s.scan.Expired:
-		return object{"error": "expired_token"}
+		return registrationAnswer{Error: "expired_token"}
 	}
-	user := object{"open_id": s.scan.User, "tenant_brand": "feishu"}
+	user := registrant{OpenID: s.scan.User, Brand: "feishu"}
 	if s.scan.Lark {
-		user["tenant_brand"] = "lark"
+		user.Brand = "lark"
 	}
-	return object{"client_id": AppID, "client_secret": AppSecret, "user_info": user}
+	return registrationAnswer{ClientID: AppID, ClientSecret: AppSecret, User: user}
 }

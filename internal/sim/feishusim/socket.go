@@ -37,8 +37,8 @@ type event struct {
 	result []byte
 }
 
-func (s *Server) clientConfig() object {
-	return object{"PingInterval": int(s.opts.PingInterval / time.Second), "ReconnectInterval": 1, "ReconnectNonce": 1, "ReconnectCount": -1}
+func (s *Server) clientConfig() clientConfig {
+	return clientConfig{PingInterval: int(s.opts.PingInterval / time.Second), ReconnectInterval: 1, ReconnectNonce: 1, ReconnectCount: -1}
 }
 
 func (s *Server) bootstrap(c *call) *refusal {
@@ -49,7 +49,7 @@ func (s *Server) bootstrap(c *call) *refusal {
 	ticket := s.newID("ticket-")
 	s.tickets[ticket] = true
 	url := fmt.Sprintf("ws://%s/ws?device_id=%d&service_id=%d&ticket=%s", c.Host, s.serial, serviceID, ticket)
-	return c.succeed(object{"URL": url, "ClientConfig": s.clientConfig()})
+	return succeed(c, endpoint{url, s.clientConfig()})
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
