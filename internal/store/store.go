@@ -118,7 +118,7 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if s.writerDB, err = sql.Open("sqlite", s.dsn("synchronous(FULL)", "cache_size(-1024)", "journal_size_limit(8388608)")); err != nil {
+	if s.writerDB, err = sql.Open("sqlite", s.dsn("synchronous(FULL)", "cache_size(-512)", "journal_size_limit(8388608)")); err != nil {
 		return err
 	}
 	if s.writerConn, err = s.writerDB.Conn(ctx); err != nil {
@@ -127,7 +127,7 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	if err := migrate(ctx, s.writerConn); err != nil {
 		return err
 	}
-	if s.readerDB, err = sql.Open("sqlite", s.dsn("query_only(1)", "cache_size(-256)")); err != nil {
+	if s.readerDB, err = sql.Open("sqlite", s.dsn("query_only(1)", "cache_size(-128)")); err != nil {
 		return err
 	}
 	s.readerDB.SetMaxOpenConns(2)

@@ -25,7 +25,7 @@ import (
 
 const (
 	// The driver and the pragmas are those of internal/store's writer.
-	pragmas = "?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-1024)&_pragma=journal_size_limit(8388608)" +
+	pragmas = "?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-512)&_pragma=journal_size_limit(8388608)" +
 		"&_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)&_pragma=temp_store(MEMORY)"
 	historyTurns = 30
 	payloadField = 8
