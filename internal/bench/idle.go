@@ -15,14 +15,25 @@ const (
 	farOff = "every 2400h"
 )
 
-// idle watches two gateways: one that has only connected, and one that has served many chats and has a job to wait for.
+// idle watches three gateways: one that has served many chats, one that has only connected and,
+// for its work, one that has answered a message and has a job to wait for.
 func (b *bench) idle(ctx context.Context) ([]row, error) {
+	used, err := b.gateway(ctx, unpaced, lifted, world.Script())
+	if err != nil {
+		return nil, err
+	}
+	defer used.close()
+	for wave := range b.passingChats / b.chats {
+		if _, err := used.crowd(ctx, fmt.Sprint(wave), b.chats, 1); err != nil {
+			return nil, err
+		}
+	}
 	fresh, err := b.gateway(ctx, "{}", world.Options{}, world.Script())
 	if err != nil {
 		return nil, err
 	}
 	defer fresh.close()
-	s, err := b.gateway(ctx, unpaced, lifted, world.Script())
+	s, err := b.gateway(ctx, "{}", world.Options{}, world.Script())
 	if err != nil {
 		return nil, err
 	}
@@ -30,10 +41,8 @@ func (b *bench) idle(ctx context.Context) ([]row, error) {
 	if _, err := s.Output(ctx, "cron", "add", farOff, question); err != nil {
 		return nil, err
 	}
-	for wave := range b.passingChats / b.chats {
-		if _, err := s.crowd(ctx, fmt.Sprint(wave), b.chats, 1); err != nil {
-			return nil, err
-		}
+	if _, err := s.turn(ctx, "only"); err != nil {
+		return nil, err
 	}
 	if err := errors.Join(sleep(ctx, b.rest), s.spoilCaches(ctx)); err != nil {
 		return nil, err
@@ -44,7 +53,7 @@ func (b *bench) idle(ctx context.Context) ([]row, error) {
 	files := []string{s.database(), s.database() + "-wal"}
 	before, woke := heartbeats(), 0
 	polled, err := watchFiles(files, func() (err error) {
-		woke, err = s.wakeUps(ctx, b.quiet, func() error { return errors.Join(idle.raise(fresh), after.raise(s)) })
+		woke, err = s.wakeUps(ctx, b.quiet, func() error { return errors.Join(idle.raise(fresh), after.raise(used)) })
 		return err
 	})
 	if err != nil {
