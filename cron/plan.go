@@ -195,10 +195,14 @@ func (s *Scheduler) Upcoming(j store.Job, n int) []time.Time {
 // three runs with their zone, and its whole grant. It warns of a PIN lock and offers a trial.
 func (s *Scheduler) Describe(ctx context.Context, j store.Job) notice.Text {
 	usesPhone := slices.Contains(j.Grant.Toolsets, "phone")
-	return notice.DescribeJob(notice.JobCard{
+	card := notice.DescribeJob(notice.JobCard{
 		Job: label(j), State: string(j.State), Prompt: j.Prompt, Schedule: j.Schedule, Zone: j.Zone, Next: s.Upcoming(j, 3), Skips: j.Skips,
 		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
 		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
 		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked != nil && s.opts.PINLocked(ctx),
 	})
+	if j.State != store.JobActive {
+		return card
+	}
+	return notice.Join("\n\n", card, s.opts.Dormant)
 }

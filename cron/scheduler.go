@@ -43,6 +43,8 @@ type Options struct {
 	Post func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error
 	// PINLocked reports whether the phone has a lock that a run could not open.
 	PINLocked func(context.Context) bool
+	// Dormant, if Run will not be called, says why. It ends the description of each active job.
+	Dormant notice.Text
 }
 
 // A Scheduler keeps the jobs of one home. It is safe for concurrent use.

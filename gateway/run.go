@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
@@ -42,7 +43,7 @@ func (r *Runner) Run(ctx context.Context) error {
 	inner.Go(func(ctx context.Context) error { return s.Device.Serve(ctx, mcp) })
 	inner.Go(func(ctx context.Context) error { return r.serveControl(ctx, socket) })
 
-	process := &control.Process{Started: time.Now(), MCPURL: "http://" + mcp.Addr().String() + "/mcp"}
+	process := &control.Process{Started: time.Now(), Attached: r.opts.Attach, MCPURL: "http://" + mcp.Addr().String() + "/mcp"}
 	s.Sessions.Start(process.MCPURL)
 	if err = r.resume(ctx); err == nil {
 		r.process.Store(process)
@@ -108,6 +109,14 @@ func (r *Runner) startSources(g *group) {
 	}
 	g.Go(r.service.Cron.Run)
 	g.Go(r.prune)
+}
+
+// whyNoJobFires is zero if startSources starts the scheduler.
+func (r *Runner) whyNoJobFires() notice.Text {
+	if r.opts.Attach {
+		return notice.JobsAwaitRun()
+	}
+	return notice.Text{}
 }
 
 func (r *Runner) explainConfig() {

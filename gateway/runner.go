@@ -113,7 +113,7 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 		Phone: phone, Guard: s.Guard, Store: s.Store, Shortcuts: s.Shortcuts, Config: cfg.Device, Home: cfg.Home, Version: version.Number, Log: log,
 	})
 	s.Cron = cron.New(s.Store, cron.Options{
-		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log,
+		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log, Dormant: r.whyNoJobFires(),
 		Wake:      func(session string) { s.Sessions.Wake(session) },
 		PINLocked: func(ctx context.Context) bool { return s.Device.Status(ctx).NeedsPIN() },
 		Post: func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error {

@@ -77,6 +77,9 @@ func (a *app) pairingCommand() *cobra.Command {
 			default:
 				say(out, "Paired %s as a guest, who can only talk.", label(person))
 			}
+			if !serving(ctx, c.Client) {
+				say(out, "hermesd is not running. The bot answers once it is: `hermesd run`.")
+			}
 			return nil
 		})
 	approve.Flags().BoolVar(&owner, "owner", false, "make them an owner rather than a guest")

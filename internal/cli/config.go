@@ -83,6 +83,6 @@ func (a *app) setConfig(cmd *cobra.Command, key, value string) error {
 }
 
 func isRunning(ctx context.Context, cfg *config.Config) bool {
-	_, err := control.Dial(ctx, cfg.Home)
-	return err == nil
+	client, err := control.Dial(ctx, cfg.Home)
+	return err == nil && serving(ctx, client)
 }

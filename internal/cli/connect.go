@@ -40,6 +40,12 @@ type conn struct {
 	ours bool
 }
 
+// serving reports whether `hermesd run` is at the other end, and not a command's own gateway.
+func serving(ctx context.Context, client *control.Client) bool {
+	process, err := control.GetProcess.Call(ctx, client, control.None{})
+	return err == nil && process.Serving()
+}
+
 // An action is the work of a command that needs the gateway.
 type action func(ctx context.Context, c conn, out io.Writer, args []string) error
 

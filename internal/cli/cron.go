@@ -62,13 +62,10 @@ func jobFlags(flags *pflag.FlagSet) func() control.JobRequest {
 	}
 }
 
-func showJob(out io.Writer, c conn, job control.Job) {
+func showJob(out io.Writer, _ conn, job control.Job) {
 	// The card is worded for a chat.
 	inChat, here := fmt.Sprintf("Send /cron trial %d", job.ID), fmt.Sprintf("Use `hermesd cron run %d --attended`", job.ID)
 	say(out, "%s", strings.Replace(job.Card, inChat, here, 1))
-	if c.ours && job.State == string(store.JobActive) {
-		say(out, "\nhermesd is not running. Jobs fire once it is: `hermesd run`.")
-	}
 }
 
 func (a *app) cronAdd() *cobra.Command {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -177,6 +178,9 @@ func checkRunning(ctx context.Context, cfg *config.Config, client *control.Clien
 		return []finding{{broken, "gateway", err.Error()}}
 	}
 	findings := []finding{{fine, "gateway", "version " + status.Version + " is running, with MCP at " + status.MCPURL}}
+	if status.Attached {
+		findings[0] = finding{warned, "gateway", notice.HeldByCommand(status.Version).EN}
+	}
 	if status.DiskFault != "" {
 		findings = append(findings, finding{broken, "database", status.DiskFault})
 	}

@@ -131,6 +131,39 @@ func TestStatusFailsUnlessRunning(t *testing.T) {
 	s.has(s.fails("status", "--check"), "no answer at http://127.0.0.1:"+port)
 }
 
+func TestAChatThatHoldsTheHomeIsNotTakenForTheGateway(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	feishu := s.useFeishu()
+	run, _ := s.runGateway()
+	feishu.DM("ou_alice", "hello")
+	_, err := feishu.WaitSent(s.within(), feishusim.DMChat("ou_alice"), 1)
+	noError(t, err)
+	s.lacks(s.ok("cron", "add", "0 8 * * *", "Check in"), "not running")
+	run.interrupt()
+	s.succeeds(run)
+
+	in, typed := io.Pipe()
+	defer typed.Close()
+	chat := s.start(in, nil, "chat", "--json")
+	chat.out.await(t, "ready")
+
+	status := s.fails("status")
+	s.has(status, "not running", "`hermesd chat` holds this home")
+	s.lacks(status, "up for", "MCP:", "Chat platforms")
+	s.has(s.fails("status", "--json"), `"running": false`, `"attached": true`)
+	s.has(s.ok("cron", "add", "0 9 * * *", "Check out"), "Jobs fire once it is")
+	code := fromJSON[control.People](s, "pairing", "list").Pending[0].Code
+	s.has(s.ok("pairing", "approve", code), "The bot answers once it is")
+	s.lacks(s.ok("config", "set", "logging.level", "debug"), restartAdvice)
+
+	_, err = io.WriteString(typed, "/cron add 0 10 * * * | Look\n")
+	noError(t, err)
+	chat.out.await(t, "Jobs fire once it is")
+	noError(t, typed.Close())
+	s.succeeds(chat)
+}
+
 func TestConsoleLinkWorksUntilTheNext(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -51,7 +51,7 @@ func (a *app) statusCommand() *cobra.Command {
 
 func showStatus(out io.Writer, status control.Status) {
 	say(out, "%s", status.Describe().In(notice.English))
-	if status.MCPURL != "" {
+	if status.Running {
 		say(out, "MCP: %s", status.MCPURL)
 	}
 	for _, warning := range status.Warnings {
@@ -116,7 +116,7 @@ func (a *app) consoleCommand() *cobra.Command {
 			if replaced {
 				say(notes, "The earlier link has stopped working. To keep two, use --name.")
 			}
-			if c.ours {
+			if !serving(ctx, c.Client) {
 				say(notes, "hermesd is not running: start it with `hermesd run`.")
 			}
 			return nil

@@ -9,7 +9,9 @@ import (
 // Describe gives the status as lines for a person.
 func (st Status) Describe() notice.Text {
 	lines := []notice.Text{notice.NotRunning(st.Version)}
-	if st.Running {
+	if st.Attached {
+		lines[0] = notice.HeldByCommand(st.Version)
+	} else if st.Running {
 		lines[0] = notice.Running(st.Version, time.Since(st.Started).Round(time.Second))
 		if len(st.Links) == 0 {
 			lines = append(lines, notice.NoPlatformStatus())

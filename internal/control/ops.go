@@ -4,10 +4,11 @@ import "github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 
 // The operations, each with the name under which it is served.
 var (
-	GetStatus = Op[None, Status]{"status", (*Service).Status}
-	GetStats  = Op[StatsQuery, Stats]{"stats", (*Service).Stats}
-	Say       = Op[ChatMessage, Accepted]{"chat", (*Service).Say}
-	Backup    = Op[Named, Named]{"backup", (*Service).backup}
+	GetStatus  = Op[None, Status]{"status", (*Service).Status}
+	GetProcess = Op[None, Process]{"process", (*Service).process}
+	GetStats   = Op[StatsQuery, Stats]{"stats", (*Service).Stats}
+	Say        = Op[ChatMessage, Accepted]{"chat", (*Service).Say}
+	Backup     = Op[Named, Named]{"backup", (*Service).backup}
 
 	ListPeople = Op[None, People]{"pairing/list", (*Service).people}
 	Pair       = Op[PairRequest, Person]{"pairing/approve", (*Service).pair}
@@ -56,7 +57,7 @@ var (
 
 func routes() []route {
 	return []route{
-		GetStatus, GetStats, Say, Backup, ListPeople, Pair, Unpair, ListTokens, CreateToken, RevokeToken,
+		GetStatus, GetProcess, GetStats, Say, Backup, ListPeople, Pair, Unpair, ListTokens, CreateToken, RevokeToken,
 		ListApprovals, Answer, Forget, ListSessions, ListTurns, ExportSessions, ListSteps, ListAudit, Send, ListUnsent, Resend,
 		ListJobs, AddJob, EditJob, PauseJob, ResumeJob, SkipJob, RemoveJob, RunJob, ListJobRuns, ListSkills, EmergencyStop, ResetPIN,
 		ListShortcuts, ShowShortcut, RemoveShortcut, CheckShortcuts, Record, EndRecording,

@@ -52,10 +52,16 @@ type Host interface {
 
 // A Process is the running gateway. It is zero if none is running.
 type Process struct {
-	Started time.Time    `json:"started,omitzero"`
-	MCPURL  string       `json:"mcpUrl,omitempty"`
-	Links   []LinkStatus `json:"platforms"`
+	Started time.Time `json:"started,omitzero"`
+	// Attached marks a gateway that lasts for one command, such as `hermesd chat`.
+	// It hears no platform, fires no job and serves no console.
+	Attached bool         `json:"attached,omitempty"`
+	MCPURL   string       `json:"mcpUrl,omitempty"`
+	Links    []LinkStatus `json:"platforms"`
 }
+
+// Serving reports whether the gateway is running in full, as under `hermesd run`.
+func (p Process) Serving() bool { return !p.Started.IsZero() && !p.Attached }
 
 // A LinkState is how an account's connection stands.
 type LinkState string

@@ -29,13 +29,15 @@ type Status struct {
 	Warnings  []string `json:"warnings,omitempty"`
 }
 
+func (s *Service) process(context.Context, None) (Process, error) { return s.Host.Process(), nil }
+
 // Status asks the phone too, which may take a moment.
 func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
 	st := Status{
 		Version: version.Number, Process: s.Host.Process(), Model: s.Config.Models.Primary, Phone: s.Device.Status(ctx),
 		Status: s.Tools.Status(), Questions: len(s.Guard.Pending()), Warnings: s.Config.Warnings,
 	}
-	st.Running = !st.Started.IsZero()
+	st.Running = st.Serving()
 	if fault := s.Store.Fault(); fault != nil {
 		st.DiskFault = fault.Error()
 	}

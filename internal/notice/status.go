@@ -16,6 +16,19 @@ func NotRunning(version string) Text {
 	return Verbatim("hermesd " + version + " is not running: start it with `hermesd run`")
 }
 
+// HeldByCommand heads the status while a command has a gateway of its own in the home.
+func HeldByCommand(version string) Text {
+	return Text{
+		"hermesd " + version + " is not running: a command such as `hermesd chat` holds this home, with no chat platforms, schedules or console. End it, then start `hermesd run`",
+		"hermesd " + version + " 未运行：主目录正被 `hermesd chat` 之类的命令占用，聊天平台、定时任务和控制台均未启动。请先结束该命令，再运行 `hermesd run`",
+	}
+}
+
+// JobsAwaitRun goes with a job that is shown while the gateway is not running.
+func JobsAwaitRun() Text {
+	return Text{"hermesd is not running. Jobs fire once it is: `hermesd run`.", "hermesd 未运行。运行 `hermesd run` 之后，定时任务才会触发。"}
+}
+
 // NoPlatformStatus stands for the lines of the chat accounts.
 func NoPlatformStatus() Text {
 	return Text{"Chat platforms: none connected (`hermesd setup` adds one)", "聊天平台：无（可用 `hermesd setup` 添加）"}
