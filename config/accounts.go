@@ -96,8 +96,7 @@ func (l *loader) sections(platform string) []section {
 		channel.settle()
 		return nil
 	}
-	denied := slices.Contains(l.root.get("plugins", "deny").words(), platform)
-	if !enabled.boolean(true) || !l.root.get("plugins", "entries", platform, "enabled").boolean(true) || denied {
+	if !enabled.boolean(true) || !l.channelPluginOn(platform, channel.present() || variable.present()) {
 		channel.settle()
 		return nil
 	}

@@ -28,6 +28,8 @@ type Config struct {
 	OwnersNamed bool
 	// MessagesPerMinute is how many messages one user may send in a minute.
 	MessagesPerMinute int
+	// CronOff keeps every job from firing. One can still be run by hand.
+	CronOff bool
 
 	Models  Models
 	Routing Routing

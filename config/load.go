@@ -144,7 +144,9 @@ func (l *loader) load(src string) {
 	l.readBudget()
 	l.readDevice()
 	l.readTools()
+	l.readCronSwitch()
 	l.readPlugins()
+	l.warnOfPluginSwitches()
 	l.readSkills()
 	l.leftovers(l.root)
 	if len(l.unused) > 0 {

@@ -286,6 +286,44 @@ func TestRestrictionsInOtherSpellingsAreHonouredOrRefused(t *testing.T) {
 	mustLoad(t, newHome(t, `{agents: {list: [{id: "main", tools: {profile: "full"}, sandbox: {mode: "off"}}]}}`))
 }
 
+func TestCronTurnedOffTakesTheToolAndSaysWhatRemains(t *testing.T) {
+	c := mustLoad(t, newHome(t, `{cron: {enabled: false}, tools: {toolsets: ["cron", "web"]}}`))
+	equal(t, "off", c.CronOff, true)
+	equal(t, "toolsets", c.Tools.Toolsets, []string{"web"})
+	equal(t, "denies cron", c.Tools.Denies("cron"), true)
+	mentions(t, strings.Join(c.Warnings, "\n"), "cron.enabled", "no job fires", "by hand")
+
+	c = mustLoad(t, newHome(t, `{cron: {enabled: true}}`))
+	equal(t, "off or denied", c.CronOff || c.Tools.Denies("cron"), false)
+	equal(t, "warnings", c.Warnings, nil)
+}
+
+func TestOpenClawsPluginSwitchesGovernChannelsAndSayWhatTheyDoNot(t *testing.T) {
+	const off, reach = "discord is off", "only Feishu and Discord"
+	for _, tc := range []struct {
+		plugins  string
+		accounts int
+		warnings []string
+	}{
+		{`allow: []`, 1, nil},
+		{`allow: ["discord", "openai"]`, 1, []string{reach}},
+		{`allow: ["slack"]`, 0, []string{off, reach}},
+		{`enabled: false`, 0, []string{off, reach}},
+		{`deny: ["discord"]`, 0, nil},
+		{`deny: ["browser"]`, 1, []string{reach}},
+	} {
+		for _, opts := range []Options{
+			newHome(t, `{channels: {discord: {token: "t"}}, plugins: {`+tc.plugins+`}}`),
+			newHome(t, `{plugins: {`+tc.plugins+`}}`, "DISCORD_BOT_TOKEN=t"),
+		} {
+			c := mustLoad(t, opts)
+			equal(t, "accounts with "+tc.plugins, len(c.Accounts), tc.accounts)
+			equal(t, "warnings with "+tc.plugins, len(c.Warnings), len(tc.warnings))
+			mentions(t, strings.Join(c.Warnings, "\n"), tc.warnings...)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(`{channels: {discord: {token: "t", guilds: {"1": {channels: ["2"]}}, accounts: {a: {}}}}, models: {providers: {p: {models: [{}]}}}}`, "A='b' # c")
 	f.Add(`{device: {serial: "${A}", unlockPin: {source: "env", id: "A"}}, routing: {code: {patterns: ["a"]}}}`, "A=1234")

@@ -107,13 +107,18 @@ func (r *Runner) startSources(g *group) {
 	for _, l := range r.links {
 		g.Go(func(ctx context.Context) error { l.run(ctx); return nil })
 	}
-	g.Go(r.service.Cron.Run)
+	if r.whyNoJobFires().IsZero() {
+		g.Go(r.service.Cron.Run)
+	}
 	g.Go(r.prune)
 }
 
-// whyNoJobFires is zero if startSources starts the scheduler.
+// whyNoJobFires is zero if the scheduler is to run.
 func (r *Runner) whyNoJobFires() notice.Text {
-	if r.opts.Attach {
+	switch {
+	case r.service.Config.CronOff:
+		return notice.JobsTurnedOff()
+	case r.opts.Attach:
 		return notice.JobsAwaitRun()
 	}
 	return notice.Text{}

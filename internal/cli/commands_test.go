@@ -93,6 +93,16 @@ func TestFirstPersonPairedIsToldToBeTheOwner(t *testing.T) {
 	s.lacks(s.ok("pairing", "list"), "ou_bob")
 }
 
+func TestAJobAddedWithCronTurnedOffSaysThatItWillNotFire(t *testing.T) {
+	bothWays(t, func(s *site, ready func()) {
+		s.useModel(alwaysSay("Looked"))
+		s.ok("config", "set", "cron.enabled", "false")
+		ready()
+		s.has(s.ok("cron", "add", "0 8 * * *", "Look"), "No job fires while `cron.enabled` is false")
+		s.has(s.ok("cron", "run", "1"), "Looked")
+	})
+}
+
 func TestEditApprovesTheNewGrantAndKeepsAPause(t *testing.T) {
 	bothWays(t, func(s *site, ready func()) {
 		ready()

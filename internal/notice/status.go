@@ -29,6 +29,11 @@ func JobsAwaitRun() Text {
 	return Text{"hermesd is not running. Jobs fire once it is: `hermesd run`.", "hermesd 未运行。运行 `hermesd run` 之后，定时任务才会触发。"}
 }
 
+// JobsTurnedOff goes with a job that is shown while the config turns schedules off.
+func JobsTurnedOff() Text {
+	return Text{"No job fires while `cron.enabled` is false in the config.", "配置中 `cron.enabled` 为 false，定时任务不会触发。"}
+}
+
 // NoPlatformStatus stands for the lines of the chat accounts.
 func NoPlatformStatus() Text {
 	return Text{"Chat platforms: none connected (`hermesd setup` adds one)", "聊天平台：无（可用 `hermesd setup` 添加）"}
