@@ -4,6 +4,7 @@ package idle
 
 import (
 	"context"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -17,11 +18,19 @@ const (
 	poolsCloseAfter = time.Minute
 	// leastWork, in bytes allocated, tells work from heartbeats: Go collects every two minutes in any case.
 	leastWork = 256 << 10
+	// workingGC lets the heap reach four times what is live. That is a few MiB,
+	// at which Go's default would collect every twenty turns.
+	workingGC = 300
 )
 
 // Run shrinks the process after its start and after each spell of work, until
 // ctx ends. It learns of work from the garbage collector, so it never polls.
-func Run(ctx context.Context) { run(ctx, collections(ctx), allocated, shrink) }
+func Run(ctx context.Context) {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(workingGC))
+	}
+	run(ctx, collections(ctx), allocated, shrink)
+}
 
 func run(ctx context.Context, collected <-chan struct{}, allocated func() uint64, shrink func()) {
 	soon, later := time.After(quietAfter), time.After(poolsCloseAfter)

@@ -45,8 +45,10 @@ func (s *Store) commitLoop() {
 	for {
 		select {
 		case first := <-s.queue:
+			s.writerBusy.Lock()
 			batch := s.gather(first)
 			err := s.commit(batch)
+			s.writerBusy.Unlock()
 			for _, t := range batch {
 				if err != nil {
 					t.err = err

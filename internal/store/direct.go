@@ -41,6 +41,16 @@ func query[T any](db *gorm.DB, columns func(*T) []any, statement string, args ..
 	return list, rows.Err()
 }
 
+// quickQuery is a short query of what is committed. It borrows the writer's
+// connection if that is free: every commit empties the readers' caches, but not its own.
+func quickQuery[T any](s *Store, columns func(*T) []any, statement string, args ...any) ([]T, error) {
+	if !s.writerBusy.TryLock() {
+		return query(s.reader, columns, statement, args...)
+	}
+	defer s.writerBusy.Unlock()
+	return query(s.writer, columns, statement, args...)
+}
+
 // A jsonColumn scans into what it points to, as GORM's "serializer:json" does.
 type jsonColumn[T any] struct{ into *T }
 

@@ -99,7 +99,7 @@ func (p *Part) fields() []any {
 
 // PendingParts returns up to limit of a chat's waiting parts, in order, from all its threads.
 func (s *Store) PendingParts(_ context.Context, chat Chat, limit int) (parts []Part, err error) {
-	parts, err = query(s.reader, (*Part).fields, "SELECT id, "+partColumns+` FROM outbox INDEXED BY outbox_unsent
+	parts, err = quickQuery(s, (*Part).fields, "SELECT id, "+partColumns+` FROM outbox INDEXED BY outbox_unsent
 		WHERE state <> 'SENT' AND platform = ? AND account = ? AND chat_id = ? AND state = 'PENDING' ORDER BY id LIMIT +?`,
 		chat.Platform, chat.Account, chat.ID, limit)
 	return parts, wrap("list pending parts", err)

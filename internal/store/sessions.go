@@ -34,7 +34,7 @@ type Session struct {
 
 // Session returns the named session, which is empty if it is new.
 func (s *Store) Session(_ context.Context, key string) (Session, error) {
-	found, err := query(s.reader, func(s *Session) []any {
+	found, err := quickQuery(s, func(s *Session) []any {
 		return []any{&s.Key, &s.HistoryFrom, &s.Summary, jsonColumn[Settings]{&s.Settings}, &s.Lang, &s.Open}
 	}, `SELECT wanted.key, coalesce(history_from, 0), coalesce(summary, ''), settings,
 		coalesce((SELECT lang FROM turns WHERE session = wanted.key ORDER BY id DESC LIMIT 1), ''),
@@ -91,7 +91,7 @@ const inHistory = "kind <> 'command' AND ended_at <> 0 AND state <> 'REFUSED' AN
 
 // History returns a session's summary and its latest turns since.
 func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h History, err error) {
-	found, err := query(s.reader, func(s *Session) []any { return []any{&s.HistoryFrom, &s.Summary} },
+	found, err := quickQuery(s, func(s *Session) []any { return []any{&s.HistoryFrom, &s.Summary} },
 		"SELECT history_from, summary FROM sessions WHERE key = ?", key)
 	if err != nil {
 		return h, wrap("read history", err)
@@ -100,7 +100,7 @@ func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h Histo
 	if len(found) > 0 {
 		from, h.Summary = found[0].HistoryFrom, found[0].Summary
 	}
-	h.Turns, err = query(s.reader, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools} },
+	h.Turns, err = quickQuery(s, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools} },
 		"SELECT id, text, reply, tools FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT +?",
 		key, from, ownersOnly, HistoryTurns)
 	slices.Reverse(h.Turns)

@@ -73,6 +73,8 @@ type Store struct {
 	writerConn         *sql.Conn
 	writes, reads      *statements
 	writer, reader     *gorm.DB
+	// writerBusy is held while the writer's connection is in use.
+	writerBusy sync.Mutex
 
 	queue     chan *transition
 	closing   chan struct{}
@@ -173,6 +175,8 @@ func (s *Store) Close() (err error) {
 	s.closeOnce.Do(func() {
 		close(s.closing)
 		<-s.stopped
+		s.writerBusy.Lock()
+		defer s.writerBusy.Unlock()
 		err = errors.Join(s.disconnect(), s.lock.Unlock())
 	})
 	return err

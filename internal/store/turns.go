@@ -218,7 +218,7 @@ func countOpen(db *gorm.DB, session string) (int, error) {
 // Claim starts the session's next turn, or returns the one that Accept started,
 // and reports whether more are waiting. With nothing to do it returns ErrNotFound.
 func (s *Store) Claim(ctx context.Context, session string) (t Turn, more bool, err error) {
-	next, err := query(s.reader, (*Turn).fields, "SELECT id, "+turnColumns+" "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 2", session)
+	next, err := quickQuery(s, (*Turn).fields, "SELECT id, "+turnColumns+" "+openTurns+" ORDER BY tries DESC, sent_at, id LIMIT 2", session)
 	if err != nil || len(next) == 0 {
 		return t, false, wrap("claim", cmp.Or(err, ErrNotFound))
 	}

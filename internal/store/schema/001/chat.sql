@@ -25,7 +25,7 @@ CREATE TABLE turns (
   UNIQUE (platform, account, chat_id, message_id)
 );
 CREATE INDEX turns_by_session ON turns (session, id);
-CREATE INDEX turns_open ON turns (session) WHERE ended_at = 0;
+CREATE INDEX turns_open ON turns (session, tries DESC, sent_at) WHERE ended_at = 0;
 
 CREATE TABLE sessions (
   key          TEXT PRIMARY KEY,
