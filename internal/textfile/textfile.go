@@ -20,6 +20,6 @@ func Read(path string) (string, error) {
 
 // Decode turns UTF-8, or UTF-16 with a byte order mark, into text whose lines end in "\n".
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }

@@ -63,6 +63,7 @@ func FuzzWrapFitsAndLosesNothing(f *testing.F) {
 func FuzzLineIsTextOrAnError(f *testing.F) {
 	f.Add([]byte("\ufeff __INTERRUPT__\r\n"))
 	f.Add([]byte("h\x00i\x00\xff"))
+	f.Add([]byte("\ufeff \xe7\xff"))
 	f.Fuzz(func(t *testing.T, line []byte) {
 		m := parseLine(line)
 		if !utf8.ValidString(m.text) || m.text == interruptLine || m.err != nil && m.text != "" {
