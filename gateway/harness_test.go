@@ -137,6 +137,10 @@ func call[In, Out any](h *harness, op control.Op[In, Out], in In) Out {
 // waitLink asks again after each line of the log, since every change of a link is logged.
 func (h *harness) waitLink(name string, state control.LinkState) control.LinkStatus {
 	h.t.Helper()
+	if name == "feishu" && state == control.Connected {
+		// The client's end of a handshake can finish before the simulator's.
+		must(h.t, h.Feishu.WaitConnected(h.ctx))
+	}
 	for {
 		next := h.log.next()
 		for _, link := range call(h, control.GetStatus, control.None{}).Links {

@@ -172,3 +172,25 @@ func TestLocalChatsAreApartAndTheAPITakesNoCommands(t *testing.T) {
 	contains(t, say("console", "/approve"), "No such question")
 	equal(t, "a command through the API", say("api", "/approve"), "[]")
 }
+
+func TestReasoningWrittenAsTextReachesTheThinkingPanelOnce(t *testing.T) {
+	h := start(t, setup{agent: func(_ context.Context, r agentrunner.Request) (string, error) {
+		const raw = "<think>twelve twelves</think>It is 144."
+		for i := range raw {
+			r.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Writing, Text: raw[:i+1]})
+		}
+		return raw, nil
+	}})
+	events, err := h.client.Events(h.ctx, "")
+	must(t, err)
+	call(h, control.Say, control.ChatMessage{Platform: "terminal", Text: "a gross?"})
+	var thoughts []string
+	for e := range events {
+		if e.Kind == "thinking" {
+			thoughts = append(thoughts, e.Text)
+		} else if e.Kind == "ended" {
+			break
+		}
+	}
+	equal(t, "thoughts", strings.Join(thoughts, "|"), "twelve twelves")
+}

@@ -21,6 +21,7 @@ type run struct {
 	shown *delivery.Progress
 
 	mu                             sync.Mutex
+	thought                        string
 	steering                       []string
 	calls                          []string
 	heard                          string
@@ -64,8 +65,21 @@ func (r *run) Progress(p agentrunner.Progress) {
 		r.shown.Text(p.Model, p.Text)
 		if heard {
 			safe, _ := markup.Partial(p.Text)
+			if safe != "" {
+				r.publishThought(markup.Reasoning(p.Text))
+			}
 			r.publish(feed.Event{Kind: feed.Writing, Text: safe})
 		}
+	}
+}
+
+// publishThought shows, once, the reasoning that a model wrote into its text.
+func (r *run) publishThought(thought string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if thought != "" && thought != r.thought {
+		r.thought = thought
+		r.publish(feed.Event{Kind: feed.Thinking, Text: thought})
 	}
 }
 

@@ -25,8 +25,8 @@ var documents = map[string]string{
 
 func TestAllOfJSON5BecomesJSON(t *testing.T) {
 	for src, want := range documents {
-		if got, err := ToJSON(src); err != nil || string(got) != want {
-			t.Errorf("ToJSON(%q) = %s, %v; want %s", src, got, err, want)
+		if got, err := toJSON(src); err != nil || string(got) != want {
+			t.Errorf("toJSON(%q) = %s, %v; want %s", src, got, err, want)
 		}
 	}
 }
@@ -107,4 +107,12 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func toJSON(src string) ([]byte, error) {
+	v, err := Parse(src)
+	if err != nil {
+		return nil, err
+	}
+	return v.JSON(), nil
 }

@@ -80,15 +80,6 @@ func (v *Value) appendJSON(b []byte) []byte {
 	return append(b, brackets[1])
 }
 
-// ToJSON converts a JSON5 document to JSON.
-func ToJSON(src string) ([]byte, error) {
-	v, err := Parse(src)
-	if err != nil {
-		return nil, err
-	}
-	return v.JSON(), nil
-}
-
 // Quote returns s as a JSON string.
 func Quote(s string) string {
 	var b strings.Builder
