@@ -46,6 +46,9 @@ type arrival struct {
 // accept returns nil once m is stored or rightly ignored. If it was told to
 // hold m, it names the session that waits to be woken.
 func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) (waiting string, err error) {
+	if m.Withdrawn {
+		return "", nil
+	}
 	owner, verdict, err := in.admit(ctx, m)
 	if err != nil || verdict == config.Ignore {
 		return "", err

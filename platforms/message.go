@@ -70,7 +70,12 @@ type Message struct {
 	// Interaction marks a button press or a native command. Text is then the
 	// command, and ID is not a message that can be replied to or read on from.
 	Interaction bool
-	// Sent is the platform's time for the message.
+	// Withdrawn reports that the message with this ID was recalled or deleted.
+	// Only Chat, ID and Sent are then set, and Chat may lack its Thread. It can
+	// come before the message itself, or name one that was never passed.
+	Withdrawn bool
+	// Sent is the platform's time for the message. For a withdrawal that comes
+	// as an event, and not from history, it is the time of the withdrawal.
 	Sent time.Time
 }
 
@@ -92,12 +97,15 @@ type Group struct {
 // An Attachment is a file that a [Downloader] can fetch.
 type Attachment struct {
 	Name string
-	// MIME starts with "image/" for a picture and "audio/" for a voice message.
+	// MIME starts with "image/" for a picture and "audio/" for a recording.
 	MIME string
 	// Size is in bytes, or zero if unknown.
 	Size int64
 	// Ref means something only to the adapter.
 	Ref string
+	// Voice marks a voice message, which the sender spoke. An audio file that
+	// was attached or forwarded may be anyone's words.
+	Voice bool
 }
 
 // A Reply is one message to send, already within the adapter's TextLimit.

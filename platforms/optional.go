@@ -18,8 +18,18 @@ type Cursor struct {
 type CatchUpper interface {
 	// CatchUp passes the chat's messages after from to accept, oldest first,
 	// and stops at accept's first error. It may pass older ones too. A
-	// *SendError with [GiveUp] means that this chat cannot be read.
+	// *SendError with [GiveUp] means that this chat cannot be read. Where
+	// history shows that a message was recalled, it is passed as Withdrawn.
 	CatchUp(ctx context.Context, from Cursor, accept func(context.Context, Message) error) error
+}
+
+// A WithdrawalChecker tells what became of a message. A withdrawal during a
+// gap is not replayed, and history may leave no trace of it.
+type WithdrawalChecker interface {
+	// Withdrawn reports whether a message that was passed to an Inbox, and is
+	// no Interaction, has since been recalled or deleted. A *SendError with
+	// [GiveUp] means that the platform will never tell.
+	Withdrawn(ctx context.Context, chat Chat, messageID string) (bool, error)
 }
 
 // A Formatter rewrites Markdown that its platform would show badly. It sees a

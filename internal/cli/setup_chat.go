@@ -83,7 +83,8 @@ func (w *wizard) feishu(ctx context.Context) error {
 	case app.OwnerID != "":
 		return w.addOwner("feishu", app.OwnerID)
 	case !created:
-		say(w.out, "While hermesd runs, choose \"long connection\" under Events and Callbacks, add\nim.message.receive_v1 and card.action.trigger, and publish a version.")
+		say(w.out, "While hermesd runs, choose \"long connection\" under Events and Callbacks, add\n"+
+			"im.message.receive_v1, im.message.recalled_v1 and card.action.trigger, and publish a version.")
 	}
 	return w.askOwner(ctx, "feishu", "Your open id (ou_...)", `^ou_\w+$`)
 }

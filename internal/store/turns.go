@@ -92,10 +92,11 @@ type Details struct {
 
 // An Attachment converts to and from platforms.Attachment.
 type Attachment struct {
-	Name string `json:"name"`
-	MIME string `json:"mime"`
-	Size int64  `json:"size"`
-	Ref  string `json:"ref"`
+	Name  string `json:"name"`
+	MIME  string `json:"mime"`
+	Size  int64  `json:"size"`
+	Ref   string `json:"ref"`
+	Voice bool   `json:"voice,omitempty"`
 }
 
 // A Grant is what a task may do without asking.

@@ -72,6 +72,7 @@ var _ interface {
 	platforms.Quoter
 	platforms.DirectOpener
 	platforms.CommandLister
+	platforms.WithdrawalChecker
 } = (*Adapter)(nil)
 
 // New checks the options and makes no connection.

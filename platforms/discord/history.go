@@ -115,6 +115,15 @@ func (a *Adapter) Quote(ctx context.Context, chat platforms.Chat, messageID stri
 	return reader{self: self, guild: g, channels: &a.places.channels}.text(&m), nil
 }
 
+// Withdrawn implements [platforms.WithdrawalChecker]. A message also goes with its channel or thread.
+func (a *Adapter) Withdrawn(ctx context.Context, chat platforms.Chat, messageID string) (bool, error) {
+	_, err := a.fetch(ctx, chat, messageID)
+	if hasCode(err, discordgo.ErrCodeUnknownMessage) || hasCode(err, discordgo.ErrCodeUnknownChannel) {
+		return true, nil
+	}
+	return false, sorted("look up Discord message "+messageID, err)
+}
+
 func (a *Adapter) fetch(ctx context.Context, chat platforms.Chat, messageID string) (message, error) {
 	if err := checkIDs(chat.ID, messageID); err != nil {
 		return message{}, err

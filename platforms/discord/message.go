@@ -20,6 +20,7 @@ import (
 type message struct {
 	ID           string                        `json:"id"`
 	Type         discordgo.MessageType         `json:"type"`
+	Flags        discordgo.MessageFlags        `json:"flags"`
 	ChannelID    string                        `json:"channel_id"`
 	GuildID      string                        `json:"guild_id"`
 	WebhookID    string                        `json:"webhook_id"`
@@ -166,10 +167,34 @@ func (m *message) attachments() []platforms.Attachment {
 	var out []platforms.Attachment
 	for _, f := range m.Attachments {
 		kind, _, _ := strings.Cut(cmp.Or(f.ContentType, "application/octet-stream"), ";")
-		out = append(out, platforms.Attachment{Name: f.Filename, MIME: kind, Size: int64(f.Size), Ref: f.URL})
+		voice := m.Flags&discordgo.MessageFlagsIsVoiceMessage != 0
+		out = append(out, platforms.Attachment{Name: f.Filename, MIME: kind, Size: int64(f.Size), Ref: f.URL, Voice: voice})
 	}
 	for _, f := range m.Forwarded {
-		out = append(out, f.Message.attachments()...)
+		for _, file := range f.Message.attachments() {
+			file.Voice = false // Someone else may have spoken it.
+			out = append(out, file)
+		}
 	}
 	return out
+}
+
+// A deletion is the event for one deleted message, or for several at once.
+type deletion struct {
+	ChannelID string   `json:"channel_id"`
+	ID        string   `json:"id"`
+	IDs       []string `json:"ids"`
+}
+
+func (a *Adapter) passDeletion(ctx context.Context, d deletion, inbox platforms.Inbox) error {
+	if d.ID != "" {
+		d.IDs = append(d.IDs, d.ID)
+	}
+	for _, id := range d.IDs {
+		m := platforms.Message{Chat: a.chat(d.ChannelID), ID: id, Sent: time.Now(), Withdrawn: true}
+		if err := inbox.Accept(ctx, m); err != nil {
+			return fmt.Errorf("accept the deletion of message %s: %w", id, err)
+		}
+	}
+	return nil
 }

@@ -155,6 +155,41 @@ func TestAttachmentsAreDownloadedWithinTheLimit(t *testing.T) {
 	}
 }
 
+func TestOnlyTheSendersOwnVoiceMessageIsVoice(t *testing.T) {
+	h := newHarness(t, discordsim.Options{})
+	h.up(false)
+	files := []discordsim.File{{Name: "voice-message.ogg", Type: "audio/ogg", Data: []byte("OggS")}}
+	for _, c := range []struct{ voice, forwarded, want bool }{{true, false, true}, {false, false, false}, {true, true, false}} {
+		h.sim.Post(discordsim.Post{Channel: h.dm, From: alice, Files: files, Voice: c.voice, ForwardFiles: c.forwarded})
+		if got := h.next().Attachments[0]; got.Voice != c.want {
+			t.Errorf("%+v gave %+v", c, got)
+		}
+	}
+}
+
+func TestDeletionsArePassedOnAndCanBeLookedUp(t *testing.T) {
+	h := newHarness(t, discordsim.Options{})
+	channel := h.sim.AddChannel("team")
+	say := func() string { return h.sim.Mention(channel, alice, "hi") }
+	kept, deleted := say(), []string{say(), say(), say()}
+	h.up(false)
+	h.sim.Delete(deleted[0])
+	h.sim.Purge(channel, deleted[1:]...)
+	for _, id := range deleted {
+		if m := h.next(); !m.Withdrawn || m.ID != id || m.Chat != h.chat(channel) || m.Sent.IsZero() {
+			t.Errorf("deleting %s gave %+v", id, m)
+		}
+	}
+	for id, want := range map[string]bool{kept: false, deleted[0]: true} {
+		if got, err := h.Withdrawn(h.ctx, h.chat(channel), id); got != want || err != nil {
+			t.Errorf("Withdrawn(%s) = %t, %v", id, got, err)
+		}
+	}
+	h.sim.Deny(channel, discordsim.ReadHistory)
+	_, err := h.Withdrawn(h.ctx, h.chat(channel), kept)
+	wantRemedy(t, err, platforms.GiveUp)
+}
+
 func TestQuoteFetchesAnEarlierMessage(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
 	id := h.sim.Say(h.dm, alice, "I am <@101>")

@@ -225,6 +225,10 @@ func (a *Adapter) handle(ctx context.Context, e event, inbox platforms.Inbox) er
 		if m, ok := decode[message](a, e.Event); ok {
 			return a.pass(ctx, &m, inbox.Accept)
 		}
+	case e.Type == "MESSAGE_DELETE", e.Type == "MESSAGE_DELETE_BULK":
+		if d, ok := decode[deletion](a, e.Event); ok {
+			return a.passDeletion(ctx, d, inbox)
+		}
 	default:
 		a.track(e.Event)
 	}

@@ -33,7 +33,7 @@ func (a *Adapter) content(item *larkim.Message, bot identity) (m platforms.Messa
 	case readable && kind == "image":
 		m.Attachments = []platforms.Attachment{picture(c.ImageKey)}
 	case readable && kind == "audio":
-		m.Attachments = []platforms.Attachment{{Name: "voice.ogg", MIME: "audio/ogg", Ref: "file:" + c.FileKey}}
+		m.Attachments = []platforms.Attachment{{Name: "voice.ogg", MIME: "audio/ogg", Ref: "file:" + c.FileKey, Voice: true}}
 	case readable && (kind == "file" || kind == "media"):
 		m.Attachments = []platforms.Attachment{file(c.FileKey, c.FileName)}
 	case readable && (kind == "post" || kind == "interactive"):

@@ -74,6 +74,37 @@ func TestAttachmentsDownloadWithinALimit(t *testing.T) {
 	}
 }
 
+func TestOnlyAVoiceMessageIsVoice(t *testing.T) {
+	h := unlimited(t)
+	h.connect()
+	for kind, want := range map[string]bool{"audio": true, "file": false} {
+		h.sim.Say(feishusim.Post{User: alice, Type: kind, File: &feishusim.File{Name: "voicemail.mp3", Data: []byte("x")}})
+		if got := h.next().Attachments[0]; got.Voice != want {
+			t.Errorf("%s gave %+v", kind, got)
+		}
+	}
+}
+
+func TestRecallIsPassedOnAndCanBeLookedUp(t *testing.T) {
+	h := unlimited(t)
+	h.connect()
+	kept, recalled := h.sim.DM(alice, "kept"), h.sim.DM(alice, "recalled")
+	h.sim.Recall(recalled)
+	h.next()
+	h.next()
+	if m := h.next(); !m.Withdrawn || m.ID != recalled || m.Chat != aliceChat || time.Since(m.Sent) > time.Minute {
+		t.Errorf("the recall gave %+v", m)
+	}
+	for id, want := range map[string]bool{kept: false, recalled: true} {
+		if got, err := h.Withdrawn(h.ctx, aliceChat, id); got != want || err != nil {
+			t.Errorf("Withdrawn(%s) = %t, %v", id, got, err)
+		}
+	}
+	if got, err := h.Withdrawn(h.ctx, aliceChat, "ev_1"); got || remedy(err) != platforms.GiveUp {
+		t.Errorf("an id that names no message gave %t, %v", got, err)
+	}
+}
+
 func TestQuotedMessageCanBeRead(t *testing.T) {
 	h := unlimited(t)
 	h.connect()
@@ -89,6 +120,10 @@ func TestQuotedMessageCanBeRead(t *testing.T) {
 
 func (h *harness) caughtUp(from platforms.Cursor) (texts []string, err error) {
 	err = h.CatchUp(h.ctx, from, func(_ context.Context, m platforms.Message) error {
+		if m.Withdrawn {
+			texts = append(texts, "withdrawn "+m.ID)
+			return nil
+		}
 		if m.Chat.ID != from.Chat.ID || m.Sender.ID != alice || !m.Mentioned || (m.Group != nil) != from.Group {
 			return fmt.Errorf("got %+v", m)
 		}
@@ -105,8 +140,10 @@ func TestCatchUpFindsWhatWasNeverPushed(t *testing.T) {
 	from := platforms.Cursor{Chat: aliceChat, Sent: then, MessageID: h.sim.Say(feishusim.Post{User: alice, Text: "known", Time: then})}
 	h.sim.Say(feishusim.Post{User: alice, Text: "same instant", Time: then})
 	h.shown(h.say("our own"))
-	h.sim.Recall(h.sim.DM(alice, "recalled"))
-	want := []string{"same instant"}
+	recalled := h.sim.DM(alice, "recalled")
+	h.sim.Recall(recalled)
+	h.sim.Recall(from.MessageID)
+	want := []string{"withdrawn " + from.MessageID, "same instant", "withdrawn " + recalled}
 	for i := range 120 {
 		want = append(want, strconv.Itoa(i))
 		h.sim.DM(alice, strconv.Itoa(i))

@@ -33,12 +33,14 @@ func (a *Adapter) parseEvent(payload []byte, bot identity) (m platforms.Message,
 	switch e.Header.Type {
 	case "im.message.receive_v1":
 		m, err = a.parseReceived(e.Event, bot)
+	case "im.message.recalled_v1":
+		m, err = a.parseRecall(e.Event)
 	case "card.action.trigger":
 		m, err = a.parsePress(e.Event, e.Header.ID)
 	default:
 		return m, false, nil
 	}
-	if err == nil && (m.ID == "" || m.Chat.ID == "" || m.Sender.ID == "" && !m.Sender.Bot) {
+	if err == nil && (m.ID == "" || m.Chat.ID == "" || m.Sender.ID == "" && !m.Sender.Bot && !m.Withdrawn) {
 		err = errors.New("it lacks an id, a chat or a sender")
 	}
 	return m, err == nil, err
@@ -68,6 +70,15 @@ func (a *Adapter) parseReceived(event []byte, bot identity) (platforms.Message, 
 	return a.message(item, str(in.ChatType) != "p2p", bot), nil
 }
 
+func (a *Adapter) parseRecall(event []byte) (platforms.Message, error) {
+	var e larkim.P2MessageRecalledV1Data
+	if err := json.Unmarshal(event, &e); err != nil {
+		return platforms.Message{}, err
+	}
+	chat := a.chat(str(e.ChatId), "")
+	return platforms.Message{Chat: chat, ID: str(e.MessageId), Sent: parseTime(e.RecallTime), Withdrawn: true}, nil
+}
+
 func openID(id *larkim.UserId) *string {
 	if id == nil {
 		return nil
@@ -93,8 +104,10 @@ func (a *Adapter) message(item *larkim.Message, group bool, bot identity) platfo
 	return m
 }
 
-func sentAt(item *larkim.Message) time.Time {
-	ms, err := strconv.ParseInt(str(item.CreateTime), 10, 64)
+func sentAt(item *larkim.Message) time.Time { return parseTime(item.CreateTime) }
+
+func parseTime(millis *string) time.Time {
+	ms, err := strconv.ParseInt(str(millis), 10, 64)
 	if err != nil {
 		return time.Now()
 	}

@@ -53,6 +53,7 @@ var _ interface {
 	platforms.FileSender
 	platforms.Indicator
 	platforms.Quoter
+	platforms.WithdrawalChecker
 } = (*Adapter)(nil)
 
 // New returns an adapter. It makes no request.

@@ -1,6 +1,7 @@
 package feishu
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -34,8 +35,12 @@ func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept fun
 	}
 	a.groups.put(from.Chat.ID, from.Group)
 	pass := func(item *larkim.Message) error {
-		if str(item.MessageId) == from.MessageID || larkcore.BoolValue(item.Deleted) ||
-			item.Sender == nil || str(item.Sender.SenderType) != "user" || str(item.MsgType) == "system" {
+		id, senderType := str(item.MessageId), str(cmp.Or(item.Sender, &larkim.Sender{}).SenderType)
+		if larkcore.BoolValue(item.Deleted) && senderType != "app" {
+			chat := a.chat(from.Chat.ID, str(item.ThreadId))
+			return accept(ctx, platforms.Message{Chat: chat, ID: id, Sent: sentAt(item), Withdrawn: true})
+		}
+		if id == from.MessageID || senderType != "user" || str(item.MsgType) == "system" {
 			return nil
 		}
 		return accept(ctx, a.message(item, from.Group, bot))
@@ -110,6 +115,19 @@ func (a *Adapter) list(ctx context.Context, query larkcore.QueryParams, visit fu
 		}
 		query.Set("page_token", p.Token)
 	}
+}
+
+// Withdrawn implements [platforms.WithdrawalChecker]. Feishu either refuses to
+// show a recalled message, or shows it with a mark.
+func (a *Adapter) Withdrawn(ctx context.Context, _ platforms.Chat, messageID string) (bool, error) {
+	p, err := data[page](ctx, a.api, onMessage(http.MethodGet, messageID, ""))
+	if hasCode(err, codeRecalled, codeDeleted) {
+		return true, nil
+	}
+	if err != nil {
+		return false, sortError("look up a Feishu message", err, fallbacks{})
+	}
+	return len(p.Items) > 0 && p.Items[0] != nil && larkcore.BoolValue(p.Items[0].Deleted), nil
 }
 
 // Quote implements [platforms.Quoter]. What is not text is named in brackets.

@@ -25,8 +25,9 @@ type App struct {
 	Domain string
 }
 
-// extraScopes are those that the adapter uses and Feishu's template lacks.
-const extraScopes = `{"scopes":{"tenant":["im:message.group_msg","im:chat:readonly"]}}`
+// addons are the scopes and events that the adapter uses and Feishu's template lacks.
+const addons = `{"scopes":{"tenant":["im:message.group_msg","im:chat:readonly"]},` +
+	`"events":{"items":{"tenant":["im.message.recalled_v1"]}}}`
 
 var errCodeExpired = errors.New("the QR code expired; start again for a new one")
 
@@ -78,7 +79,7 @@ func (r *registrar) register(ctx context.Context, show func(string)) (App, error
 	query.Set("from", "sdk")
 	query.Set("tp", "sdk")
 	query.Set("source", "go-sdk")
-	query.Set("addons", packed(extraScopes))
+	query.Set("addons", packed(addons))
 	link.RawQuery = query.Encode()
 	show(link.String())
 

@@ -43,6 +43,8 @@ type Post struct {
 	System  int       // a message type such as 6, "pinned a message"
 	At      time.Time // backdates the message
 
+	// ForwardFiles makes Files and Voice those of the forwarded message.
+	ForwardFiles bool
 	// Components is raw JSON, for layouts that other apps send.
 	Components string
 }

@@ -336,15 +336,31 @@ func (s *Server) guildEvent(event string, data json.RawMessage) {
 	}
 }
 
+// hears reports whether the session's intents cover the messages of c.
+func (x *session) hears(c *channel) bool {
+	if c.kind == kindDM {
+		return x.intents&intentDirectMessages != 0
+	}
+	return x.intents&intentGuildMessages != 0
+}
+
+func (s *Server) announceDeletion(event string, d wireDeletion) {
+	c := s.channels[d.ChannelID]
+	if c.kind != kindDM {
+		d.GuildID = GuildID
+	}
+	for _, x := range s.sessions {
+		if x.hears(c) {
+			x.dispatch(event, encode(d))
+		}
+	}
+}
+
 // announce gives a new message, the bot's own too, to the sessions whose intents cover it.
 func (s *Server) announce(c *channel, m *message) {
-	intent := intentGuildMessages
-	if c.kind == kindDM {
-		intent = intentDirectMessages
-	}
 	encoded := map[bool]json.RawMessage{}
 	for _, x := range s.sessions {
-		if x.intents&intent == 0 {
+		if !x.hears(c) {
 			continue
 		}
 		content := x.intents&intentMessageContent != 0

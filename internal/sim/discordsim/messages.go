@@ -249,14 +249,28 @@ func (s *Server) deleteMessage(c call) response {
 		return missingPermissions
 	}
 	s.remove(m)
+	s.announceDeletion("MESSAGE_DELETE", wireDeletion{ID: m.ID, ChannelID: m.Channel})
 	return noContent
 }
 
 // Delete is a user deleting a message: their own, or as a moderator the bot's.
+// Sessions get an event, and history keeps no trace of it.
 func (s *Server) Delete(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.remove(s.messages[id])
+	m := s.messages[id]
+	s.remove(m)
+	s.announceDeletion("MESSAGE_DELETE", wireDeletion{ID: m.ID, ChannelID: m.Channel})
+}
+
+// Purge is a moderator deleting several messages of a channel, in one event.
+func (s *Server) Purge(channel string, ids ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range ids {
+		s.remove(s.messages[id])
+	}
+	s.announceDeletion("MESSAGE_DELETE_BULK", wireDeletion{IDs: ids, ChannelID: channel})
 }
 
 func (s *Server) remove(m *message) {

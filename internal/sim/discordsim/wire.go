@@ -78,8 +78,17 @@ type wireSticker struct {
 
 type wireSnapshot struct {
 	Message struct {
-		Content string `json:"content"`
+		Content     string           `json:"content"`
+		Flags       int              `json:"flags"`
+		Attachments []wireAttachment `json:"attachments,omitempty"`
 	} `json:"message"`
+}
+
+type wireDeletion struct {
+	ID        string   `json:"id,omitempty"`
+	IDs       []string `json:"ids,omitempty"`
+	ChannelID string   `json:"channel_id"`
+	GuildID   string   `json:"guild_id,omitempty"`
 }
 
 type wireMessage struct {
@@ -165,10 +174,15 @@ func (s *Server) wireBare(m *message, content bool) wireMessage {
 	w.Content = m.Text
 	w.Attachments = append(w.Attachments, m.attachments...)
 	w.Components = json.RawMessage(m.post.Components)
-	if m.post.Forward != "" {
+	if m.post.Forward != "" || m.post.ForwardFiles {
 		w.Reference = &wireReference{Type: 1, MessageID: "1"}
 		w.Snapshots = make([]wireSnapshot, 1)
 		w.Snapshots[0].Message.Content = m.post.Forward
+	}
+	if m.post.ForwardFiles {
+		original := &w.Snapshots[0].Message
+		original.Flags, original.Attachments = w.Flags, w.Attachments
+		w.Flags, w.Attachments = 0, []wireAttachment{}
 	}
 	return w
 }

@@ -102,11 +102,17 @@ func (s *Server) Redeliver(id string) {
 	s.push(&event{payload: s.receiveEvent(s.messages[id]), offers: 1})
 }
 
-// Recall withdraws a message that Say returned, so that replies to it fail.
+// Recall has a person withdraw a message that Say returned. Replies to it fail,
+// history shows it as deleted, and an event that names no thread is pushed.
 func (s *Server) Recall(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.messages[id].Deleted = true
+	m := s.messages[id]
+	m.Deleted = true
+	if !s.opts.NoRecallEvent {
+		recall := recallEvent{Message: m.ID, Chat: m.Chat, Time: millis(time.Now()), Type: "message_owner"}
+		s.push(&event{payload: s.envelope("im.message.recalled_v1", marshal(recall))})
+	}
 }
 
 // Emit pushes an event of any type, with body as its JSON.

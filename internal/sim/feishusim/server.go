@@ -34,6 +34,8 @@ type Options struct {
 	// NoGroupScope withholds im:message.group_msg: groups have no readable
 	// history, and only their messages that mention the bot are pushed.
 	NoGroupScope bool
+	// NoRecallEvent is an app that does not subscribe to im.message.recalled_v1.
+	NoRecallEvent bool
 	// PingInterval is told to clients, in whole seconds. Default 90 s.
 	PingInterval time.Duration
 	// AckWindow is how long a client has to acknowledge. Default 3 s.

@@ -82,6 +82,13 @@ type userID struct {
 	OpenID string `json:"open_id"`
 }
 
+type recallEvent struct {
+	Message string `json:"message_id"`
+	Chat    string `json:"chat_id"`
+	Time    string `json:"recall_time"`
+	Type    string `json:"recall_type"`
+}
+
 type pressEvent struct {
 	Operator userID       `json:"operator"`
 	Token    string       `json:"token"`
