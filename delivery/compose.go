@@ -14,9 +14,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
-// cautiousLimit splits for an account that is not configured, so that the parts
+// CautiousLimit splits for an account that is not configured, so that the parts
 // can be resent once it is.
-const cautiousLimit = 2000
+const CautiousLimit = 2000
 
 // A Post is something to say in a chat.
 type Post struct {
@@ -77,7 +77,7 @@ func (r *Router) Compose(p Post) []store.Part {
 
 // fit formats text for chat's platform, and splits it with room for heading on each piece.
 func (r *Router) fit(chat platforms.Chat, text, heading string) []string {
-	info := platforms.Info{TextLimit: cautiousLimit}
+	info := platforms.Info{TextLimit: CautiousLimit}
 	if a := r.adapter(chat); a != nil {
 		info = a.Info()
 		if f, ok := a.(platforms.Formatter); ok {

@@ -47,6 +47,7 @@ type message struct {
 // A platform is an adapter with every optional ability, and the chats behind it.
 type platform struct {
 	window, typing time.Duration
+	deletesShow    bool
 	// fault, if set, is asked before each call.
 	fault func(ctx context.Context, call string, r platforms.Reply) error
 
@@ -57,7 +58,7 @@ type platform struct {
 }
 
 func (p *platform) Info() platforms.Info {
-	return platforms.Info{Platform: "chat", TextLimit: 2000, Window: p.window}
+	return platforms.Info{Platform: "chat", TextLimit: 2000, Window: p.window, DeletesShow: p.deletesShow}
 }
 
 func (p *platform) Run(context.Context, platforms.Inbox) error { return errors.ErrUnsupported }

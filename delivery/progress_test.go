@@ -173,6 +173,26 @@ func TestACrashLeavesNothingStuckOnWorking(t *testing.T) {
 	}
 }
 
+func TestWhereDeletionsShowProgressEndsAsOneLine(t *testing.T) {
+	for _, crashIn := range []string{"no call", "draft", "edit"} {
+		t.Run(crashIn, func(t *testing.T) {
+			simulate(t, func(h *harness) {
+				h.deletesShow, h.fault = true, dieIn(crashIn)
+				p := h.router.Begin(Work{Chat: alice, Progress: true, Lang: "zh"})
+				p.Step("one")
+				h.pass(4 * time.Second)
+				p.End()
+				h.pass(time.Second)
+				h.restart(time.Minute)
+				h.sees(alice, "⌛ 已结束。")
+				if signs, _ := h.store.Signs(h.Context()); len(signs) > 0 || h.count("delete") > 0 {
+					h.Errorf("left %+v after the calls %q", signs, h.calls)
+				}
+			})
+		})
+	}
+}
+
 func TestRemovalOutlastsAnOutage(t *testing.T) {
 	simulate(t, func(h *harness) {
 		p := h.router.Begin(everything)

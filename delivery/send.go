@@ -27,7 +27,7 @@ const (
 // A parcel is a part on its way, with the fallbacks taken so far.
 type parcel struct {
 	store.Part
-	plain, detached bool
+	plain, detached, masked bool
 }
 
 // deliver sends part until it has arrived or failed for good, and records which.
@@ -56,6 +56,8 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 			p.plain = true
 		case refusal.Remedy == platforms.Detach && !p.detached:
 			p.detached = true
+		case refusal.Remedy == platforms.Mask && !p.masked && maskContacts(p.Text) != p.Text:
+			p.masked = true
 		case refusal.Remedy != platforms.Retry || time.Since(p.CreatedAt.Time())+refusal.After >= retryPeriod:
 			return r.giveUp(ctx, p)
 		default:
@@ -101,6 +103,9 @@ func (p *parcel) reply() platforms.Reply {
 	reply := platforms.Reply{Chat: platforms.Chat(p.Chat), Key: p.Key, ReplyTo: p.ReplyTo, Text: p.Text, Plain: p.plain}
 	if p.detached {
 		reply.ReplyTo, reply.Chat.Thread = "", ""
+	}
+	if p.masked {
+		reply.Text = maskContacts(p.Text) + "\n\n" + notice.ContactsMasked().In(notice.Lang(p.Lang))
 	}
 	return reply
 }

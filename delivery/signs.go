@@ -59,7 +59,8 @@ func (p *Progress) failed(err error) bool {
 }
 
 func (p *Progress) newSign() store.Sign {
-	return store.Sign{Chat: store.Chat(p.work.Chat), MessageID: p.work.MessageID, CreatedAt: store.Now()}
+	w := p.work
+	return store.Sign{Chat: store.Chat(w.Chat), MessageID: w.MessageID, Lang: string(w.Lang), CreatedAt: store.Now()}
 }
 
 // indicate keeps the platform's indicator up until the turn ends.
@@ -153,13 +154,14 @@ func (p *Progress) edit(ctx context.Context, id string, shown view) {
 			shown, behind = next, false
 		case withdraw:
 			return
-		case refusal.Remedy == platforms.GiveUp:
+		case refusal.Remedy != platforms.Retry:
 			edits = maxEdits
 		}
 	}
 }
 
-// removeSign takes a sign out of its chat, and then out of the store. What
+// removeSign takes a sign out of its chat, and then out of the store. Where a
+// deletion would show, a progress message becomes a closing line instead. What
 // shutdown interrupts is taken up at the next start.
 func (r *Router) removeSign(ctx context.Context, sign store.Sign) {
 	for failures := 1; ; failures++ {
@@ -193,11 +195,12 @@ func (r *Router) tryRemove(ctx context.Context, sign *store.Sign) error {
 	if !ok {
 		return hopeless("%s is no longer configured", chat.String())
 	}
+	closing := notice.WorkEnded().In(notice.Lang(sign.Lang))
 	if sign.Handle == "" {
 		if !remembers(a, sign.CreatedAt) {
 			return errDraftLost
 		}
-		id, err := editor.SendDraft(ctx, draftReply(*sign, notice.Working(0, "").EN))
+		id, err := editor.SendDraft(ctx, draftReply(*sign, closing))
 		if err != nil {
 			return err
 		}
@@ -207,6 +210,13 @@ func (r *Router) tryRemove(ctx context.Context, sign *store.Sign) error {
 		// Once the message is deleted, its key may no longer find it.
 		if err := r.store.SaveSign(ctx, sign); err != nil {
 			r.log.Debug("progress message's id not stored", "error", err)
+		}
+	}
+	if a.Info().DeletesShow {
+		// Only a message that can never be edited is deleted, since it would say "working" for good.
+		err := editor.Edit(ctx, chat, sign.Handle, closing)
+		if refusal, _ := remedyFor(err); err == nil || refusal.Remedy == platforms.Retry {
+			return err
 		}
 	}
 	return editor.Delete(ctx, chat, sign.Handle)

@@ -2,10 +2,13 @@ package gateway
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/discord"
@@ -30,9 +33,44 @@ func withStoredNames(ctx context.Context, st *store.Store, cfg *config.Config) (
 	return &renamed, nil
 }
 
-func newAdapter(a config.Account, log *slog.Logger) (platforms.Adapter, error) {
-	if a.Platform == "discord" {
+// NewAdapter builds an account's adapter, and connects to nothing. It is for the front ends of this module.
+func NewAdapter(a config.Account, log *slog.Logger) (platforms.Adapter, error) {
+	switch a.Platform {
+	case "discord":
 		return discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
+	case "feishu":
+		return feishu.New(feishu.Options{
+			Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret,
+			BaseURL: a.BaseURL, Proxy: a.Proxy, RateLimit: a.RateLimit, Log: log,
+		})
 	}
-	return feishu.New(feishu.Options{Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret, BaseURL: a.BaseURL, RateLimit: a.RateLimit, Log: log}), nil
+	return nil, fmt.Errorf("hermesd has no adapter for %q", a.Platform)
+}
+
+// adapterOrStandIn lets an account that cannot be built fail alone, as a stopped link.
+func adapterOrStandIn(a config.Account, log *slog.Logger) platforms.Adapter {
+	adapter, err := NewAdapter(a, log)
+	if err == nil {
+		return adapter
+	}
+	fault, ok := errors.AsType[*platforms.FatalError](err)
+	if !ok {
+		fault = &platforms.FatalError{Err: err, Fix: "Correct the account's settings"}
+	}
+	info := platforms.Info{Platform: a.Platform, Account: a.Name, TextLimit: delivery.CautiousLimit}
+	return brokenAccount{info, fault}
+}
+
+// A brokenAccount stands in for an adapter that could not be built.
+type brokenAccount struct {
+	info  platforms.Info
+	fault *platforms.FatalError
+}
+
+func (b brokenAccount) Info() platforms.Info { return b.info }
+
+func (b brokenAccount) Run(context.Context, platforms.Inbox) error { return b.fault }
+
+func (b brokenAccount) Send(context.Context, platforms.Reply) (string, error) {
+	return "", &platforms.SendError{Remedy: platforms.GiveUp, Err: b.fault}
 }

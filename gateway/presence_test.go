@@ -11,7 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
-func TestLongTaskShowsItsWorkWithoutMarkupAndLeavesOnlyTheReply(t *testing.T) {
+func TestLongTaskShowsItsWorkWithoutMarkupAndRecallsNothing(t *testing.T) {
 	more := strings.Repeat(" and on", 20)
 	raw := "<think>a private plan</think>It goes on" + more
 	advance := make(chan struct{})
@@ -39,8 +39,8 @@ func TestLongTaskShowsItsWorkWithoutMarkupAndLeavesOnlyTheReply(t *testing.T) {
 	h.stop() // waits for the calls under way
 	equal(t, "reactions left", len(h.Feishu.Reactions(id)), 0)
 	sent := h.Feishu.Sent(ownerChat)
-	if len(sent) != 2 || !sent[0].Deleted || sent[1].Deleted {
-		t.Fatalf("sent %+v, want a deleted progress message and the reply", sent)
+	if len(sent) != 2 || sent[0].Text != "⌛ Ended." || sent[0].Deleted || sent[1].Deleted {
+		t.Fatalf("sent %+v, want a closing line and the reply", sent)
 	}
 	for _, shown := range slices.Concat(sent[0].Earlier, []string{sent[0].Text}) {
 		if strings.ContainsAny(shown, "<{") || strings.Contains(shown, "private") {

@@ -90,10 +90,7 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 	r.intake.commandCtx, r.intake.stopCommands = context.WithCancel(context.Background())
 	adapters := local.Adapters(s.Feed)
 	for _, account := range cfg.Accounts {
-		adapter, err := newAdapter(account, log)
-		if err != nil {
-			return err
-		}
+		adapter := adapterOrStandIn(account, log)
 		adapters = append(adapters, adapter)
 		if !r.opts.Attach {
 			r.links = append(r.links, newLink(adapter, r.intake))

@@ -34,6 +34,8 @@ type Info struct {
 	Measure func(text string) int
 	// Window is how long the platform remembers a Reply's Key. It may be zero.
 	Window time.Duration
+	// DeletesShow reports that a deleted message leaves a line in the chat.
+	DeletesShow bool
 }
 
 // Name is the platform's name, with the account's if it is not the default.

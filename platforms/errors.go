@@ -15,6 +15,8 @@ const (
 	Detach
 	// GiveUp means that sending again cannot help.
 	GiveUp
+	// Mask sends again with email addresses and phone numbers hidden.
+	Mask
 )
 
 // A SendError means that the message provably did not arrive.

@@ -5,6 +5,7 @@ package chaos
 import (
 	"context"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
@@ -60,7 +61,10 @@ func (c feishuChat) say(text string) string {
 
 func (c feishuChat) posts() (posts []post) {
 	for _, m := range c.sim.Sent(c.id) {
-		if !m.Deleted {
+		switch {
+		case m.Deleted: // Nothing that the judge expects looks like the line that this leaves.
+			posts = append(posts, post{"", "Hermes recalled a message", m.Time})
+		case !strings.HasPrefix(m.Text, "⌛"):
 			posts = append(posts, post{m.ReplyTo, m.Text, m.Time})
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
@@ -75,16 +75,16 @@ func accountName(a config.Account) string {
 func checkAccount(ctx context.Context, a config.Account) []finding {
 	ctx, cancel := context.WithTimeout(ctx, platformPatience)
 	defer cancel()
-	subject, log := accountName(a), slog.New(slog.DiscardHandler)
-	if a.Platform == "feishu" {
-		name, err := feishu.New(feishu.Options{Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret, BaseURL: a.BaseURL, Log: log}).Check(ctx)
-		return []finding{judge(subject, withNetworkFix(err, a), "the bot is "+name)}
-	}
-	adapter, err := discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
+	subject := accountName(a)
+	adapter, err := gateway.NewAdapter(a, nil)
 	if err != nil {
 		return []finding{{broken, subject, err.Error()}}
 	}
-	bot, err := adapter.Check(ctx)
+	if app, ok := adapter.(*feishu.Adapter); ok {
+		name, err := app.Check(ctx)
+		return []finding{judge(subject, withNetworkFix(err, a), "the bot is "+name)}
+	}
+	bot, err := adapter.(*discord.Adapter).Check(ctx)
 	findings := []finding{judge(subject, withNetworkFix(err, a), "the bot is "+bot.Name)}
 	switch {
 	case bot.InviteURL == "":
@@ -100,6 +100,9 @@ func checkAccount(ctx context.Context, a config.Account) []finding {
 func withNetworkFix(err error, a config.Account) error {
 	if _, refused := errors.AsType[*platforms.FatalError](err); err == nil || refused {
 		return err
+	}
+	if a.Proxy != "" {
+		return fmt.Errorf("%w. Check that the account's proxy is running and can reach %s", err, a.BaseURL)
 	}
 	return fmt.Errorf("%w. Check that this machine can reach %s; HTTPS_PROXY names a proxy", err, a.BaseURL)
 }

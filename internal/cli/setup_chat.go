@@ -94,7 +94,7 @@ func (w *wizard) feishuApp(ctx context.Context, accountsURL string) (_ feishu.Ap
 	for {
 		switch w.choose(ctx, "Feishu or Lark", byQRCode, byHand, later) {
 		case byQRCode:
-			app, err := feishu.CreateApp(ctx, accountsURL, w.showQRCode)
+			app, err := feishu.CreateApp(ctx, feishu.Options{BaseURL: accountsURL, Proxy: w.feishuProxy()}, w.showQRCode)
 			if err == nil || ctx.Err() != nil {
 				return app, true
 			}
@@ -112,6 +112,15 @@ func (w *wizard) feishuApp(ctx context.Context, accountsURL string) (_ feishu.Ap
 	}
 }
 
+// feishuProxy is the proxy that the account will have. An account is read only once it has credentials.
+func (w *wizard) feishuProxy() string {
+	trial, err := w.try(w.accountSettings("feishu", map[string]string{"appId": "pending", "appSecret": "pending"}))
+	if err != nil {
+		return ""
+	}
+	return trial.Account("feishu", "").Proxy
+}
+
 func (w *wizard) showQRCode(url string) {
 	if code, err := qrcode.New(url, qrcode.Low); err == nil { // a link too long for a code is still shown
 		for line := range strings.Lines(code.ToSmallString(false)) {
@@ -121,7 +130,8 @@ func (w *wizard) showQRCode(url string) {
 			fmt.Fprintln(w.out, line)
 		}
 	}
-	say(w.out, "Scan this with Feishu or Lark. Whoever does becomes the phone's owner. Or open:\n%s\nWaiting...", url)
+	say(w.out, "Scan this with Feishu or Lark. Whoever does becomes the phone's owner. Or open:\n%s", url)
+	say(w.out, "If the page calls the code expired, press Ctrl-C, run setup again and type an app's ID.\nWaiting...")
 }
 
 func (w *wizard) discord(ctx context.Context) error {

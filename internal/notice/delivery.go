@@ -22,3 +22,15 @@ func Working(n int, step string) Text {
 	}
 	return Text{fmt.Sprintf("⏳ Working… step %d: %s", n, step), fmt.Sprintf("⏳ 处理中… 第 %d 步：%s", n, step)}
 }
+
+// WorkEnded is what is left of a progress message that cannot be deleted unseen.
+// It holds however the work ended.
+func WorkEnded() Text { return Text{"⌛ Ended.", "⌛ 已结束。"} }
+
+// ContactsMasked follows a message that the platform took only with them hidden.
+func ContactsMasked() Text {
+	return Text{
+		"(Email addresses and long numbers are hidden: this platform refused the message with them.)",
+		"（平台拒收了含邮箱地址或长号码的消息，已将其隐去。）",
+	}
+}

@@ -17,6 +17,7 @@ type Sign struct {
 	DraftKey string
 	// Handle is the platform's id for the sign, once known.
 	Handle    string
+	Lang      string
 	CreatedAt Millis `gorm:"autoCreateTime:false"`
 }
 

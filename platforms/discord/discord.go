@@ -9,13 +9,13 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -34,7 +34,7 @@ type Options struct {
 	Token string
 	// APIBase is an origin that stands in for https://discord.com.
 	APIBase string
-	// Proxy is an http:// or socks5:// URL. Empty follows HTTPS_PROXY and NO_PROXY.
+	// Proxy is an HTTP or SOCKS5 URL. Empty follows HTTPS_PROXY and NO_PROXY.
 	Proxy string
 	// Log may be nil.
 	Log *slog.Logger
@@ -85,13 +85,9 @@ func New(opts Options) (*Adapter, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, fmt.Errorf("discord API base: want an origin like https://discord.com, not %q", opts.APIBase)
 	}
-	proxy := http.ProxyFromEnvironment
-	if raw := strings.TrimSpace(opts.Proxy); raw != "" {
-		u, err := url.Parse(raw)
-		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "socks5" {
-			return nil, errBadProxy // the value may hold a password
-		}
-		proxy = http.ProxyURL(u)
+	proxy, err := wire.ParseProxy(opts.Proxy)
+	if err != nil {
+		return nil, err
 	}
 	return &Adapter{
 		account:     opts.Account,

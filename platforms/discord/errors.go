@@ -22,7 +22,6 @@ var (
 	errMalformedToken = errors.New("the Discord bot token is empty or has characters that no token has")
 	errRejectedToken  = errors.New("the bot token was rejected by Discord")
 	errNoIntent       = errors.New("the Discord bot lacks the Message Content intent")
-	errBadProxy       = errors.New("discord proxy: want a URL like http://127.0.0.1:7890 or socks5://127.0.0.1:1080")
 	errNotAnID        = errors.New("a Discord id is a string of digits, as /whoami shows it")
 )
 

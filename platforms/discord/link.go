@@ -15,6 +15,8 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
+
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -53,25 +55,8 @@ func (a *Adapter) dial(ctx context.Context, address string) (*link, error) {
 		return nil, fmt.Errorf("read gateway address: %w", err)
 	}
 	u.RawQuery = "v=" + discordgo.APIVersion + "&encoding=json"
-	// The dialer heeds ctx only until it has a TCP connection.
-	stop := func() bool { return false }
-	defer func() { stop() }()
-	dialer := websocket.Dialer{
-		Proxy:            a.api.wire.Proxy,
-		HandshakeTimeout: a.stepTimeout,
-		NetDialContext: func(dialCtx context.Context, network, addr string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(dialCtx, network, addr)
-			if err == nil {
-				_ = conn.SetDeadline(time.Now().Add(a.stepTimeout))
-				stop = context.AfterFunc(ctx, func() { _ = conn.Close() })
-			}
-			return conn, err
-		},
-	}
-	conn, res, err := dialer.DialContext(ctx, u.String(), http.Header{"User-Agent": {userAgent}})
-	if res != nil {
-		_ = res.Body.Close()
-	}
+	dialer := wire.Dialer{Proxy: a.api.wire.Proxy, Timeout: a.stepTimeout}
+	conn, _, err := dialer.Dial(ctx, u.String(), http.Header{"User-Agent": {userAgent}}) //nolint:bodyclose // Dial closes it.
 	if err != nil {
 		return nil, fmt.Errorf("dial %s: %w", u.Host, err)
 	}

@@ -9,11 +9,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -29,6 +32,7 @@ const (
 type client struct {
 	sdk     larkcore.Config
 	http    *http.Client
+	proxy   wire.Proxy
 	pacer   *pacer
 	timeout time.Duration
 	bot     atomic.Pointer[identity]
@@ -38,22 +42,23 @@ type client struct {
 	renewAt   time.Time
 }
 
-func newClient(opts Options) *client {
+func newClient(opts Options, proxy wire.Proxy) *client {
 	return &client{
 		sdk: larkcore.Config{
 			BaseUrl: opts.BaseURL, AppId: opts.AppID, AppSecret: opts.AppSecret,
 			Logger: quiet{}, Serializable: &larkcore.DefaultSerialization{},
 		},
-		http:      newHTTPClient(),
+		http:      newHTTPClient(proxy),
+		proxy:     proxy,
 		pacer:     newPacer(opts.RateLimit),
 		timeout:   stepTimeout,
 		tokenLock: make(chan struct{}, 1),
 	}
 }
 
-func newHTTPClient() *http.Client {
+func newHTTPClient(proxy wire.Proxy) *http.Client {
 	return &http.Client{Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
+		Proxy:               proxy,
 		DialContext:         (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: -1}).DialContext,
 		TLSHandshakeTimeout: 10 * time.Second,
 		MaxIdleConnsPerHost: 256, // a reply and a reaction for each of 100 chats
@@ -172,6 +177,10 @@ func (c *client) exchange(ctx context.Context, req request, token string) ([]byt
 	timeout := cmp.Or(req.timeout, c.timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %v", timeout))
 	defer cancel()
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	sdk := c.sdk
 	sdk.HttpClient = cappedClient{c.http, cmp.Or(req.maxFile, maxAnswer)}
 	options := []larkcore.RequestOptionFunc{larkcore.WithTenantAccessToken(token)}
@@ -182,10 +191,11 @@ func (c *client) exchange(ctx context.Context, req request, token string) ([]byt
 		HttpMethod: req.method, ApiPath: req.path, PathParams: req.params, QueryParams: req.query, Body: req.body,
 	}, &sdk, options...)
 	if err != nil {
-		if _, ok := errors.AsType[*larkcore.DialFailedError](err); ok {
+		err = cmp.Or(context.Cause(ctx), err)
+		if !connected.Load() {
 			return nil, notSent(err)
 		}
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return nil, err
 	}
 	if req.maxFile > 0 && resp.StatusCode == http.StatusOK {
 		return resp.RawBody, nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 // Run implements [platforms.Adapter].
@@ -83,25 +83,8 @@ func refusedForGood(err error) error {
 }
 
 func (a *Adapter) dial(ctx context.Context, address string) (*websocket.Conn, error) {
-	// The dialer heeds a deadline during the handshake, but not a cancellation.
-	stop := func() bool { return false }
-	defer func() { stop() }()
-	dialer := websocket.Dialer{
-		Proxy:            http.ProxyFromEnvironment,
-		HandshakeTimeout: a.api.timeout,
-		NetDialContext: func(dialing context.Context, network, addr string) (net.Conn, error) {
-			// Pings keep the link alive; TCP's would only wake a phone's radio.
-			conn, err := (&net.Dialer{KeepAlive: -1}).DialContext(dialing, network, addr)
-			if err == nil {
-				stop = context.AfterFunc(ctx, func() { _ = conn.Close() })
-			}
-			return conn, err
-		},
-	}
-	conn, resp, err := dialer.DialContext(ctx, address, nil)
-	if resp != nil {
-		_ = resp.Body.Close()
-	}
+	dialer := wire.Dialer{Proxy: a.api.proxy, Timeout: a.api.timeout}
+	conn, resp, err := dialer.Dial(ctx, address, nil) //nolint:bodyclose // Dial closes it.
 	switch {
 	case err == nil:
 		return conn, nil

@@ -37,10 +37,7 @@ func (a *Adapter) content(item *larkim.Message, bot identity) (m platforms.Messa
 	case readable && (kind == "file" || kind == "media"):
 		m.Attachments = []platforms.Attachment{file(c.FileKey, c.FileName)}
 	case readable && (kind == "post" || kind == "interactive"):
-		if m.Text, m.Attachments = flatten(raw); m.Text != "" || m.Attachments != nil {
-			break
-		}
-		fallthrough
+		m = readRichText(kind, raw)
 	default:
 		m.Unsupported = cmp.Or(kind, "unknown")
 	}
@@ -78,12 +75,18 @@ func nameMentions(text string, mentions []*larkim.Mention, self ...string) (_ st
 	return strings.TrimSpace(text), mentioned
 }
 
-// A post is rich text. A card that is read back has the same shape.
+// A post is rich text. A card of schema 1.0 is pushed in the same shape.
 type post struct {
 	Title    string
 	Content  [][]span
 	Twin     [][]span `json:"content_v2"`
 	Elements [][]span
+	// Files are those sent together with a caption.
+	Files []struct {
+		Key    string `json:"file_key"`
+		Name   string `json:"file_name"`
+		Folder bool   `json:"is_folder"`
+	}
 }
 
 type span struct {
@@ -92,6 +95,7 @@ type span struct {
 	UserName                  string `json:"user_name"`
 	ImageKey                  string `json:"image_key"`
 	FileKey                   string `json:"file_key"`
+	FileName                  string `json:"file_name"`
 	Emoji                     string `json:"emoji_type"`
 }
 
@@ -113,16 +117,40 @@ func parsePost(raw []byte) post {
 	var locales map[string]post
 	_ = json.Unmarshal(raw, &locales)
 	for _, name := range slices.Sorted(maps.Keys(locales)) {
-		if p = locales[name]; p.Title != "" || len(p.rows()) > 0 {
-			break
+		local := locales[name]
+		if local.Title != "" || len(local.rows()) > 0 || len(local.Files) > 0 {
+			local.Files = append(local.Files, p.Files...)
+			return local
 		}
 	}
 	return p
 }
 
-// flatten gives a post as Markdown, with mentions still as their keys.
-func flatten(raw []byte) (text string, attachments []platforms.Attachment) {
+// readRichText reads a post or a card, with mentions still as their keys.
+func readRichText(kind string, raw []byte) (m platforms.Message) {
+	if kind == "interactive" {
+		m.Text = cardText(raw)
+	}
+	if m.Text != "" {
+		return m
+	}
 	p := parsePost(raw)
+	m.Text, m.Attachments = p.flatten()
+	for _, f := range p.Files {
+		if f.Folder {
+			m.Unsupported = "folder" // Feishu lets no bot download one.
+			continue
+		}
+		m.Attachments = append(m.Attachments, file(f.Key, f.Name))
+	}
+	if m.Text == "" && m.Attachments == nil {
+		m.Unsupported = cmp.Or(m.Unsupported, kind)
+	}
+	return m
+}
+
+// flatten gives a post's rows as Markdown, and what is embedded in them.
+func (p post) flatten() (text string, attachments []platforms.Attachment) {
 	var b strings.Builder
 	b.WriteString(p.Title)
 	for _, row := range p.rows() {
@@ -132,7 +160,9 @@ func flatten(raw []byte) (text string, attachments []platforms.Attachment) {
 			case "img":
 				attachments = append(attachments, picture(s.ImageKey))
 			case "media":
-				attachments = append(attachments, file(s.FileKey, "video.mp4"))
+				attachments = append(attachments, file(s.FileKey, cmp.Or(s.FileName, "video.mp4")))
+			case "file":
+				attachments = append(attachments, file(s.FileKey, s.FileName))
 			default:
 				b.WriteString(s.markdown())
 			}

@@ -74,6 +74,86 @@ func TestAttachmentsDownloadWithinALimit(t *testing.T) {
 	}
 }
 
+func TestFilesSentWithACaptionAreAttached(t *testing.T) {
+	h := unlimited(t)
+	h.connect()
+	files := []feishusim.File{{Name: "costs.csv", Data: []byte("1,2")}, {Name: "more.csv", Data: []byte("3,4")}}
+	for _, caption := range []string{"add these up", ""} {
+		h.sim.Say(feishusim.Post{User: alice, Type: "post", Text: caption, Files: files})
+		m := h.next()
+		if m.Text != caption || m.Unsupported != "" || len(m.Attachments) != len(files) {
+			t.Fatalf("got %+v", m)
+		}
+		for i, file := range m.Attachments {
+			got, err := h.Download(h.ctx, m.Chat, m.ID, file, 100)
+			if file.Name != files[i].Name || !bytes.Equal(got, files[i].Data) {
+				t.Errorf("%+v holds %q, %v", file, got, err)
+			}
+		}
+	}
+	for _, content := range []string{
+		`{"zh_cn":{"content":[[{"tag":"text","text":"hi"}]]},"files":[{"file_key":"K","file_name":"a.csv"}]}`,
+		`{"zh_cn":{"files":[{"file_key":"K","file_name":"a.csv"}]}}`,
+		`{"content":[[{"tag":"file","file_key":"K","file_name":"a.csv"}]]}`,
+	} {
+		h.sim.Say(feishusim.Post{User: alice, Type: "post", Content: content})
+		if m := h.next(); len(m.Attachments) != 1 || m.Attachments[0].Name != "a.csv" {
+			t.Errorf("%s gave %+v", content, m)
+		}
+	}
+	h.sim.Say(feishusim.Post{User: alice, Type: "post", Text: "these", Files: []feishusim.File{{Name: "2026", Folder: true}}})
+	if m := h.next(); m.Unsupported != "folder" {
+		t.Errorf("a folder gave %+v", m)
+	}
+}
+
+func TestACardIsReadAsItWasSent(t *testing.T) {
+	h := unlimited(t)
+	h.connect()
+	const (
+		header = `"header":{"title":{"tag":"plain_text","content":"Alarm"}}`
+		button = `{"tag":"button","text":{"tag":"plain_text","content":"Mute"}}`
+		column = `{"tag":"column_set","columns":[{"tag":"column","elements":[{"tag":"markdown","content":"disk | 91"}]}]}`
+		table  = `{"tag":"table","columns":[{"name":"a","display_name":"disk"},{"name":"b","display_name":"91"}]}`
+		rows   = `{"tag":"table","columns":[{"name":"Alarm"}],"rows":[{"Alarm":"disk | 91"}]}`
+		field  = `{"tag":"div","fields":[{"text":{"tag":"lark_md","content":"disk | 91"}}]}`
+	)
+	for _, card := range []string{
+		`{"schema":"2.0",` + header + `,"body":{"elements":[` + column + `,` + button + `]}}`,
+		`{"schema":"2.0",` + header + `,"body":{"elements":[` + table + `]}}`,
+		`{"schema":"2.0","body":{"elements":[` + rows + `]}}`,
+		`{` + header + `,"elements":[` + field + `]}`,
+		`{` + header + `,"i18n_elements":{"zh_cn":[` + field + `]}}`,
+		`{"title":"Alarm","elements":[[{"tag":"text","text":"disk | 91"}]]}`,
+	} {
+		h.sim.Say(feishusim.Post{User: alice, Type: "interactive", Content: card})
+		if m := h.next(); m.Text != "Alarm\ndisk | 91" || m.Attachments != nil {
+			t.Errorf("%s gave %+v", card, m)
+		}
+	}
+	texts, err := h.caughtUp(platforms.Cursor{Chat: aliceChat})
+	if !slices.Equal(slices.Compact(texts), []string{"Alarm\ndisk | 91"}) {
+		t.Errorf("history gave %q, %v", texts, err)
+	}
+}
+
+func TestAPrivateChatIsDirectUnlessItProvesToBeAGroup(t *testing.T) {
+	h := unlimited(t)
+	h.connect()
+	for i, c := range []struct{ group, mention, noScope bool }{
+		{}, {group: true}, {noScope: true}, {group: true, mention: true, noScope: true},
+	} {
+		if c.noScope {
+			h.sim.Fail(feishusim.ChatInfo, feishusim.Fault{Times: 1, Code: feishusim.CodeNoScope})
+		}
+		chat := fmt.Sprint("oc_", i)
+		h.sim.Say(feishusim.Post{User: alice, Text: "hi", Chat: chat, ChatType: "private", Group: c.group, Mention: c.mention})
+		if m := h.next(); (m.Group != nil) != c.group {
+			t.Errorf("%+v gave %+v", c, m)
+		}
+	}
+}
+
 func TestOnlyAVoiceMessageIsVoice(t *testing.T) {
 	h := unlimited(t)
 	h.connect()
@@ -190,7 +270,7 @@ func TestCatchUpWithoutTheGroupScopeNamesIt(t *testing.T) {
 func FuzzParseEvent(f *testing.F) {
 	f.Add(`{"header":{"event_type":"im.message.receive_v1"},"event":{"sender":{},"message":{"message_id":"m","chat_id":"c","message_type":"post","mentions":[{"key":"@_user_1"}],"content":` + encode(richText) + `}}}`)
 	f.Add(`{"header":{"event_id":"e","event_type":"card.action.trigger"},"event":{"operator":{"open_id":"u"},"action":{"value":{"command":"/deny"}},"context":{"open_chat_id":"c"}}}`)
-	a := New(Options{})
+	a := mustNew(f, Options{})
 	f.Fuzz(func(t *testing.T, payload string) {
 		if m, ok, err := a.parseEvent([]byte(payload), identity{OpenID: "ou_bot"}); ok && (err != nil || m.ID == "" || m.Chat.ID == "") {
 			t.Errorf("passed on %+v, %v", m, err)

@@ -137,7 +137,9 @@ func sortError(op string, err error, can fallbacks) error {
 	}
 	sorted := &platforms.SendError{Remedy: platforms.GiveUp, Err: err}
 	switch {
-	case fix != "", hasCode(err, codeForbidden, codeMuted, codeFiltered, codeSensitive):
+	case fix != "", hasCode(err, codeForbidden, codeMuted, codeFiltered):
+	case e.code == codeSensitive:
+		sorted.Remedy = platforms.Mask
 	case e.code == 0, e.status == http.StatusTooManyRequests, tokenRejected(err), hasCode(err, codeTooFast, codeChatTooFast):
 		sorted.Remedy, sorted.After = platforms.Retry, max(e.reset, time.Second)
 	case messageGone(err), hasCode(err, codeThreadGone, codeNoThreads):

@@ -18,8 +18,20 @@ import (
 // str reads one of the SDK's optional fields.
 func str(p *string) string { return larkcore.StringValue(p) }
 
+// lookUpTime bounds the calls that complete an event, whose ack is due in 3 seconds.
+const lookUpTime = 2 * time.Second
+
+// An event is a message as it was pushed, which may leave something to be asked.
+type event struct {
+	platforms.Message
+	// group is only a guess if unsure is set.
+	group, unsure bool
+	// card is set for a card, of which an event may hold only a stand-in.
+	card bool
+}
+
 // parseEvent returns the message in an event, or false if it holds none.
-func (a *Adapter) parseEvent(payload []byte, bot identity) (m platforms.Message, ok bool, err error) {
+func (a *Adapter) parseEvent(payload []byte, bot identity) (m event, ok bool, err error) {
 	var e struct {
 		Header struct {
 			ID   string `json:"event_id"`
@@ -34,9 +46,11 @@ func (a *Adapter) parseEvent(payload []byte, bot identity) (m platforms.Message,
 	case "im.message.receive_v1":
 		m, err = a.parseReceived(e.Event, bot)
 	case "im.message.recalled_v1":
-		m, err = a.parseRecall(e.Event)
+		m.Message, err = a.parseRecall(e.Event)
 	case "card.action.trigger":
-		m, err = a.parsePress(e.Event, e.Header.ID)
+		// A press does not say where it was. The guess is a group, where the rules are stricter.
+		m.group, m.unsure = true, true
+		m.Message, err = a.parsePress(e.Event, e.Header.ID)
 	default:
 		return m, false, nil
 	}
@@ -46,13 +60,13 @@ func (a *Adapter) parseEvent(payload []byte, bot identity) (m platforms.Message,
 	return m, err == nil, err
 }
 
-func (a *Adapter) parseReceived(event []byte, bot identity) (platforms.Message, error) {
+func (a *Adapter) parseReceived(body []byte, bot identity) (event, error) {
 	var e larkim.P2MessageReceiveV1Data
-	if err := json.Unmarshal(event, &e); err != nil {
-		return platforms.Message{}, err
+	if err := json.Unmarshal(body, &e); err != nil {
+		return event{}, err
 	}
 	if e.Message == nil || e.Sender == nil {
-		return platforms.Message{}, errors.New("it lacks a message or a sender")
+		return event{}, errors.New("it lacks a message or a sender")
 	}
 	// An event says the same as the API's item, under other names.
 	in := e.Message
@@ -67,12 +81,23 @@ func (a *Adapter) parseReceived(event []byte, bot identity) (platforms.Message, 
 			item.Mentions = append(item.Mentions, &larkim.Mention{Key: at.Key, Id: openID(at.Id), Name: at.Name})
 		}
 	}
-	return a.message(item, str(in.ChatType) != "p2p", bot), nil
+	received := event{Message: a.message(item, bot), group: true, card: str(in.MessageType) == "interactive"}
+	switch str(in.ChatType) {
+	case "p2p":
+		received.group = false
+	case "group", "topic_group":
+	case "private":
+		// Lark is reported to call a direct chat this, and its API for chats calls a closed group so.
+		received.group, received.unsure = received.Mentioned || received.Chat.Thread != "", true
+	default:
+		received.unsure = true
+	}
+	return received, nil
 }
 
-func (a *Adapter) parseRecall(event []byte) (platforms.Message, error) {
+func (a *Adapter) parseRecall(body []byte) (platforms.Message, error) {
 	var e larkim.P2MessageRecalledV1Data
-	if err := json.Unmarshal(event, &e); err != nil {
+	if err := json.Unmarshal(body, &e); err != nil {
 		return platforms.Message{}, err
 	}
 	chat := a.chat(str(e.ChatId), "")
@@ -86,22 +111,61 @@ func openID(id *larkim.UserId) *string {
 	return id.OpenId
 }
 
-// message converts an item, and remembers what it shows about its chat.
-func (a *Adapter) message(item *larkim.Message, group bool, bot identity) platforms.Message {
+// complete asks Feishu for what an event left out.
+func (a *Adapter) complete(ctx context.Context, e event, bot identity) platforms.Message {
+	if e.Withdrawn {
+		return e.Message
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
+	defer cancel()
+	if e.card {
+		// If the card cannot be fetched, its sender is told so, and the agent gets no stand-in.
+		card := platforms.Message{Unsupported: "interactive"}
+		if item, err := a.fetch(ctx, e.ID); err == nil {
+			card = a.content(item, bot)
+		}
+		e.Text, e.Attachments, e.Unsupported = card.Text, card.Attachments, card.Unsupported
+	}
+	if e.unsure {
+		group, err := a.isGroup(ctx, e.Chat.ID)
+		if err != nil {
+			a.log.Warn("cannot tell whether a Feishu chat is a group; is the scope im:chat:readonly granted?",
+				"chat", e.Chat.ID, "err", err)
+			return placed(e.Message, e.group)
+		}
+		e.group = group
+	}
+	a.remember(e.Message, e.group)
+	return placed(e.Message, e.group)
+}
+
+// message converts an item, which does not say whether its chat is a group.
+func (a *Adapter) message(item *larkim.Message, bot identity) platforms.Message {
 	m := a.content(item, bot)
 	m.ID, m.Chat = str(item.MessageId), a.chat(str(item.ChatId), str(item.ThreadId))
 	m.QuotedID, m.Sent = str(item.ParentId), sentAt(item)
 	if from := item.Sender; from != nil {
 		m.Sender = platforms.User{ID: str(from.Id), Name: str(from.SenderName), Bot: str(from.SenderType) != "user"}
 	}
-	a.groups.put(m.Chat.ID, group)
+	return m
+}
+
+// placed returns m as a message of a group, or of a direct chat.
+func placed(m platforms.Message, group bool) platforms.Message {
 	if group {
 		m.Group = &platforms.Group{}
 	} else {
 		m.Mentioned = true
-		a.directs.put(m.Sender.ID, m.Chat.ID)
 	}
 	return m
+}
+
+// remember keeps what m shows about its chat.
+func (a *Adapter) remember(m platforms.Message, group bool) {
+	a.groups.put(m.Chat.ID, group)
+	if !group && !m.Interaction {
+		a.directs.put(m.Sender.ID, m.Chat.ID)
+	}
 }
 
 func sentAt(item *larkim.Message) time.Time { return parseTime(item.CreateTime) }
@@ -122,7 +186,7 @@ type buttonValue struct {
 	User string `json:"user,omitempty"`
 }
 
-func (a *Adapter) parsePress(event []byte, id string) (platforms.Message, error) {
+func (a *Adapter) parsePress(body []byte, id string) (platforms.Message, error) {
 	var e struct {
 		Operator larkim.UserId
 		Action   struct{ Value buttonValue }
@@ -130,7 +194,7 @@ func (a *Adapter) parsePress(event []byte, id string) (platforms.Message, error)
 			Chat string `json:"open_chat_id"`
 		}
 	}
-	if err := json.Unmarshal(event, &e); err != nil {
+	if err := json.Unmarshal(body, &e); err != nil {
 		return platforms.Message{}, err
 	}
 	value := e.Action.Value
@@ -144,21 +208,13 @@ func (a *Adapter) parsePress(event []byte, id string) (platforms.Message, error)
 	}, nil
 }
 
-// isGroup is for a press, whose event does not say. A chat that cannot be
-// told counts as a group, where the rules are stricter.
-func (a *Adapter) isGroup(ctx context.Context, chat string) bool {
+func (a *Adapter) isGroup(ctx context.Context, chat string) (bool, error) {
 	if group, ok := a.groups.get(chat); ok || isUser(chat) {
-		return group
+		return group, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second) // The ack is due in 3.
-	defer cancel()
+	req := request{method: http.MethodGet, path: "/open-apis/im/v1/chats/:id", params: larkcore.PathParams{"id": chat}}
 	info, err := data[struct {
 		Mode string `json:"chat_mode"`
-	}](ctx, a.api, request{method: http.MethodGet, path: "/open-apis/im/v1/chats/:id", params: larkcore.PathParams{"id": chat}})
-	if err != nil {
-		a.log.Warn("cannot tell whether a Feishu chat is a group; is the scope im:chat:readonly granted?", "chat", chat, "err", err)
-		return true
-	}
-	a.groups.put(chat, info.Mode != "p2p")
-	return info.Mode != "p2p"
+	}](ctx, a.api, req)
+	return info.Mode != "p2p", err
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const platform = "feishu"
@@ -25,6 +26,8 @@ type Options struct {
 	// BaseURL is where every request goes: https://open.feishu.cn by default,
 	// https://open.larksuite.com for Lark.
 	BaseURL string
+	// Proxy is an HTTP or SOCKS5 URL. Empty follows HTTPS_PROXY and NO_PROXY.
+	Proxy string
 	// RateLimit is the calls a second allowed to each API and to each chat.
 	// Zero means Feishu's documented limits.
 	RateLimit int
@@ -56,15 +59,23 @@ var _ interface {
 	platforms.WithdrawalChecker
 } = (*Adapter)(nil)
 
-// New returns an adapter. It makes no request.
-func New(opts Options) *Adapter {
+// New checks the options and makes no request.
+func New(opts Options) (*Adapter, error) {
+	proxy, err := wire.ParseProxy(opts.Proxy)
+	if err != nil {
+		return nil, err
+	}
 	opts.BaseURL = strings.TrimRight(cmp.Or(opts.BaseURL, "https://open.feishu.cn"), "/")
-	return &Adapter{account: opts.Account, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), api: newClient(opts)}
+	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	return &Adapter{account: opts.Account, log: log, api: newClient(opts, proxy)}, nil
 }
 
 // Info implements [platforms.Adapter].
 func (a *Adapter) Info() platforms.Info {
-	return platforms.Info{Platform: platform, Account: a.account, TextLimit: textLimit, Measure: wireSize, Window: time.Hour}
+	return platforms.Info{
+		Platform: platform, Account: a.account,
+		TextLimit: textLimit, Measure: wireSize, Window: time.Hour, DeletesShow: true,
+	}
 }
 
 // Check tries the credentials, without taking events from a running gateway,

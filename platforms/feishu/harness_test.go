@@ -47,10 +47,19 @@ func newHarness(t *testing.T, opts feishusim.Options) *harness {
 		options.RateLimit = 1_000_000
 	}
 	return &harness{
-		Adapter: New(options), t: t, ctx: ctx, sim: sim,
+		Adapter: mustNew(t, options), t: t, ctx: ctx, sim: sim,
 		accept:    func(platforms.Message) error { return nil },
 		connected: make(chan struct{}, 8), received: make(chan platforms.Message, 4096), ended: make(chan error, 8),
 	}
+}
+
+func mustNew(t testing.TB, opts Options) *Adapter {
+	t.Helper()
+	a, err := New(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
 }
 
 func unlimited(t *testing.T) *harness {

@@ -16,6 +16,12 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
+// Unless a card is asked for as it was sent, Feishu gives a notice that tells
+// the reader to upgrade their client.
+const cardFormat, cardAsSent = "card_msg_content_type", "user_card_content"
+
+var errRecalled = errors.New("it was recalled")
+
 type page struct {
 	Items []*larkim.Message
 	More  bool   `json:"has_more"`
@@ -43,7 +49,9 @@ func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept fun
 		if id == from.MessageID || senderType != "user" || str(item.MsgType) == "system" {
 			return nil
 		}
-		return accept(ctx, a.message(item, from.Group, bot))
+		m := a.message(item, bot)
+		a.remember(m, from.Group)
+		return accept(ctx, placed(m, from.Group))
 	}
 	since := from.Sent.Truncate(time.Millisecond)
 	if from.Chat.Thread != "" {
@@ -97,6 +105,7 @@ func (a *Adapter) readThread(ctx context.Context, thread string, since time.Time
 // list visits a container's messages until visit wants no more.
 func (a *Adapter) list(ctx context.Context, query larkcore.QueryParams, visit func(*larkim.Message) (more bool, err error)) error {
 	query.Set("page_size", "50")
+	query.Set(cardFormat, cardAsSent)
 	for {
 		p, err := data[page](ctx, a.api, request{method: http.MethodGet, path: messagesPath, query: query})
 		if err != nil {
@@ -117,17 +126,31 @@ func (a *Adapter) list(ctx context.Context, query larkcore.QueryParams, visit fu
 	}
 }
 
-// Withdrawn implements [platforms.WithdrawalChecker]. Feishu either refuses to
-// show a recalled message, or shows it with a mark.
+// fetch reads one message. Feishu either refuses to show a recalled one, or shows it with a mark.
+func (a *Adapter) fetch(ctx context.Context, messageID string) (*larkim.Message, error) {
+	req := onMessage(http.MethodGet, messageID, "")
+	req.query = larkcore.QueryParams{cardFormat: {cardAsSent}}
+	p, err := data[page](ctx, a.api, req)
+	switch {
+	case hasCode(err, codeRecalled, codeDeleted):
+		return nil, errRecalled
+	case err != nil:
+		return nil, err
+	case len(p.Items) == 0 || p.Items[0] == nil:
+		return nil, errors.New("the answer holds no message")
+	case larkcore.BoolValue(p.Items[0].Deleted):
+		return nil, errRecalled
+	}
+	return p.Items[0], nil
+}
+
+// Withdrawn implements [platforms.WithdrawalChecker].
 func (a *Adapter) Withdrawn(ctx context.Context, _ platforms.Chat, messageID string) (bool, error) {
-	p, err := data[page](ctx, a.api, onMessage(http.MethodGet, messageID, ""))
-	if hasCode(err, codeRecalled, codeDeleted) {
+	_, err := a.fetch(ctx, messageID)
+	if errors.Is(err, errRecalled) {
 		return true, nil
 	}
-	if err != nil {
-		return false, sortError("look up a Feishu message", err, fallbacks{})
-	}
-	return len(p.Items) > 0 && p.Items[0] != nil && larkcore.BoolValue(p.Items[0].Deleted), nil
+	return false, sortError("look up a Feishu message", err, fallbacks{})
 }
 
 // Quote implements [platforms.Quoter]. What is not text is named in brackets.
@@ -136,14 +159,11 @@ func (a *Adapter) Quote(ctx context.Context, _ platforms.Chat, messageID string)
 	if err != nil {
 		return "", err
 	}
-	p, err := data[page](ctx, a.api, onMessage(http.MethodGet, messageID, ""))
+	item, err := a.fetch(ctx, messageID)
 	if err != nil {
 		return "", sortError("read a quoted Feishu message", err, fallbacks{})
 	}
-	if len(p.Items) == 0 || p.Items[0] == nil || larkcore.BoolValue(p.Items[0].Deleted) {
-		return "", errors.New("read a quoted Feishu message: it is gone")
-	}
-	m := a.content(p.Items[0], bot)
+	m := a.content(item, bot)
 	for _, file := range m.Attachments {
 		m.Text += " [" + file.Name + "]"
 	}

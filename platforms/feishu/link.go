@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -17,6 +16,14 @@ import (
 )
 
 const maxPongWait = 30 * time.Second
+
+// The answers to an event.
+const (
+	ackDone   = `{"code":200,"headers":null,"data":null}`
+	ackFailed = `{"code":500,"headers":null,"data":null}`
+	// ackPressed has "{}" in base64: without a result, some clients show the press as failed.
+	ackPressed = `{"code":200,"headers":null,"data":"e30="}`
+)
 
 // A link is one open long connection.
 type link struct {
@@ -118,33 +125,34 @@ func (l *link) obey(f *frame, pings *time.Ticker) {
 
 func (l *link) dispatch(ctx context.Context, chats *lanes, f *frame, payload []byte) {
 	arrived := time.Now()
-	m, ok, err := l.adapter.parseEvent(payload, l.bot)
+	e, ok, err := l.adapter.parseEvent(payload, l.bot)
 	if err != nil {
 		l.adapter.log.Warn("dropped a Feishu event that cannot be read", "trace", f.header("trace_id"), "err", err)
 	}
 	if !ok {
-		l.ack(f, arrived, http.StatusOK) // or it would come again for hours
+		l.ack(f, arrived, ackDone) // or it would come again for hours
 		return
 	}
-	chats.add(m.Chat.ID, func() bool {
-		if m.Interaction && l.adapter.isGroup(ctx, m.Chat.ID) {
-			m.Group = &platforms.Group{}
-		}
-		if err := l.inbox.Accept(ctx, m); err != nil {
+	chats.add(e.Chat.ID, func() bool {
+		err := l.inbox.Accept(ctx, l.adapter.complete(ctx, e, l.bot))
+		switch {
+		case err != nil:
 			// Going on would move the chat's cursor past this message. After
 			// a new connection, catching up finds it and keeps the order.
-			l.ack(f, arrived, http.StatusInternalServerError)
-			l.fail(fmt.Errorf("accept message %s: %w", m.ID, err))
-			return false
+			l.ack(f, arrived, ackFailed)
+			l.fail(fmt.Errorf("accept message %s: %w", e.ID, err))
+		case e.Interaction:
+			l.ack(f, arrived, ackPressed)
+		default:
+			l.ack(f, arrived, ackDone)
 		}
-		l.ack(f, arrived, http.StatusOK)
-		return true
+		return err == nil
 	})
 }
 
-func (l *link) ack(f *frame, arrived time.Time, status int) {
+func (l *link) ack(f *frame, arrived time.Time, answer string) {
 	f.headers = append(f.headers, header{"biz_rt", strconv.FormatInt(time.Since(arrived).Milliseconds(), 10)})
-	f.payload = fmt.Appendf(nil, `{"code":%d,"headers":null,"data":null}`, status)
+	f.payload = []byte(answer)
 	l.write(f)
 }
 

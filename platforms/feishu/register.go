@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 // An App is what [CreateApp] made.
@@ -33,11 +35,20 @@ var errCodeExpired = errors.New("the QR code expired; start again for a new one"
 
 // CreateApp makes a bot app, set up for this adapter, in the tenant of the
 // person who scans a QR code. It passes the code's URL to show, and waits until
-// they confirm or the code expires. An empty accountsURL means Feishu's own
-// accounts service, and Lark's for a person who is on Lark.
-func CreateApp(ctx context.Context, accountsURL string, show func(url string)) (App, error) {
+// they confirm or the code expires. Of opts, it uses Proxy and BaseURL. An
+// empty BaseURL means Feishu's own accounts service, and Lark's for a person
+// who is on Lark.
+func CreateApp(ctx context.Context, opts Options, show func(url string)) (App, error) {
+	proxy, err := wire.ParseProxy(opts.Proxy)
+	if err != nil {
+		return App{}, fmt.Errorf("create a Feishu app: %w", err)
+	}
 	// The SDK's version prints to stdout, has no deadline and gives up at one bad answer.
-	r := &registrar{http: newHTTPClient(), url: cmp.Or(accountsURL, "https://accounts.feishu.cn"), larkURL: cmp.Or(accountsURL, "https://accounts.larksuite.com")}
+	r := &registrar{
+		http:    newHTTPClient(proxy),
+		url:     cmp.Or(opts.BaseURL, "https://accounts.feishu.cn"),
+		larkURL: cmp.Or(opts.BaseURL, "https://accounts.larksuite.com"),
+	}
 	defer r.http.CloseIdleConnections()
 	app, err := r.register(ctx, show)
 	if err != nil {
@@ -55,7 +66,8 @@ type registration struct {
 	DeviceCode string `json:"device_code"`
 	Link       string `json:"verification_uri_complete"`
 	Interval   int
-	ExpireIn   int    `json:"expire_in"`
+	ExpiresIn  int    `json:"expires_in"`
+	ExpireIn   int    `json:"expire_in"` // as the Go SDK spells it
 	ID         string `json:"client_id"`
 	Secret     string `json:"client_secret"`
 	User       struct {
@@ -83,7 +95,8 @@ func (r *registrar) register(ctx context.Context, show func(string)) (App, error
 	link.RawQuery = query.Encode()
 	show(link.String())
 
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(cmp.Or(begun.ExpireIn, 600))*time.Second, errCodeExpired)
+	lifetime := time.Duration(cmp.Or(begun.ExpiresIn, begun.ExpireIn, 3600)) * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, lifetime, errCodeExpired)
 	defer cancel()
 	return r.poll(ctx, begun.DeviceCode, time.Duration(max(cmp.Or(begun.Interval, 5), 1))*time.Second)
 }

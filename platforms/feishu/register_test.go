@@ -1,9 +1,11 @@
 package feishu
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -14,7 +16,7 @@ func TestCheckNamesTheBotOrTheFix(t *testing.T) {
 		t.Errorf("got %q, %v, %+v", name, err, h.sim.Stats())
 	}
 	for _, secret := range []string{"wrong", ""} {
-		_, err := New(Options{AppID: feishusim.AppID, AppSecret: secret, BaseURL: h.sim.URL}).Check(h.ctx)
+		_, err := mustNew(t, Options{AppID: feishusim.AppID, AppSecret: secret, BaseURL: h.sim.URL}).Check(h.ctx)
 		if !strings.Contains(fix(err), "FEISHU_APP_SECRET") {
 			t.Errorf("secret %q: %v", secret, err)
 		}
@@ -36,7 +38,7 @@ func TestCreateAppByQRCode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := unlimited(t)
-			app, err := CreateApp(h.ctx, h.sim.URL, func(url string) {
+			app, err := CreateApp(h.ctx, Options{BaseURL: h.sim.URL}, func(url string) {
 				if !strings.Contains(url, "user_code=") || !strings.Contains(url, "addons=") {
 					t.Errorf("shown %s", url)
 				}
@@ -49,5 +51,12 @@ func TestCreateAppByQRCode(t *testing.T) {
 				t.Errorf("got %+v, %v", app, err)
 			}
 		})
+	}
+}
+
+func TestAQRCodeLastsAsLongAsFeishuSays(t *testing.T) {
+	h := newHarness(t, feishusim.Options{QRCodeLife: time.Second})
+	if _, err := CreateApp(h.ctx, Options{BaseURL: h.sim.URL}, func(string) {}); !errors.Is(err, errCodeExpired) {
+		t.Errorf("got %v", err)
 	}
 }

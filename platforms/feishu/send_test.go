@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/proxysim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -88,7 +89,7 @@ func TestRefusalsAreSortedByCode(t *testing.T) {
 		platforms.Retry:    {99991400, 230020},
 		platforms.Simplify: {230001, 230025, 230099},
 		platforms.Detach:   {230011, 230019, 230071},
-		platforms.GiveUp:   {230002, 230006, 230013, 230018, 230022, 230027, 230028, 230035, 99991403, 99991672},
+		platforms.GiveUp:   {230002, 230006, 230013, 230018, 230022, 230027, 230035, 99991403, 99991672},
 		unknownFate:        {230049},
 	} {
 		for _, code := range codes {
@@ -104,6 +105,30 @@ func TestRefusalsAreSortedByCode(t *testing.T) {
 	h.sim.Close()
 	h.api.http.CloseIdleConnections()
 	check(text, feishusim.Fault{}, platforms.Retry)
+}
+
+func TestATenantsAuditAsksForMasking(t *testing.T) {
+	h := newHarness(t, feishusim.Options{Audit: true})
+	for _, text := range []string{"Call 138 0013 8000", "**Write** to li@example.com"} {
+		if _, err := h.say(text); remedy(err) != platforms.Mask {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestASendThatAProxyNeverTookIsKnownNotToHaveArrived(t *testing.T) {
+	h := unlimited(t)
+	proxy, err := proxysim.Start(nil)
+	h.must(err)
+	h.Adapter = mustNew(t, Options{
+		AppID: feishusim.AppID, AppSecret: feishusim.AppSecret, BaseURL: h.sim.URL, Proxy: "http://" + proxy.Addr(),
+	})
+	h.shown(h.say("first"))
+	proxy.Close()
+	h.api.http.CloseIdleConnections()
+	if _, err := h.say("second"); remedy(err) != platforms.Retry || h.sim.Calls(feishusim.Send) != 1 {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRejectedTokenIsRenewedOnceForAll(t *testing.T) {

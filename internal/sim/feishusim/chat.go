@@ -37,6 +37,8 @@ type Button struct {
 type File struct {
 	Name string
 	Data []byte
+	// Folder marks one of a post's Files as a folder, which cannot be downloaded.
+	Folder bool
 }
 
 // A record is a message of anybody's.
@@ -49,6 +51,8 @@ type record struct {
 	content   string
 	mentions  []Mention
 	fileKey   string
+	files     []File // of a post
+	chatType  string
 	shared    bool // a card with update_multi
 	replies   []*record
 	reactions []reaction

@@ -37,6 +37,7 @@ const (
 	CodeChatTooFast    = 230020
 	CodeTooLong        = 230025
 	CodeNoPermission   = 230027
+	CodeSensitive      = 230028
 	CodeEditsSpent     = 230072
 	CodeBadCard        = 230099
 	CodeTooFast        = 99991400

@@ -62,6 +62,12 @@ func (s *Server) download(c *call) *refusal {
 	if ref != nil {
 		return ref
 	}
+	for i, f := range m.files {
+		if c.PathValue("key") == m.keyOfFile(i) && c.URL.Query().Get("type") == "file" && !f.Folder {
+			c.answer, c.binary = f.Data, true
+			return nil
+		}
+	}
 	kind := "file"
 	if m.Type == "image" || m.Type == "post" {
 		kind = "image"

@@ -33,7 +33,7 @@ func (s *Server) send(c *call) *refusal {
 	}
 	if first := s.uuids[req.UUID]; first != nil && time.Since(first.Time) < s.opts.UUIDWindow {
 		s.stats.Repeats++
-		return succeed(c, first.item())
+		return succeed(c, first.item(c))
 	}
 	m := &record{Message: Message{UUID: req.UUID, Type: req.Type, Time: time.Now()}, sender: BotID, fromBot: true}
 	parent, ref := s.address(c, req, m)
@@ -58,7 +58,7 @@ func (s *Server) send(c *call) *refusal {
 		s.uuids[req.UUID] = m
 	}
 	c.changed = m
-	return succeed(c, m.item())
+	return succeed(c, m.item(c))
 }
 
 // address says where m goes. The bot is in every chat that has a chat's id.
@@ -213,7 +213,7 @@ func (s *Server) get(c *call) *refusal {
 	if m.chat.group && s.opts.NoGroupScope {
 		return refuse(CodeNoPermission, "need scope: im:message.group_msg")
 	}
-	return succeed(c, itemList[messageItem]{[]messageItem{m.item()}})
+	return succeed(c, itemList[messageItem]{[]messageItem{m.item(c)}})
 }
 
 func (s *Server) history(c *call) *refusal {
@@ -248,7 +248,7 @@ func (s *Server) history(c *call) *refusal {
 		if q.Get("sort_type") == "ByCreateTimeDesc" {
 			m = list[len(list)-1-i]
 		}
-		items = append(items, m.item())
+		items = append(items, m.item(c))
 	}
 	page := itemPage[messageItem]{Items: items, HasMore: to < len(list)}
 	if page.HasMore {
@@ -258,7 +258,7 @@ func (s *Server) history(c *call) *refusal {
 }
 
 // item is m as the API shows it, which differs from its event.
-func (m *record) item() messageItem {
+func (m *record) item(c *call) messageItem {
 	item := messageItem{identity: m.identity(), Type: m.Type, Deleted: m.Deleted, Body: itemBody{m.content}}
 	switch {
 	case m.sender == BotID:
@@ -271,11 +271,17 @@ func (m *record) item() messageItem {
 	switch {
 	case m.Deleted:
 		item.Body.Content = "This message was recalled"
-	case m.Type == "interactive" && m.sender == BotID:
-		item.Body.Content = string(marshal(flatCard{Elements: [][]flatElement{{{Tag: "text", Text: m.Text}}}}))
+	case m.Type == "interactive" && c.URL.Query().Get("card_msg_content_type") != "user_card_content":
+		item.Body.Content = cardStandIn()
 	}
 	for i, at := range m.mentions {
 		item.Mentions = append(item.Mentions, itemMention{Key: mentionKey(i), ID: at.ID, IDType: "open_id", Name: at.Name})
 	}
 	return item
+}
+
+// cardStandIn is what Feishu shows of a card of schema 2.0 to those who do not ask for more.
+func cardStandIn() string {
+	row := []flatElement{{Tag: "img", Image: "img_upgrade"}, {Tag: "text", Text: "请升级至最新版本客户端，以查看内容"}}
+	return string(marshal(flatCard{Elements: [][]flatElement{row}}))
 }

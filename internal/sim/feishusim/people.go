@@ -33,6 +33,10 @@ type Post struct {
 	Content string
 	// File can be downloaded under the key "key_" plus the message's id.
 	File *File
+	// Files, with Type "post", are sent together with Text as their caption.
+	Files []File
+	// ChatType replaces the event's "p2p" or "group".
+	ChatType string
 
 	ID      string    // made up by default
 	Time    time.Time // now by default
@@ -64,7 +68,7 @@ func (s *Server) Say(p Post) string {
 			Thread: p.Thread, ReplyTo: p.ReplyTo, Type: cmp.Or(p.Type, "text"),
 			File: p.File, Time: cmp.Or(p.Time, time.Now()),
 		},
-		sender: p.User, fromBot: p.FromBot, mentions: slices.Clone(p.Mentions),
+		sender: p.User, fromBot: p.FromBot, mentions: slices.Clone(p.Mentions), files: p.Files, chatType: p.ChatType,
 	}
 	m.chat, m.fileKey = s.chat(m.Chat), "key_"+m.ID
 	m.chat.group = m.chat.group || p.Group
@@ -83,6 +87,12 @@ func (s *Server) Say(p Post) string {
 
 func contentOf(m *record, text string) []byte {
 	switch {
+	case m.files != nil:
+		post := postContent{Content: [][]flatElement{{{Tag: "text", Text: text}}}}
+		for i, f := range m.files {
+			post.Files = append(post.Files, postFile{fileContent{fileRef{m.keyOfFile(i)}, f.Name}, f.Folder})
+		}
+		return marshal(post)
 	case m.File == nil:
 		return marshal(textContent{text})
 	case m.Type == "image":
@@ -93,6 +103,8 @@ func contentOf(m *record, text string) []byte {
 		return marshal(fileContent{fileRef{m.fileKey}, m.File.Name})
 	}
 }
+
+func (m *record) keyOfFile(i int) string { return m.fileKey + "_" + strconv.Itoa(i) }
 
 // Redeliver pushes a message again, under a new event id, as Feishu may even
 // after an acknowledgement. It panics if Say did not return id.
@@ -137,10 +149,10 @@ func (s *Server) Press(ctx context.Context, user, id, label string) (toast strin
 		return "", fmt.Errorf("press %q on %s: no client acknowledged it", label, id)
 	}
 	var result struct{ Toast struct{ Content string } }
-	if len(e.result) > 0 {
-		err = json.Unmarshal(e.result, &result)
+	if err := json.Unmarshal(e.result, &result); err != nil {
+		return "", fmt.Errorf("press %q on %s: the client shows an error, since the answer has no result: %w", label, id, err)
 	}
-	return result.Toast.Content, err
+	return result.Toast.Content, nil
 }
 
 func (s *Server) press(user, id, label string) (*event, error) {
@@ -177,6 +189,10 @@ func (s *Server) receiveEvent(m *record) []byte {
 	msg := eventMessage{identity: m.identity(), Type: m.Type, Content: m.content, ChatType: "p2p"}
 	if m.chat.group {
 		msg.ChatType = "group"
+	}
+	msg.ChatType = cmp.Or(m.chatType, msg.ChatType)
+	if m.Type == "interactive" {
+		msg.Content = cardStandIn()
 	}
 	for i, at := range m.mentions {
 		msg.Mentions = append(msg.Mentions, eventMention{Key: mentionKey(i), ID: userID{at.ID}, Name: at.Name})

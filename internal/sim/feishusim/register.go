@@ -29,7 +29,10 @@ func (s *Server) register(c *call) *refusal {
 func (s *Server) registration(form url.Values) registrationAnswer {
 	switch {
 	case form.Get("action") == "begin" && form.Get("archetype") == "PersonalAgent" && form.Get("auth_method") == "client_secret":
-		return registrationAnswer{DeviceCode: deviceCode, URL: s.URL + "/page/launcher?user_code=SIM-CODE", Interval: 1, ExpireIn: 600}
+		return registrationAnswer{
+			DeviceCode: deviceCode, URL: s.URL + "/page/launcher?user_code=SIM-CODE",
+			Interval: 1, ExpiresIn: int(s.opts.QRCodeLife.Seconds()),
+		}
 	case form.Get("action") != "poll", form.Get("device_code") != deviceCode:
 		return registrationAnswer{Error: "invalid_request"}
 	case s.scan == nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -47,6 +48,14 @@ type element struct {
 }
 
 func (s *Server) render(msgType, content string, size int) (*view, *refusal) {
+	v, ref := s.layOut(msgType, content, size)
+	if ref == nil && s.opts.Audit && slices.ContainsFunc(v.lines, contact().MatchString) {
+		return nil, refuse(CodeSensitive, "The messages do NOT pass the audit, ext=contain sensitive data")
+	}
+	return v, ref
+}
+
+func (s *Server) layOut(msgType, content string, size int) (*view, *refusal) {
 	if size > maxTextRequest || msgType != "text" && size > maxCardRequest {
 		return nil, refuse(CodeTooLong, "The length of the message content reaches its limit")
 	}
@@ -137,6 +146,7 @@ var (
 	atTag     = lazyPattern(`(?i)<at\s+(?:user_id|open_id|ids?|email)\s*=\s*["']?([^"'\s>]+)`)
 	code      = lazyPattern("(?s)```.*?(```|$)|`[^`\n]*`")
 	link      = lazyPattern(`(!?)\[[^\]]*\]\(([^)\s]*)`)
+	contact   = lazyPattern(`\w@\w+\.\w|1\d\d[ -]?\d{4}[ -]?\d{4}`)
 	tableRule = lazyPattern(`(?m)^ *\|? *:?-+:? *(\| *:?-+:? *)+\|? *$`)
 )
 

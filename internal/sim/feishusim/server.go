@@ -36,6 +36,11 @@ type Options struct {
 	NoGroupScope bool
 	// NoRecallEvent is an app that does not subscribe to im.message.recalled_v1.
 	NoRecallEvent bool
+	// Audit refuses a message that holds an email address or a phone number,
+	// as a tenant may have Feishu do.
+	Audit bool
+	// QRCodeLife is how long a registration is said to last. Default 1 h.
+	QRCodeLife time.Duration
 	// PingInterval is told to clients, in whole seconds. Default 90 s.
 	PingInterval time.Duration
 	// AckWindow is how long a client has to acknowledge. Default 3 s.
@@ -103,6 +108,7 @@ func Start(opts Options) (*Server, error) {
 	opts.AckWindow = cmp.Or(opts.AckWindow, 3*time.Second)
 	opts.RetryDelay = cmp.Or(opts.RetryDelay, 500*time.Millisecond)
 	opts.UUIDWindow = cmp.Or(opts.UUIDWindow, time.Hour)
+	opts.QRCodeLife = cmp.Or(opts.QRCodeLife, time.Hour)
 	s := &Server{
 		URL:      "http://" + ln.Addr().String(),
 		opts:     opts,

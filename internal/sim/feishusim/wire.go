@@ -41,7 +41,7 @@ type registrationAnswer struct {
 	DeviceCode string `json:"device_code,omitempty"`
 	URL        string `json:"verification_uri_complete,omitempty"`
 	Interval   int    `json:"interval,omitempty"`
-	ExpireIn   int    `json:"expire_in,omitempty"`
+	ExpiresIn  int    `json:"expires_in,omitempty"`
 
 	ClientID     string     `json:"client_id,omitempty"`
 	ClientSecret string     `json:"client_secret,omitempty"`
@@ -214,13 +214,25 @@ type fileContent struct {
 	Name string `json:"file_name"`
 }
 
-// A flatCard is what the API gives back in place of a card that was sent.
+// A flatCard is what the API gives back in place of a card, unless asked for it as it was sent.
 type flatCard struct {
 	Title    *string         `json:"title"`
 	Elements [][]flatElement `json:"elements"`
 }
 
 type flatElement struct {
-	Tag  string `json:"tag"`
-	Text string `json:"text"`
+	Tag   string `json:"tag"`
+	Text  string `json:"text,omitempty"`
+	Image string `json:"image_key,omitempty"`
+}
+
+type postContent struct {
+	Title   string          `json:"title"`
+	Content [][]flatElement `json:"content"`
+	Files   []postFile      `json:"files"`
+}
+
+type postFile struct {
+	fileContent
+	Folder bool `json:"is_folder"`
 }
