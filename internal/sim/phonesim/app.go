@@ -7,7 +7,7 @@ import (
 
 // An App is a set of named pages.
 type App struct {
-	Package  string
+	Package  string // with "@USER" for a dual app or a work profile's
 	Label    string // under its icon
 	Version  string // "1.0" if empty
 	Start    string // the page it opens on; "main" if empty
@@ -20,6 +20,7 @@ type Page struct {
 	Activity string // class name; made from the page's name if empty
 	Hidden   bool   // dumps show none of its nodes, as with WeChat and games
 	Secure   bool   // screenshots are black
+	Restless bool   // a video plays, so that no dump succeeds
 
 	// A built page is a title over a list that scrolls when it must.
 	Title  string

@@ -95,7 +95,8 @@ func (s appServer) tool(ctx context.Context, name string, args toolArguments) (t
 	case p.linkState() == Unauthorized:
 		return "Accessibility service not connected", true
 	case name == "get_current_app":
-		return p.Foreground(), false
+		pkg, _ := splitUser(p.Foreground())
+		return pkg, false
 	case name == "get_view_tree":
 		var b strings.Builder
 		if root, _ := p.look(ctx); root != nil {
@@ -106,7 +107,7 @@ func (s appServer) tool(ctx context.Context, name string, args toolArguments) (t
 		return "/data/user/0/app/cache/screenshot.png", false
 	case name == "screenshot":
 		path := filepath.Join(s.dir, "screenshot.png")
-		if os.WriteFile(path, p.screenshot(ctx), 0o600) != nil {
+		if os.WriteFile(path, p.screenshot(ctx, innerPanel), 0o600) != nil {
 			return "Screenshot failed", true
 		}
 		return path, false

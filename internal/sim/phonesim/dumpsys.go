@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -17,8 +16,10 @@ const (
 func (c *call) dumpsys() int {
 	p := c.p
 	report := map[string]func() string{
-		"battery": p.batteryReport, "power": p.powerReport, "window": p.windowReport,
-		"telephony.registry": p.callReport, "location": p.locationReport,
+		"battery": p.batteryReport, "power": p.powerReport, "audio": p.audioReport,
+		"telephony.registry": p.callReport, "location": p.locationReport, "input_method": p.inputMethodReport,
+		"window":       func() string { return p.windowReport(c.arg(1)) },
+		"activity":     func() string { return either(c.arg(1) == "broadcasts", p.broadcastsReport(), "") },
 		"notification": func() string { return p.shadeReport(slices.Contains(c.args, "--noredact")) },
 		"package":      func() string { return p.packageReport(c.arg(1)) },
 	}[c.arg(0)]
@@ -47,32 +48,10 @@ func (p *Phone) powerReport() string {
 		either(p.screenOn, "Awake", "Dozing"), max(p.touched.Sub(p.booted).Milliseconds(), 0), time.Since(p.touched).Milliseconds())
 }
 
-func (p *Phone) windowReport() string {
-	stack, size := p.stack(), p.screenSize()
-	app := stack[len(stack)-1]
-	pkg, class := app.pkg, app.activity()
-	if p.usable() {
-		pkg, class = p.render().pkg, either(p.popup != nil && p.popup.pkg != app.pkg, ".PopupActivity", class)
-	}
-	focus := pkg + "/" + either(strings.HasPrefix(class, "."), pkg+class, class)
-	return fmt.Sprintf(`WINDOW MANAGER POLICY STATE (dumpsys window policy)
-    KeyguardServiceDelegate
-      showing=%[1]t
-      showingAndNotOccluded=true
-      occluded=false
-      secure=%[2]t
-      screenState=SCREEN_STATE_%[3]s
-      KeyguardStateMonitor
-        mIsShowing=%[1]t
-        mSimSecure=false
-        mInputRestricted=%[1]t
-
-WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)
-  Display: mDisplayId=0
-    init=%[4]dx%[5]d 420dpi cur=%[4]dx%[5]d app=%[4]dx%[5]d
-  mCurrentFocus=Window{5d1c0de u0 %[6]s}
-  mFocusedApp=ActivityRecord{a11ce00 u0 %[7]s/%[8]s t7}
-`, p.locked, p.pin != "", either(p.screenOn, "ON", "OFF"), size.X, size.Y, either(p.usable(), focus, "NotificationShade"), pkg, class)
+func (p *Phone) audioReport() string {
+	mode := either(p.inAppCall, "MODE_IN_COMMUNICATION", "MODE_NORMAL")
+	return "Audio mode: \n- Requested mode = " + mode + "\n- Actual mode = " + mode + "\n\n" +
+		"Audio event log: phone state\n01-01 07:00:00:000 setMode(MODE_IN_COMMUNICATION) selected mode=MODE_IN_COMMUNICATION\n"
 }
 
 // callReport has two SIMs, and a call is on the second.
@@ -91,20 +70,4 @@ func (p *Phone) packageReport(pkg string) string {
 		return "Unable to find package: " + pkg + "\n"
 	}
 	return "Packages:\n  Package [" + pkg + "] (c0ffee):\n    versionCode=1 minSdk=24 targetSdk=34\n    versionName=" + cmp.Or(app.Version, "1.0") + "\n"
-}
-
-func (p *Phone) shadeReport(reveal bool) string {
-	text := func(s string) string {
-		return either(reveal, "String ("+s+")", fmt.Sprintf("String [length=%d]", len(s)))
-	}
-	var b strings.Builder
-	b.WriteString("Current Notification Manager state:\n  Notification List:\n")
-	for i, n := range p.notifications {
-		fmt.Fprintf(&b, "    NotificationRecord(0x%08x: pkg=%s user=UserHandle{0} id=%[1]d tag=null importance=3: Notification(channel=main))\n"+
-			"      notification=\n            when=%[3]d\n            extras={\n                android.title=%s\n"+
-			"                android.text=%s\n                android.showWhen=Boolean (true)\n            }\n",
-			i, n.Package, p.booted.UnixMilli(), text(n.Title), text(n.Text))
-	}
-	b.WriteString("\n  mArchive=Archive (0 notifications)\n")
-	return b.String()
 }

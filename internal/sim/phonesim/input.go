@@ -8,11 +8,8 @@ import (
 )
 
 const (
-	stockIME      = "com.android.inputmethod.latin/.LatinIME"
-	adbIME        = "com.android.adbkeyboard/.AdbIME"
-	currentIME    = "secure default_input_method"
-	adbIMEEnabled = "secure adb_keyboard_enabled"
 	screenTimeout = "system screen_off_timeout"
+	androidID     = "secure android_id"
 )
 
 func (c *call) input() int {
@@ -45,14 +42,14 @@ func (c *call) inputText(text string) int {
 	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\t' }) {
 		return c.fail(255, "\nException occurred while executing 'text':\njava.lang.NullPointerException: Attempt to get length of null array")
 	}
-	c.p.typeText(c.ctx, strings.ReplaceAll(text, "%s", " "))
+	c.p.typeText(c.ctx, read(c.p, func() string { return c.p.compose(strings.ReplaceAll(text, "%s", " ")) }))
 	return 0
 }
 
 func (c *call) inputKeys(codes []int) {
 	names := map[int]string{
-		3: "home", 4: "back", 24: "volume_up", 25: "volume_down", 26: "power", 61: "tab", 66: "enter",
-		67: "delete", 112: "forward_delete", 187: "recents", 223: "sleep", 224: "wakeup",
+		0: "unknown", 3: "home", 4: "back", 23: "dpad_center", 24: "volume_up", 25: "volume_down", 26: "power", 61: "tab", 66: "enter",
+		67: "delete", 82: "menu", 112: "forward_delete", 187: "recents", 223: "sleep", 224: "wakeup",
 	}
 	if len(codes) > 1 && !slices.ContainsFunc(codes, func(code int) bool { return code != 67 && code != 112 }) {
 		c.p.act(c.ctx, Clear, func(*Action) {
@@ -70,30 +67,11 @@ func (c *call) inputKeys(codes []int) {
 	}
 }
 
-func (c *call) ime() (status int) {
-	p, id := c.p, c.arg(1)
-	var out string
-	p.update(func() {
-		known := id == stockIME || id == adbIME && p.hasADBKeys
-		switch enabled := p.settings[adbIMEEnabled] != ""; {
-		case c.arg(0) == "list":
-			if out = stockIME; p.hasADBKeys && (enabled || slices.Contains(c.args, "-a")) {
-				out += "\n" + adbIME
-			}
-		case c.arg(0) == "enable" && known:
-			p.settings[adbIMEEnabled], out = "1", "Input method "+id+": now enabled for user #0"
-		case c.arg(0) == "set" && known && (enabled || id == stockIME):
-			p.imeBound = p.imeBound && p.settings[currentIME] == id
-			p.settings[currentIME], out = id, "Input method "+id+" selected for user #0"
-		default:
-			status, out = 255, "Unknown input method "+id+" cannot be selected for user #0"
-		}
-	})
-	if status != 0 {
-		return c.fail(status, out)
-	}
-	c.print(out, "\n")
-	return 0
+func (p *Phone) settingsRefused() bool { return p.blockInput || p.profile.GuardsSettings }
+
+func (c *call) refuseSettings() int {
+	return c.fail(255, "\nException occurred while executing '"+c.arg(0)+"':\njava.lang.SecurityException: "+
+		"uid 2000 does not have android.permission.WRITE_SECURE_SETTINGS.")
 }
 
 func (c *call) settings() int {
@@ -105,8 +83,8 @@ func (c *call) settings() int {
 		} else {
 			c.print("null\n")
 		}
-	case read(c.p, func() bool { return c.p.blockInput }):
-		return c.fail(255, "java.lang.SecurityException: Permission denial: writing to settings requires:android.permission.WRITE_SECURE_SETTINGS")
+	case read(c.p, c.p.settingsRefused):
+		return c.refuseSettings()
 	case c.arg(0) == "put" && len(c.args) == 4:
 		c.p.update(func() { c.p.settings[key] = c.args[3] })
 	default:

@@ -44,6 +44,15 @@ func (p *Phone) linkState() Link { return read(p, func() Link { return p.link })
 // SetSerial tells this phone from others on one adb server.
 func (p *Phone) SetSerial(serial string) { p.update(func() { p.serial = serial }) }
 
+// SetAddresses says under which names an adb server lists the phone, in place
+// of its serial number. Each is a new connection, and one left out is gone.
+func (p *Phone) SetAddresses(addresses ...string) {
+	p.update(func() { p.addresses, p.connection = addresses, p.connection+1 })
+}
+
+// SetSetting changes one of Android's settings, named as in "secure android_id".
+func (p *Phone) SetSetting(name, value string) { p.update(func() { p.settings[name] = value }) }
+
 // Set changes a value of the apps' state, such as [Points].
 func (p *Phone) Set(key, value string) { p.update(func() { p.values[key] = value }) }
 
@@ -54,15 +63,6 @@ func (p *Phone) SetBattery(percent int) { p.Set(Battery, strconv.Itoa(percent)) 
 func (p *Phone) SetResolution(width, height int) {
 	p.update(func() { p.size = image.Pt(width, height) })
 }
-
-// Lock gives the phone a lock screen, a swipe lock if pin is empty, and turns
-// the screen off. From then on it locks whenever the screen goes off.
-func (p *Phone) Lock(pin string) {
-	p.update(func() { p.hasLock, p.pin = true, pin; p.sleep() })
-}
-
-// Unlock is the owner waking and unlocking the phone by hand.
-func (p *Phone) Unlock() { p.update(func() { p.screenOn, p.locked = true, false }) }
 
 // SetScreen is the owner pressing the power button.
 func (p *Phone) SetScreen(on bool) {
@@ -76,11 +76,11 @@ func (p *Phone) SetScreen(on bool) {
 // SetCall starts or ends a phone call.
 func (p *Phone) SetCall(on bool) { p.update(func() { p.inCall = on }) }
 
+// SetAppCall starts or ends a call in an app, of which telephony knows nothing.
+func (p *Phone) SetAppCall(on bool) { p.update(func() { p.inAppCall = on }) }
+
 // SetIdle says how long ago the last input was. Any input resets it.
 func (p *Phone) SetIdle(d time.Duration) { p.update(func() { p.touched = time.Now().Add(-d) }) }
-
-// SetADBKeyboard installs or removes ADBKeyBoard, adb's route for Unicode.
-func (p *Phone) SetADBKeyboard(installed bool) { p.update(func() { p.hasADBKeys = installed }) }
 
 // BlockInput refuses injected input, as Xiaomi's phones do out of the box.
 func (p *Phone) BlockInput(on bool) { p.update(func() { p.blockInput = on }) }
@@ -168,14 +168,6 @@ func (p *Phone) CloseApps() {
 // AddFile stores a file at an absolute path.
 func (p *Phone) AddFile(path string, data []byte) { p.update(func() { p.files[path] = data }) }
 
-// A Notification is an entry in the shade.
-type Notification struct{ Package, Title, Text string }
-
-// AddNotification posts a notification.
-func (p *Phone) AddNotification(n Notification) {
-	p.update(func() { p.notifications = append(p.notifications, n) })
-}
-
 // A DumpFault is one way in which reading the screen goes wrong.
 type DumpFault int
 
@@ -185,6 +177,7 @@ const (
 	NullRoot                      // no active window
 	Killed                        // another automation client is registered
 	Noisy                         // succeeds after a stack trace, as on MIUI
+	Crashed                       // a label holds a character that the dumper cannot write
 )
 
 // FailDumps spoils the next dumps, one fault each. With none, it ends the faults.
@@ -194,6 +187,10 @@ func (p *Phone) FailDumps(faults ...DumpFault) { p.update(func() { p.dumpFaults 
 // A hook may change the phone, or block until ctx ends, which it does when the
 // caller hangs up. Nil removes it.
 func (p *Phone) OnDump(hook func(ctx context.Context, n int)) { p.update(func() { p.onDump = hook }) }
+
+// OnProgram sets a hook that runs before each program of a script, with its
+// name and arguments. It may change the phone. Nil removes it.
+func (p *Phone) OnProgram(hook func(args []string)) { p.update(func() { p.onProgram = hook }) }
 
 // OnScreenshot is OnDump for screenshots.
 func (p *Phone) OnScreenshot(hook func(ctx context.Context)) { p.update(func() { p.onShot = hook }) }

@@ -47,11 +47,15 @@ func (p *Phone) render() *node {
 	default:
 		root = p.layOut(v)
 	}
+	pkg, _ := splitUser(v.pkg)
 	for n := range root.all {
-		n.pkg = cmp.Or(n.pkg, v.pkg)
+		n.pkg = cmp.Or(n.pkg, pkg)
 		n.text, n.desc = cmp.Or(p.renames[n.text], n.text), cmp.Or(p.renames[n.desc], n.desc)
 		if n.field == "" {
 			continue
+		}
+		if p.profile.Hints && v.page.XML == nil {
+			n.hint = n.text
 		}
 		if v.focus != "" {
 			n.focused = v.focus == n.field
@@ -97,6 +101,7 @@ func (p *Phone) layOut(v *view) *node {
 	if v.page.Items != nil {
 		items = v.page.Items(&UI{p})
 	}
+	pkg, _ := splitUser(v.pkg)
 	window := image.Rectangle{Max: p.size}
 	body := image.Rect(0, p.dp(statusBar), p.size.X, p.size.Y-p.dp(navBar))
 	if v.page.Dialog {
@@ -109,16 +114,16 @@ func (p *Phone) layOut(v *view) *node {
 	root := &node{class: "android.widget.FrameLayout", bounds: window}
 	if v.page.Title != "" {
 		bar := image.Rect(body.Min.X+p.dp(margin), body.Min.Y, body.Max.X, body.Min.Y+p.dp(titleBar))
-		root.children = append(root.children, &node{class: textView, id: v.pkg + ":id/page_title", text: v.page.Title, bounds: bar})
+		root.children = append(root.children, &node{class: textView, id: pkg + ":id/page_title", text: v.page.Title, bounds: bar})
 		body.Min.Y = bar.Max.Y
 	}
 	height := p.dp(rowHeight)
 	v.maxScroll = max(len(items)*height-body.Dy(), 0)
 	v.scroll = min(max(v.scroll, 0), v.maxScroll)
-	list := &node{class: "androidx.recyclerview.widget.RecyclerView", id: v.pkg + ":id/list", bounds: body, scrollable: v.maxScroll > 0}
+	list := &node{class: "androidx.recyclerview.widget.RecyclerView", id: pkg + ":id/list", bounds: body, scrollable: v.maxScroll > 0}
 	for i, item := range items {
 		y := body.Min.Y + i*height - v.scroll
-		if n := clip(p.itemNode(v.pkg, item, image.Rect(body.Min.X, y, body.Max.X, y+height)), body); n != nil {
+		if n := clip(p.itemNode(pkg, item, image.Rect(body.Min.X, y, body.Max.X, y+height)), body); n != nil {
 			list.children = append(list.children, n)
 		}
 	}

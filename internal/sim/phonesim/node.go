@@ -11,8 +11,8 @@ import (
 
 // A node is one view of the window in front.
 type node struct {
-	class, id, pkg, text, desc string
-	bounds                     image.Rectangle
+	class, id, pkg, text, desc, hint string
+	bounds                           image.Rectangle
 
 	checkable, checked, clickable, longClickable bool
 	scrollable, password, focused, selected      bool
@@ -84,10 +84,14 @@ func (n *node) xml() string {
 func (n *node) writeXML(b *strings.Builder, index int) {
 	fmt.Fprintf(b, `<node index="%d" text="%s" resource-id="%s" class="%s" package="%s" content-desc="%s" `+
 		`checkable="%t" checked="%t" clickable="%t" enabled="%t" focusable="%t" focused="%t" scrollable="%t" `+
-		`long-clickable="%t" password="%t" selected="%t" bounds="[%d,%d][%d,%d]">`,
+		`long-clickable="%t" password="%t" selected="%t" bounds="[%d,%d][%d,%d]"`,
 		index, escape(n.text), escape(n.id), escape(n.class), escape(n.pkg), escape(n.desc),
 		n.checkable, n.checked, n.clickable, !n.disabled, n.clickable, n.focused, n.scrollable,
 		n.longClickable, n.password, n.selected, n.bounds.Min.X, n.bounds.Min.Y, n.bounds.Max.X, n.bounds.Max.Y)
+	if n.hint != "" {
+		b.WriteString(` hint="` + escape(n.hint) + `"`)
+	}
+	b.WriteString(">")
 	for i, child := range n.children {
 		child.writeXML(b, i)
 	}
@@ -132,7 +136,7 @@ func (x xmlNode) node() *node {
 		class: attr["class"], id: attr["resource-id"], pkg: attr["package"], text: attr["text"], desc: attr["content-desc"],
 		checkable: is("checkable"), checked: is("checked"), clickable: is("clickable"), longClickable: is("long-clickable"),
 		scrollable: is("scrollable"), password: is("password"), focused: is("focused"), selected: is("selected"),
-		disabled: attr["enabled"] == "false",
+		hint: attr["hint"], disabled: attr["enabled"] == "false",
 	}
 	b := &n.bounds
 	_, _ = fmt.Sscanf(attr["bounds"], "[%d,%d][%d,%d]", &b.Min.X, &b.Min.Y, &b.Max.X, &b.Max.Y) // none leaves them empty

@@ -21,26 +21,35 @@ type Phone struct {
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced at each change
 
-	serial  string
-	link    Link
-	linked  context.Context // ends when the link drops
-	unlink  context.CancelFunc
-	booted  time.Time
-	touched time.Time
+	profile     Profile // never changes
+	serial      string
+	addresses   []string
+	connection  int // counts the times that it was attached anew
+	usedAddress string
+	link        Link
+	linked      context.Context // ends when the link drops
+	unlink      context.CancelFunc
+	booted      time.Time
+	touched     time.Time
 
-	size       image.Point
-	screenOn   bool
-	hasLock    bool
-	locked     bool
-	pin        string
-	pinPad     bool
-	pinTyped   string
-	pinTries   int
-	inCall     bool
-	blockInput bool
-	deadTaps   bool
-	hasADBKeys bool
-	imeBound   bool // false just after a switch of keyboard
+	clock time.Duration // moves only when a script sleeps
+
+	size            image.Point
+	folded          bool
+	screenOn        bool
+	lock            lockScreen
+	frozen          string // the windows when an app last hung
+	inCall          bool
+	inAppCall       bool
+	blockInput      bool
+	deadTaps        bool
+	alwaysAsks      bool
+	installsAllowed bool
+
+	hasADBKeys  bool
+	deafADBKeys bool
+	keyboardUp  bool
+	boundAt     time.Duration // when the keyboard last selected has started
 
 	apps     []App
 	launcher string
@@ -65,6 +74,7 @@ type Phone struct {
 	onDump     func(context.Context, int)
 	onShot     func(context.Context)
 	onAction   func(context.Context, Kind)
+	onProgram  func([]string)
 
 	actions  []Action
 	commands int
@@ -74,24 +84,33 @@ type Phone struct {
 // New returns a phone that is plugged in, awake, unlocked and idle for an hour,
 // at 1080x2400 with 80% battery. It shows its launcher and has the built-in
 // apps and ADBKeyBoard.
-func New() *Phone {
+func New() *Phone { return NewAs(Stock()) }
+
+// NewAs is New for another make of phone.
+func NewAs(profile Profile) *Phone {
 	now := time.Now()
 	p := &Phone{
 		changed: make(chan struct{}),
-		serial:  "SIM0001", link: Online,
+		profile: profile, serial: "SIM0001", link: Online,
 		booted: now.Add(-2 * time.Hour), touched: now.Add(-time.Hour),
-		size: image.Pt(1080, 2400), screenOn: true, hasADBKeys: true, imeBound: true,
+		size: image.Pt(1080, 2400), screenOn: true, hasADBKeys: true,
 		apps: builtinApps(), launcher: Launcher, front: Launcher,
 		stacks:   map[string][]*view{},
 		values:   builtinValues(),
 		renames:  map[string]string{},
 		parsed:   map[string]*node{},
-		settings: map[string]string{screenTimeout: "30000", currentIME: stockIME},
+		settings: map[string]string{screenTimeout: "30000", currentIME: stockIME, androidID: "9774d56d682e549c"},
 		files:    map[string][]byte{},
 		logcat:   []string{"I ActivityManager: System now ready"},
 		watchers: map[chan string]struct{}{},
 	}
 	p.linked, p.unlink = context.WithCancel(context.Background())
+	if profile.SecondUser != 0 {
+		p.AddCopy(Messages, profile.SecondUser)
+	}
+	if profile.setUp != nil {
+		profile.setUp(p)
+	}
 	return p
 }
 
@@ -201,8 +220,13 @@ func (p *Phone) Commands() int { return read(p, func() int { return p.commands }
 // Dumps counts attempts to read the screen's tree.
 func (p *Phone) Dumps() int { return read(p, func() int { return p.dumps }) }
 
-// Foreground names the package whose window is in front.
-func (p *Phone) Foreground() string { return read(p, func() string { return p.render().pkg }) }
+// Foreground names the app whose window is in front: its package, with "@USER" for a copy.
+func (p *Phone) Foreground() string { return read(p, p.foreground) }
+
+func (p *Phone) foreground() string {
+	_, user := splitUser(p.top().pkg)
+	return joinUser(p.render().pkg, user)
+}
 
 // Page names the page in front, within its App.
 func (p *Phone) Page() string { return read(p, func() string { return p.top().name }) }
@@ -237,19 +261,10 @@ func (p *Phone) XML() string { return read(p, func() string { return p.visible()
 // ScreenOn reports whether the screen is lit.
 func (p *Phone) ScreenOn() bool { return read(p, func() bool { return p.screenOn }) }
 
-// Locked reports whether the lock screen is up.
-func (p *Phone) Locked() bool { return read(p, func() bool { return p.locked }) }
-
-// PINTries counts the PINs submitted, right or wrong.
-func (p *Phone) PINTries() int { return read(p, func() int { return p.pinTries }) }
-
 // KeptAwake reports whether the screen's timeout is above its usual 30 seconds.
 func (p *Phone) KeptAwake() bool {
 	return read(p, func() bool { return p.settings[screenTimeout] != "30000" })
 }
-
-// Keyboard names the input method in use.
-func (p *Phone) Keyboard() string { return read(p, func() string { return p.settings[currentIME] }) }
 
 // Notices lists the texts that programs posted in the shade, in order.
 func (p *Phone) Notices() []string {
@@ -261,3 +276,6 @@ func (p *Phone) Watched() bool { return read(p, func() bool { return len(p.watch
 
 // Serial is the phone's serial number.
 func (p *Phone) Serial() string { return read(p, func() string { return p.serial }) }
+
+// UsedAddress is the name by which the simulated adb server last reached the phone.
+func (p *Phone) UsedAddress() string { return read(p, func() string { return p.usedAddress }) }

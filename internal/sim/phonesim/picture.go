@@ -20,20 +20,20 @@ const (
 )
 
 // screenshot draws the screen as a PNG: boxes, and labels in a Latin font.
-func (p *Phone) screenshot(ctx context.Context) []byte {
+func (p *Phone) screenshot(ctx context.Context, panel string) []byte {
 	if hook := read(p, func() func(context.Context) { return p.onShot }); hook != nil {
 		hook(ctx)
 	}
 	var out bytes.Buffer
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	_ = encoder.Encode(&out, read(p, p.draw)) // a Buffer cannot fail
+	_ = encoder.Encode(&out, read(p, func() *image.Paletted { return p.draw(panel) })) // a Buffer cannot fail
 	return out.Bytes()
 }
 
-func (p *Phone) draw() *image.Paletted {
+func (p *Phone) draw(panel string) *image.Paletted {
 	img := image.NewPaletted(image.Rectangle{Max: p.screenSize()},
 		color.Palette{color.Black, color.White, color.Gray{Y: 225}, color.RGBA{R: 90, G: 150, B: 250, A: 255}})
-	if !p.screenOn {
+	if !p.screenOn || panel != p.litPanel() {
 		return img
 	}
 	fill(img, image.Rect(0, 0, img.Rect.Dx(), p.dp(statusBar)), grey) // a Secure page leaves the status bar showing

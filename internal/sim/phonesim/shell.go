@@ -126,6 +126,9 @@ func (p *Phone) exec(ctx context.Context, args []string) error {
 	if c.stdin == nil {
 		c.stdin = strings.NewReader("")
 	}
+	if hook := read(p, func() func([]string) { return p.onProgram }); hook != nil {
+		hook(args)
+	}
 	programs := map[string]func() int{
 		"am": c.am, "cat": c.cat, "cmd": c.cmd, "dumpsys": c.dumpsys, "getevent": c.getevent, "getprop": c.getprop,
 		"grep": c.grep, "ime": c.ime, "input": c.input, "logcat": c.logcat, "pm": c.pm, "rm": c.rm,

@@ -87,15 +87,22 @@ func (p *Phone) emit(d time.Duration, points ...image.Point) {
 func (c *call) getevent() int {
 	const keys = "add device 1: /dev/input/event0\n  name:     \"gpio-keys\"\n"
 	const touch = "add device 2: " + touchDevice + "\n  name:     \"sim_touchscreen\"\n"
+	silent := either(c.p.profile.SilentTouchDevice, "add device 3: /dev/input/event7\n  name:     \"sub_touch\"\n", "")
+	panel := func(heading string, limit int) {
+		c.print(heading, "  events:\n    KEY (0001): BTN_TOUCH\n")
+		c.print("    ABS (0003): ABS_MT_SLOT           : value 0, min 0, max 9, fuzz 0, flat 0, resolution 0\n")
+		for _, axis := range []string{"X", "Y"} {
+			c.printf("                ABS_MT_POSITION_%s     : value 0, min 0, max %d, fuzz 0, flat 0, resolution 0\n", axis, limit)
+		}
+		c.print("  input props:\n    INPUT_PROP_DIRECT\n")
+	}
 	switch c.line() {
 	case "-lp", "-pl":
 		c.print(keys, "  events:\n    KEY (0001): KEY_VOLUMEDOWN        KEY_POWER\n  input props:\n    <none>\n")
-		c.print(touch, "  events:\n    KEY (0001): BTN_TOUCH\n")
-		c.print("    ABS (0003): ABS_MT_SLOT           : value 0, min 0, max 9, fuzz 0, flat 0, resolution 0\n")
-		for _, axis := range []string{"X", "Y"} {
-			c.printf("                ABS_MT_POSITION_%s     : value 0, min 0, max %d, fuzz 0, flat 0, resolution 0\n", axis, axisMax)
+		if silent != "" {
+			panel(silent, 719)
 		}
-		c.print("  input props:\n    INPUT_PROP_DIRECT\n")
+		panel(touch, axisMax)
 		return 0
 	case "-lt", "-tl":
 	default:
@@ -104,7 +111,7 @@ func (c *call) getevent() int {
 	events := make(chan string, 1024)
 	c.p.update(func() { c.p.watchers[events] = struct{}{} })
 	defer c.p.update(func() { delete(c.p.watchers, events) })
-	c.print(keys, touch)
+	c.print(keys, silent, touch)
 	for {
 		select {
 		case lines := <-events:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // lockedBuffer takes output from all the programs of a pipeline at once.
@@ -56,7 +57,7 @@ func (c *call) rm() int {
 	return 0
 }
 
-// grep filters its input, and knows -E, -i and -q.
+// grep filters its input, and knows -E, -F, -i and -q.
 func (c *call) grep() int {
 	flags, pattern := strings.TrimSuffix(c.line(), c.last()), c.last()
 	if !strings.Contains(flags, "E") {
@@ -90,8 +91,12 @@ func (c *call) tail() int {
 	return 0
 }
 
-// sleep takes none of our time, but lets a new keyboard attach to the field.
+// sleep moves the phone's clock, and takes none of our time.
 func (c *call) sleep() int {
-	c.p.update(func() { c.p.imeBound = true })
+	d, err := time.ParseDuration(c.arg(0) + "s")
+	if err != nil {
+		return c.fail(1, "sleep: not a number: "+c.arg(0))
+	}
+	c.p.update(func() { c.p.clock += d })
 	return 0
 }

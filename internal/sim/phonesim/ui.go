@@ -22,7 +22,8 @@ func (a *App) start() string { return cmp.Or(a.Start, "main") }
 
 // component names the activity that the app's icon starts.
 func (a *App) component() string {
-	return a.Package + "/" + (&view{name: a.start(), page: a.Pages[a.start()]}).activity()
+	pkg, _ := splitUser(a.Package)
+	return pkg + "/" + (&view{name: a.start(), page: a.Pages[a.start()]}).activity()
 }
 
 func (p *Phone) newView(pkg, name string) *view {
@@ -47,10 +48,8 @@ func (p *Phone) stack() []*view {
 
 func (p *Phone) top() *view {
 	switch {
-	case p.locked && p.pinPad:
-		return &view{pkg: systemUI, name: "pin", page: Page{Secure: true, Title: "Enter your PIN", Items: Items(Password("PIN area", "lock.pinEntry"))}}
-	case p.locked || !p.screenOn:
-		return &view{pkg: systemUI, name: "lock", page: Page{Items: Items(Text("Swipe up to open"))}}
+	case !p.usable():
+		return p.lockView()
 	case p.popup != nil:
 		return p.popup
 	}
@@ -76,17 +75,6 @@ func (p *Phone) back() {
 	}
 }
 
-func (p *Phone) sleep() { p.screenOn, p.locked, p.pinPad, p.pinTyped = false, p.hasLock, false, "" }
-
-// dismissLock opens a swipe lock, or brings up the PIN pad.
-func (p *Phone) dismissLock() {
-	if p.screenOn && p.locked {
-		p.locked, p.pinPad = p.pin != "", p.pin != ""
-	}
-}
-
-func (p *Phone) usable() bool { return p.screenOn && !p.locked }
-
 // act runs the hook, then does and logs an action unless the caller has gone.
 func (p *Phone) act(ctx context.Context, kind Kind, do func(*Action)) {
 	if hook := read(p, func() func(context.Context, Kind) { return p.onAction }); hook != nil {
@@ -96,7 +84,7 @@ func (p *Phone) act(ctx context.Context, kind Kind, do func(*Action)) {
 		if ctx.Err() != nil || p.link != Online {
 			return
 		}
-		a := Action{Kind: kind, Package: p.render().pkg}
+		a := Action{Kind: kind, Package: p.foreground()}
 		do(&a)
 		p.actions = append(p.actions, a)
 	})
@@ -105,11 +93,14 @@ func (p *Phone) act(ctx context.Context, kind Kind, do func(*Action)) {
 // tapAt returns the label that was hit.
 func (p *Phone) tapAt(at image.Point) string {
 	p.touched = time.Now()
+	if at.In(p.keyboardArea()) {
+		return "the keyboard"
+	}
 	hit := p.render().target(at)
 	switch {
 	case p.deadTaps || !p.usable() || hit.disabled:
 	case hit.field != "":
-		p.top().focus = hit.field
+		p.top().focus, p.keyboardUp = hit.field, p.profile.SoftKeyboard
 	case hit.tap != nil:
 		hit.tap(&UI{p})
 	}
@@ -119,8 +110,8 @@ func (p *Phone) tapAt(at image.Point) string {
 func (p *Phone) swipeFrom(from, to image.Point) {
 	p.touched = time.Now()
 	if !p.usable() && from.Y-to.Y > p.size.Y/5 {
-		p.dismissLock()
-	} else if p.render().under(from, func(n *node) bool { return n.scrollable }) != nil {
+		p.skipToSecret()
+	} else if !from.In(p.keyboardArea()) && p.render().under(from, func(n *node) bool { return n.scrollable }) != nil {
 		p.top().scroll += from.Y - to.Y
 	}
 }
@@ -158,8 +149,9 @@ func (p *Phone) edit(change func(string) string) bool {
 func (p *Phone) typeText(ctx context.Context, text string) {
 	var pinPad bool
 	p.update(func() {
-		if pinPad = p.locked && p.pinPad; pinPad {
-			p.pinTyped += text
+		pinPad = p.asksSecret()
+		if pinPad {
+			p.typeSecret(text)
 		}
 	})
 	if !pinPad {
@@ -181,11 +173,18 @@ func (p *Phone) systemKey(key string) bool {
 	case key == "sleep", key == "power" && p.screenOn:
 		p.sleep()
 	case key == "wakeup", key == "power":
-		p.screenOn, p.touched = true, time.Now()
-	case key == "enter" && p.locked && p.pinPad:
-		p.pinTries++
-		p.locked = p.pinTyped != p.pin
-		p.pinPad, p.pinTyped = p.locked, ""
+		// This key reaches no window, so on a lit screen it does not count as use.
+		if !p.screenOn {
+			p.screenOn, p.touched = true, time.Now()
+		}
+	case key == "unknown":
+		p.touched = time.Now()
+	case key == "menu" && !p.usable():
+		p.skipToSecret()
+	case p.asksSecret() && (key == "enter" || key == "dpad_center"):
+		if key == "enter" || !p.profile.OnlyEnterSubmits {
+			p.submitSecret()
+		}
 	default:
 		return false
 	}
@@ -199,7 +198,10 @@ func (p *Phone) appKey(key string) {
 	}
 	switch key {
 	case "back":
-		p.back()
+		if p.keyboardArea().Empty() {
+			p.back()
+		}
+		p.keyboardUp = false
 	case "home":
 		p.front, p.popup = p.launcher, nil
 	case "enter":
@@ -229,6 +231,8 @@ func (p *Phone) look(ctx context.Context) (root *node, fault DumpFault) {
 			fault, p.dumpFaults = p.dumpFaults[0], p.dumpFaults[1:]
 		} else if !p.screenOn {
 			fault = NullRoot
+		} else if p.top().page.Restless {
+			fault = NotIdle
 		}
 		if fault == 0 || fault == Noisy {
 			root = p.visible()
