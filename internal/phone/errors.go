@@ -15,8 +15,12 @@ var (
 	ErrUnauthorized = errors.New(`the phone has not authorized this computer: unlock it and accept "Allow USB debugging?"`)
 	ErrOffline      = errors.New("the phone is offline or was disconnected: check its cable or Wi-Fi")
 
-	ErrLocked    = errors.New("the phone is locked with a PIN, pattern or password: unlock it, or set device.unlockPin")
-	ErrWrongPIN  = errors.New("the phone stayed locked after the PIN was entered: check device.unlockPin")
+	ErrLocked     = errors.New("the phone is locked with a PIN, pattern or password: unlock it, or set device.unlockPin")
+	ErrWrongPIN   = errors.New("the phone stayed locked after the PIN was entered: check device.unlockPin")
+	ErrNoPINField = errors.New("the lock screen's PIN field does not have the focus, so the PIN was not entered: " +
+		"unlock the phone by hand. A pattern or password cannot be entered")
+	ErrSIMLocked = errors.New("a SIM card is asking for its own PIN, so the phone's was not entered: " +
+		"unlock the SIM by hand")
 	ErrScreenOff = errors.New("the screen is off: wake the phone first")
 
 	// ErrSecureWindow leaves Dump working.

@@ -94,9 +94,11 @@ type Power interface {
 	// then. Calling it again is cheap and harmless. A way in that cannot see
 	// the screen's state does nothing.
 	Wake(ctx context.Context) error
-	// EnterPIN makes one attempt, only on the system's lock screen, after Wake
-	// gave ErrLocked. If the phone stays locked it gives ErrWrongPIN. The PIN
-	// is in no error. An error that IsNotDone means that none of it was entered.
+	// EnterPIN makes one attempt after Wake gave ErrLocked, and only while the
+	// lock screen's PIN field provably has the focus: otherwise it gives
+	// ErrNoPINField or ErrSIMLocked. If the phone stays locked it gives
+	// ErrWrongPIN, and if someone else unlocks it, nil. The PIN is in no error.
+	// An error that IsNotDone means that none of it was entered.
 	EnterPIN(ctx context.Context, pin string) error
 	// Restore stops keeping the screen on. With relock, a phone that the first
 	// Wake found dark or locked is made so again; a hand-over passes false.

@@ -4,9 +4,6 @@
 package adb
 
 import (
-	"cmp"
-	"net"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,8 +15,9 @@ import (
 type Options struct {
 	// Server is "HOST:PORT", or ADB_SERVER_SOCKET's "tcp:HOST:PORT" or "tcp:PORT".
 	Server string
-	// Serial chooses a phone. One of the form HOST:PORT is connected to whenever
-	// the server has lost it.
+	// Serial chooses a phone: by its serial number, whichever way it is attached,
+	// or by a name in `adb devices`. One of the form HOST:PORT is connected to
+	// whenever the server has lost it.
 	Serial string
 	// Self is set when this program runs on the phone: it is the address of the
 	// phone's own adbd, tried when no phone is attached. Among several phones,
@@ -29,10 +27,8 @@ type Options struct {
 
 // A Driver is a phone.Driver over adb.
 type Driver struct {
-	server, serial, self string
-
-	starting chan struct{} // held while a server is being started
-	dumping  chan struct{} // Android allows one automation client at a time
+	route   route
+	dumping chan struct{} // Android allows one automation client at a time
 
 	mu        sync.Mutex
 	lastInput time.Time
@@ -44,13 +40,9 @@ var _ phone.Driver = (*Driver)(nil)
 
 // New returns a driver without touching the server or the phone.
 func New(opts Options) *Driver {
-	server := cmp.Or(strings.TrimPrefix(opts.Server, "tcp:"), "5037")
-	if !strings.Contains(server, ":") {
-		server = net.JoinHostPort("127.0.0.1", server)
-	}
 	return &Driver{
-		server: server, serial: opts.Serial, self: opts.Self,
-		starting: make(chan struct{}, 1), dumping: make(chan struct{}, 1),
+		route:   route{server: newServer(opts.Server), serial: opts.Serial, self: opts.Self},
+		dumping: make(chan struct{}, 1),
 	}
 }
 

@@ -40,8 +40,10 @@ func driverFor(t testing.TB, opts Options, phones ...*phonesim.Phone) *Driver {
 	return d
 }
 
-func plugIn(t testing.TB) (*phonesim.Phone, *Driver) {
-	p := phonesim.New()
+func plugIn(t testing.TB) (*phonesim.Phone, *Driver) { return plugInAs(t, phonesim.Stock()) }
+
+func plugInAs(t testing.TB, profile phonesim.Profile) (*phonesim.Phone, *Driver) {
+	p := phonesim.NewAs(profile)
 	return p, driverFor(t, Options{}, p)
 }
 
@@ -71,23 +73,6 @@ func TestEachWayOfBeingAwayIsNamedAndPasses(t *testing.T) {
 		if got := p.Log(); !slices.Equal(got, []string{"key home"}) {
 			t.Errorf("%s: the phone did %q", link, got)
 		}
-	}
-}
-
-func TestSeveralPhonesAreListedAndNoneIsTouched(t *testing.T) {
-	a, b := phonesim.New(), phonesim.New()
-	b.SetSerial("127.0.0.1:40001")
-	err := driverFor(t, Options{}, a, b).Press(t.Context(), phone.KeyHome)
-	wantNotDone(t, err, phone.ErrSeveral)
-	if !strings.Contains(err.Error(), "SIM0001, 127.0.0.1:40001") || a.Commands()+b.Commands() > 0 {
-		t.Errorf("err = %v, after %d commands", err, a.Commands()+b.Commands())
-	}
-	wantNotDone(t, driverFor(t, Options{Serial: "other"}, a, b).Press(t.Context(), phone.KeyHome), phone.ErrNoPhone)
-
-	must(t, driverFor(t, Options{Serial: "SIM0001"}, a, b).Press(t.Context(), phone.KeyHome))
-	must(t, driverFor(t, Options{Self: b.Serial()}, a, b).Press(t.Context(), phone.KeyBack))
-	if got := append(a.Log(), b.Log()...); !slices.Equal(got, []string{"key home", "key back"}) {
-		t.Errorf("the phones did %q", got)
 	}
 }
 
@@ -122,7 +107,9 @@ func TestARealServersRefusalsAreNamed(t *testing.T) {
 	_, err := New(Options{Server: server.Server, Serial: "absent"}).Status(t.Context())
 	wantNotDone(t, err, phone.ErrNoPhone)
 
-	second, err := phonesim.ServeADBD(phonesim.New())
+	other := phonesim.New()
+	other.SetSerial("SIM0002")
+	second, err := phonesim.ServeADBD(other)
 	must(t, err)
 	defer second.Close()
 	_, err = New(Options{Server: server.Server, Serial: second.Addr()}).Status(t.Context())

@@ -3,7 +3,6 @@ package adb
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"image"
 	"strings"
@@ -105,7 +104,7 @@ func keySteps(text string) (steps []string) {
 const (
 	exitNoKeyboard = 90 + iota
 	exitNoSwitch
-	exitNotLockScreen
+	exitNoPINField
 	exitStillLocked
 	exitNoApp
 )
@@ -145,8 +144,8 @@ func inputError(r result, private bool) error {
 		return phone.NotDone(phone.ErrNoUnicode)
 	case r.status == exitNoSwitch:
 		return phone.NotDone(fmt.Errorf("%w (it is installed, but could not be selected: enable it in the keyboard settings)", phone.ErrNoUnicode))
-	case r.status == exitNotLockScreen:
-		return phone.NotDone(errNotLockScreen)
+	case r.status == exitNoPINField:
+		return phone.NotDone(phone.ErrNoPINField)
 	case r.status == exitStillLocked:
 		return phone.ErrWrongPIN
 	case r.status == 0 && !r.says("Exception"):
@@ -156,5 +155,3 @@ func inputError(r result, private bool) error {
 	}
 	return r.failure()
 }
-
-var errNotLockScreen = errors.New("the system's lock screen is not in front")

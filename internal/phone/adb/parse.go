@@ -32,17 +32,6 @@ func scan(out, marker, format string, into ...any) bool {
 	return err == nil
 }
 
-type attached struct{ serial, state string }
-
-func parseDevices(out string) (devices []attached) {
-	for line := range strings.Lines(out) {
-		if serial, state, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
-			devices = append(devices, attached{serial, state})
-		}
-	}
-	return devices
-}
-
 func parseBattery(out string) *phone.Battery {
 	number := func(name string) (int, bool) {
 		text, _ := field(out, name+":")
@@ -72,13 +61,6 @@ func parseSize(out string) (size image.Point) {
 	return image.Point{}
 }
 
-func parseRotatedSize(out string) (size image.Point) {
-	if scan(out, " cur=", "%dx%d", &size.X, &size.Y) {
-		return size
-	}
-	return image.Point{}
-}
-
 type lockState struct{ on, locked, secure bool }
 
 func parseLock(out string) lockState {
@@ -102,45 +84,6 @@ func parseIdle(out string) (time.Duration, bool) {
 		}
 	}
 	return 0, false
-}
-
-// parseComponent reads "package/.Class".
-func parseComponent(word string) (phone.Activity, bool) {
-	pkg, class, ok := strings.Cut(strings.TrimRight(word, "}"), "/")
-	if strings.HasPrefix(class, ".") {
-		class = pkg + class
-	}
-	return phone.Activity{Package: pkg, Name: class}, ok && class != "" && (phone.ValidPackage(pkg) || pkg == "android")
-}
-
-// parseForeground prefers the focused window to the app beneath it. A window
-// that names neither an activity nor a package, such as a menu, is that app's.
-func parseForeground(out string) phone.Activity {
-	var window, app phone.Activity
-	for line := range strings.Lines(out) {
-		focus := strings.Contains(line, "mCurrentFocus=")
-		if !focus && !strings.Contains(line, "mFocusedApp=") && !strings.Contains(line, "ResumedActivity") {
-			continue
-		}
-		for word := range strings.FieldsSeq(line) {
-			word = strings.TrimRight(word, "}")
-			activity, isActivity := parseComponent(word)
-			switch {
-			case isActivity && focus:
-				return activity
-			case isActivity:
-				app = activity // on a phone with several displays, the main one comes last
-			case focus && phone.ValidPackage(word):
-				window.Package = word
-			case focus && slices.Contains([]string{"NotificationShade", "StatusBar", "Keyguard", "Bouncer"}, word):
-				window.Package = "com.android.systemui"
-			}
-		}
-	}
-	if window.Package == app.Package {
-		return app
-	}
-	return cmp.Or(window, app)
 }
 
 // parsePackages reads lines of "package:NAME" or of components.

@@ -24,7 +24,7 @@ func TestRealPhonesOutputsParse(t *testing.T) {
 		must(t, err)
 		return string(data)
 	}
-	equal(t, parseDevices(capture("adb-devices")), []attached{{"cf264b8f", "device"}, {"emulator-5554", "device"}})
+	equal(t, parseLinks(capture("adb-devices")), []link{{"cf264b8f", "device", 0}, {"emulator-5554", "device", 0}})
 	equal(t, parseBattery(capture("dumpsys-battery-old")), &phone.Battery{Percent: 44, Charging: true, Celsius: 28})
 	equal(t, parseBattery(capture("dumpsys-battery-dock-field")), &phone.Battery{Percent: 80, Celsius: 25})
 	equal(t, parseLock(capture("dumpsys-window-keyguard-screen-off")), lockState{})
@@ -67,7 +67,7 @@ func FuzzParsersTakeAnyOutput(f *testing.F) {
 	f.Add("Notification List:\n    NotificationRecord(0x1: pkg=a.b when=1 android.title=String (x)\n        Location[a 1,2 et=+1d]")
 	f.Add("add device 1: /dev/x\nABS_MT_POSITION_X : value 0, min 0, max 9\nABS_MT_POSITION_Y : value 0, min 0, max 9")
 	f.Fuzz(func(t *testing.T, out string) {
-		parseDevices(out)
+		parseLinks(out)
 		parseBattery(out)
 		parseSize(out)
 		parseLock(out)

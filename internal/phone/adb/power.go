@@ -6,18 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 )
 
 const (
-	lockScript = `dumpsys power | grep -E 'mWakefulness=|astUserActivityTime'; ` +
-		`dumpsys window | grep -E 'screenState=|Lockscreen=|mIsShowing=|mInputRestricted=| secure=| cur='`
+	lockScript = `dumpsys power | grep -E 'mWakefulness=|astUserActivityTime'; ` + policyScript
 
 	// The lock screen comes and goes with an animation, which the phone waits out
 	// itself to spare round trips.
-	lockFunctions = `locked() { dumpsys window | grep -qE 'mIsShowing=true|Lockscreen=true'; }
+	lockFunctions = `locked() { dumpsys window policy | grep -qE 'mIsShowing=true|Lockscreen=true'; }
 opens() { for i in 1 2 3 4 5 6; do locked || return 0; sleep 0.3; done; return 1; }
 `
 
@@ -105,24 +103,6 @@ func (d *Driver) letSleep(ctx context.Context) {
 	if s.send(frameCloseStdin, nil) == nil {
 		_, _ = io.Copy(io.Discard, s)
 	}
-}
-
-// EnterPIN implements phone.Power. The lock screen is checked by the script
-// that types, so that the PIN cannot land in an app opened in between.
-func (d *Driver) EnterPIN(ctx context.Context, pin string) error {
-	const op = "enter the PIN"
-	if pin == "" || !isPlain(pin) || strings.Contains(pin, "\n") {
-		return phone.NotDone(wrap(op, errors.New("device.unlockPin must be digits")))
-	}
-	// A phone may open at the last digit, and Enter would then reach an app.
-	return d.inject(ctx, op, private(fmt.Sprintf(`%s
-wm dismiss-keyguard; sleep 0.7
-locked || exit 0
-dumpsys power | grep -q mWakefulness=Awake || exit %[2]d
-dumpsys window | grep -qE 'mCurrentFocus=.* (NotificationShade|StatusBar|Keyguard[A-Za-z]*|Bouncer)[}]' || exit %[2]d
-%[3]s || exit
-sleep 0.7; locked && input keyevent 66
-opens || exit %[4]d`, lockFunctions, exitNotLockScreen, strings.Join(keySteps(pin), " && "), exitStillLocked)))
 }
 
 // Restore implements phone.Power.

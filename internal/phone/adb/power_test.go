@@ -1,11 +1,9 @@
 package adb
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -60,34 +58,5 @@ func TestTheNextTaskRestoresATimeoutThatARebootLeftRaised(t *testing.T) {
 		if got, _ := p.Shell(t.Context(), "settings get"+setting); strings.TrimSpace(got) != want {
 			t.Errorf("a timeout of %q became %q, want %s", left, got, want)
 		}
-	}
-}
-
-func TestAWrongPINIsTriedOnceAndShownNowhere(t *testing.T) {
-	p, d := plugIn(t)
-	p.Lock("135790")
-	wantNotDone(t, d.Wake(t.Context()), phone.ErrLocked)
-	err := d.EnterPIN(t.Context(), "246801")
-	if !errors.Is(err, phone.ErrWrongPIN) || phone.IsNotDone(err) || p.PINTries() != 1 {
-		t.Fatalf("err = %v after %d tries", err, p.PINTries())
-	}
-	log, logErr := d.Log(t.Context(), 100)
-	must(t, logErr)
-	if !strings.Contains(log, "adbd service") || strings.Contains(log+err.Error(), "246801") {
-		t.Errorf("err = %v, and the phone's log is:\n%s", err, log)
-	}
-}
-
-func TestThePINGoesOnlyToTheLockScreen(t *testing.T) {
-	p, d := plugIn(t)
-	p.Show(phonesim.Messages, "alice")
-	p.Touch("Message")
-	p.Lock("135790")
-	wantNotDone(t, d.EnterPIN(t.Context(), "135790"), errNotLockScreen) // the screen is off
-	wantNotDone(t, d.Wake(t.Context()), phone.ErrLocked)
-	p.Unlock() // the owner gets there first
-	must(t, d.EnterPIN(t.Context(), "135790"))
-	if len(p.Log()) > 0 || p.PINTries() > 0 {
-		t.Errorf("the phone did %q", p.Log())
 	}
 }

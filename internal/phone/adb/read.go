@@ -29,17 +29,18 @@ func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 	status := phone.Status{Way: phone.WayADB, Missing: map[phone.Capability]string{
 		phone.CanCamera: needsTermux, phone.CanSensors: needsTermux,
 	}}
+	d.route.reconsider()
 	out, err := d.readAll(ctx, "read status",
 		"getprop ro.product.model", "getprop ro.serialno", "getprop ro.build.version.release", "dumpsys battery",
-		lockScript, "dumpsys telephony.registry | grep mCallState=", "wm size", "ime list -a -s")
+		lockScript, "dumpsys telephony.registry | grep mCallState=", "wm size", "ime list -a -s", windowScript)
 	if err != nil {
 		return status, err
 	}
 	lock := parseLock(out[4])
-	status.Model, status.Serial, status.Android, status.Battery = out[0], cmp.Or(d.serial, out[1]), out[2], parseBattery(out[3])
+	status.Model, status.Serial, status.Android, status.Battery = out[0], cmp.Or(out[1], d.route.serial), out[2], parseBattery(out[3])
 	status.ScreenOn, status.Locked, status.Secure = lock.on, lock.locked, lock.secure
 	status.InCall = strings.Contains(out[5], "mCallState=1") || strings.Contains(out[5], "mCallState=2")
-	status.Size = cmp.Or(parseRotatedSize(out[4]), parseSize(out[6]))
+	status.Size = cmp.Or(parseRotatedSize(mainDisplay(out[8])), parseSize(out[6]))
 	if idle, ok := parseIdle(out[4]); ok && !d.madeInput(idle) {
 		status.Idle, status.IdleKnown = idle, true
 	}
@@ -56,21 +57,6 @@ func (d *Driver) madeInput(ago time.Duration) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return !d.lastInput.IsZero() && (time.Since(d.lastInput)-ago).Abs() < slack
-}
-
-// Foreground implements phone.Reader.
-func (d *Driver) Foreground(ctx context.Context) (phone.Activity, error) {
-	const op = "read the app in front"
-	for _, script := range []string{
-		"dumpsys window | grep -E 'mCurrentFocus=|mFocusedApp='",
-		"dumpsys activity activities | grep ResumedActivity",
-	} {
-		out, err := d.read(ctx, op, script)
-		if front := parseForeground(out); err != nil || front.Package != "" {
-			return front, err
-		}
-	}
-	return phone.Activity{}, phone.NotDone(wrap(op, errors.New("no window has the focus: check that the screen is on")))
 }
 
 // Dump implements phone.Reader.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
@@ -22,6 +23,24 @@ const (
 	discoveryTries = 8
 	discoveryPause = 250 * time.Millisecond
 )
+
+// A server is one adb server, on this machine or another.
+type server struct {
+	addr     string
+	starting chan struct{} // held while it is being started
+
+	mu    sync.Mutex
+	known map[link]identity
+}
+
+// newServer takes "HOST:PORT", "tcp:HOST:PORT", "tcp:PORT" or, for the usual server, "".
+func newServer(addr string) *server {
+	addr = cmp.Or(strings.TrimPrefix(addr, "tcp:"), "5037")
+	if !strings.Contains(addr, ":") {
+		addr = net.JoinHostPort("127.0.0.1", addr)
+	}
+	return &server{addr: addr, starting: make(chan struct{}, 1)}
+}
 
 // A socket is a connection to the server that closes when its context ends.
 type socket struct {
@@ -72,8 +91,8 @@ func (s *socket) readBody() (string, error) {
 	return string(body), err
 }
 
-func (d *Driver) dialOnce(ctx context.Context) (*socket, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", d.server)
+func (sv *server) dialOnce(ctx context.Context) (*socket, error) {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", sv.addr)
 	if err != nil {
 		return nil, err
 	}
@@ -81,15 +100,15 @@ func (d *Driver) dialOnce(ctx context.Context) (*socket, error) {
 }
 
 // dial connects to the server, starting one if it should be on this machine.
-func (d *Driver) dial(ctx context.Context) (*socket, error) {
-	s, err := d.dialOnce(ctx)
-	if err != nil && ctx.Err() == nil && isLoopback(d.server) {
-		if err = d.startServer(ctx); err == nil {
-			s, err = d.dialOnce(ctx)
+func (sv *server) dial(ctx context.Context) (*socket, error) {
+	s, err := sv.dialOnce(ctx)
+	if err != nil && ctx.Err() == nil && isLoopback(sv.addr) {
+		if err = sv.start(ctx); err == nil {
+			s, err = sv.dialOnce(ctx)
 		}
 	}
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w (no adb server at %s: %w)", phone.ErrNoPhone, d.server, err))
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w (no adb server at %s: %w)", phone.ErrNoPhone, sv.addr, err))
 	}
 	return s, nil
 }
@@ -99,14 +118,14 @@ func isLoopback(addr string) bool {
 	return err == nil && (host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
-func (d *Driver) startServer(ctx context.Context) error {
+func (sv *server) start(ctx context.Context) error {
 	select {
-	case d.starting <- struct{}{}:
-		defer func() { <-d.starting }()
+	case sv.starting <- struct{}{}:
+		defer func() { <-sv.starting }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if s, err := d.dialOnce(ctx); err == nil { // another call got there first
+	if s, err := sv.dialOnce(ctx); err == nil { // another call got there first
 		s.close()
 		return nil
 	}
@@ -114,7 +133,7 @@ func (d *Driver) startServer(ctx context.Context) error {
 	if err != nil {
 		return errors.New("adb is not installed: install Android's platform-tools, or in Termux `pkg install android-tools`")
 	}
-	_, port, _ := net.SplitHostPort(d.server) // isLoopback has checked it
+	_, port, _ := net.SplitHostPort(sv.addr) // isLoopback has checked it
 	cmd := exec.CommandContext(ctx, path, "-P", port, "start-server")
 	// adb takes any host in these, even 127.0.0.1, for a remote one that it cannot start.
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(v string) bool {
@@ -125,7 +144,7 @@ func (d *Driver) startServer(ctx context.Context) error {
 		return fmt.Errorf("adb start-server: %w: %s", err, summary(string(out)))
 	}
 	for range discoveryTries {
-		s, err := d.dialOnce(ctx)
+		s, err := sv.dialOnce(ctx)
 		if err != nil {
 			return err
 		}
@@ -157,8 +176,8 @@ func (s *socket) query(text string) (string, error) {
 	return s.readBody()
 }
 
-func (d *Driver) query(ctx context.Context, text string) (string, error) {
-	s, err := d.dial(ctx)
+func (sv *server) query(ctx context.Context, text string) (string, error) {
+	s, err := sv.dial(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -166,30 +185,11 @@ func (d *Driver) query(ctx context.Context, text string) (string, error) {
 	return body, explain(ctx, err)
 }
 
-// attach returns a socket bound to the phone. Nothing has reached it yet.
-func (d *Driver) attach(ctx context.Context) (*socket, error) {
-	s, err := d.bind(ctx, d.serial)
-	switch address := cmp.Or(d.serial, d.self); {
-	case errors.Is(err, phone.ErrSeveral):
-		return d.bindAmongSeveral(ctx)
-	case (errors.Is(err, errNotAttached) || errors.Is(err, phone.ErrOffline)) && strings.Contains(address, ":"):
-		// The server forgets a Wi-Fi phone that has been away, and any when it restarts.
-		answer, _ := d.query(ctx, "host:connect:"+address) // if it fails, err stands
-		if strings.Contains(answer, "connected to") || strings.Contains(answer, "authenticate") {
-			return d.bind(ctx, address)
-		}
-	}
-	return s, err
-}
-
-func (d *Driver) bind(ctx context.Context, serial string) (*socket, error) {
-	s, err := d.dial(ctx)
+// bind returns a socket that a transport request has bound to a phone. Nothing has reached the phone yet.
+func (sv *server) bind(ctx context.Context, request string) (*socket, error) {
+	s, err := sv.dial(ctx)
 	if err != nil {
 		return nil, err
-	}
-	request := "host:transport-any"
-	if serial != "" {
-		request = "host:transport:" + serial
 	}
 	if err := s.request(request); err != nil {
 		s.close()
@@ -198,20 +198,10 @@ func (d *Driver) bind(ctx context.Context, serial string) (*socket, error) {
 	return s, nil
 }
 
-func (d *Driver) bindAmongSeveral(ctx context.Context) (*socket, error) {
-	list, err := d.query(ctx, "host:devices")
-	if err != nil {
-		return nil, err
-	}
-	var serials []string
-	for _, dev := range parseDevices(list) {
-		// On the phone, the server takes its own port 5555 for an emulator's.
-		if d.self != "" && dev.state == "device" && (isLoopback(dev.serial) || dev.serial == "emulator-5554") {
-			return d.bind(ctx, dev.serial)
-		}
-		serials = append(serials, dev.serial)
-	}
-	return nil, &phone.SeveralError{Serials: serials}
+// connect has the server dial a phone's HOST:PORT, and reports whether it answered.
+func (sv *server) connect(ctx context.Context, address string) bool {
+	answer, _ := sv.query(ctx, "host:connect:"+address) // no answer is no connection
+	return strings.Contains(answer, "connected to") || strings.Contains(answer, "authenticate")
 }
 
 // errNotAttached is ErrNoPhone from a server that is running.
@@ -238,7 +228,7 @@ func explain(ctx context.Context, err error) error {
 		return fmt.Errorf("%w (this user may not open the USB device: add a udev rule, or join the plugdev group)", phone.ErrNoPhone)
 	case has("not found"):
 		return fmt.Errorf("%w (%w: check ANDROID_SERIAL or device.serial)", errNotAttached, err)
-	case has("no devices"):
+	case has("no devices", "no device with"):
 		return errNotAttached
 	}
 	return err

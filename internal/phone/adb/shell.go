@@ -49,23 +49,21 @@ type session struct {
 	exited bool
 }
 
-// start runs a script until ctx ends; mode is "raw" or "pty".
-func (d *Driver) start(ctx context.Context, mode, script string) (*session, error) {
-	if len(script) > maxScript {
-		return nil, phone.NotDone(fmt.Errorf("the arguments are longer than %d bytes", maxScript))
+// start runs a script on a bound socket, which the session then owns; mode is "raw" or "pty".
+func (s *socket) start(ctx context.Context, mode, script string) (*session, error) {
+	var err error
+	switch {
+	case len(script) > maxScript:
+		err = phone.NotDone(fmt.Errorf("the arguments are longer than %d bytes", maxScript))
+	case ctx.Err() != nil:
+		err = phone.NotDone(context.Cause(ctx))
+	default:
+		// From here on the script may be running, whatever the error.
+		err = explain(ctx, s.request("shell,v2,"+mode+":"+script))
 	}
-	s, err := d.attach(ctx)
 	if err != nil {
-		return nil, phone.NotDone(err)
-	}
-	if ctx.Err() != nil {
 		s.close()
-		return nil, phone.NotDone(context.Cause(ctx))
-	}
-	// From here on the script may be running, whatever the error.
-	if err := s.request("shell,v2," + mode + ":" + script); err != nil {
-		s.close()
-		return nil, explain(ctx, err)
+		return nil, err
 	}
 	return &session{socket: s, frames: bufio.NewReader(s)}, nil
 }
@@ -75,7 +73,11 @@ func (d *Driver) start(ctx context.Context, mode, script string) (*session, erro
 func (d *Driver) startOpenEnded(ctx, life context.Context, mode, script string, ready func(*session) error) (*session, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, phone.ErrTimeout)
 	defer cancel()
-	s, err := d.start(ctx, mode, script)
+	bound, err := d.route.attach(ctx)
+	if err != nil {
+		return nil, phone.NotDone(err)
+	}
+	s, err := bound.start(ctx, mode, script)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +186,16 @@ func summary(out string) string {
 func (d *Driver) run(ctx context.Context, c command) (result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout+c.timeout, phone.ErrTimeout)
 	defer cancel()
-	s, err := d.start(ctx, "raw", c.script)
+	bound, err := d.route.attach(ctx)
+	if err != nil {
+		return result{}, phone.NotDone(err)
+	}
+	return bound.run(ctx, c)
+}
+
+// run runs a command on a bound socket, and closes that.
+func (bound *socket) run(ctx context.Context, c command) (result, error) {
+	s, err := bound.start(ctx, "raw", c.script)
 	if err != nil {
 		return result{}, err
 	}
