@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"maps"
 	"os"
 	"path/filepath"
@@ -74,6 +73,9 @@ func (d *Driver) Notify(ctx context.Context, text string) error {
 	return err
 }
 
+var errNoPicture = errors.New("no picture came: Android keeps the camera from an app in the background, " +
+	"so bring Termux to the front. If it was there, allow Termux:API to use the camera")
+
 // Photo implements phone.Senses.
 func (d *Driver) Photo(ctx context.Context, camera phone.Camera) (image.Image, error) {
 	img, err := d.photo(ctx, camera)
@@ -104,9 +106,9 @@ func (d *Driver) photo(ctx context.Context, camera phone.Camera) (image.Image, e
 	}
 	data, err := os.ReadFile(file)
 	if err != nil || len(data) == 0 {
-		return nil, errors.New("no picture came: allow Termux:API to use the camera, and close other apps that use it")
+		return nil, errNoPicture
 	}
-	return jpeg.Decode(bytes.NewReader(data))
+	return decodeUpright(data)
 }
 
 // Sensors implements phone.Senses.
@@ -160,7 +162,8 @@ func (d *Driver) Location(ctx context.Context) (phone.Location, error) {
 	}
 	cached, err := d.Driver.Location(ctx)
 	if err != nil && failure != nil {
-		return cached, phone.NotDone(fmt.Errorf("read the location: %w", failure))
+		return cached, phone.NotDone(fmt.Errorf("read the location: %w (with Termux in the background, "+
+			`Termux:API needs location set to "Allow all the time")`, failure))
 	}
 	return cached, err
 }

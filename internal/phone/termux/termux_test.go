@@ -143,3 +143,11 @@ func TestLookUpsGoToTheChosenNameServer(t *testing.T) {
 		t.Errorf("asked %s", conn.RemoteAddr())
 	}
 }
+
+func TestACameraRefusedInTheBackgroundSaysSo(t *testing.T) {
+	_, commands, d := onPhone(t)
+	must(t, commands.GoToBackground())
+	if _, err := d.Photo(t.Context(), phone.BackCamera); !errors.Is(err, errNoPicture) {
+		t.Errorf("err = %v", err)
+	}
+}

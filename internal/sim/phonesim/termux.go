@@ -28,7 +28,7 @@ func InstallTermux(p *Phone, dir string) (*Termux, error) {
 			`echo '{"percentage": ` + p.Value(Battery) + `, "status": "DISCHARGING", "temperature": 28.5}'`,
 		"termux-toast":        app + `cat >>"$here/calls"`,
 		"termux-camera-info":  app + `echo '[{"id": "0", "facing": "back"}, {"id": "1", "facing": "front"}]'`,
-		"termux-camera-photo": app + `cp "$here/$2.jpg" "$3"`,
+		"termux-camera-photo": app + `[ -e "$here/behind" ] && : >"$3" || cp "$here/$2.jpg" "$3"`,
 		"termux-location": app + fmt.Sprintf(`echo '{"latitude": %f, "longitude": %f, "accuracy": 20.0, "elapsedMs": 15, "provider": "'"$2"'"}'`,
 			Latitude, Longitude),
 		"termux-sensor": app + `light='"Sim Light": {"values": [120]}'; motion='"Sim Accelerometer": {"values": [0, 0.1, 9.8]}'
@@ -59,6 +59,11 @@ func photo(width, height int) []byte {
 
 // RemoveApp makes the commands hang, as they do without the Termux:API app.
 func (t *Termux) RemoveApp() error { return os.WriteFile(filepath.Join(t.dir, "no-app"), nil, 0o600) }
+
+// GoToBackground makes the camera leave an empty file, as it does while another app is in front.
+func (t *Termux) GoToBackground() error {
+	return os.WriteFile(filepath.Join(t.dir, "behind"), nil, 0o600)
+}
 
 // DenyPermissions makes the commands answer with an error, and status 0.
 func (t *Termux) DenyPermissions() error {
