@@ -173,7 +173,7 @@ func union(lists ...[]string) []string {
 
 // isGrantable accepts a package, or one of the readings that the gate asks for as it does for an app.
 func isGrantable(name string) bool {
-	const characters = "abcdefghijklmnopqrstuvwxyz0123456789._"
+	const characters = "abcdefghijklmnopqrstuvwxyz0123456789._@" // "@999" ends the name of a dual app
 	return slices.Contains([]string{"android", "notifications", "sensors", "log"}, name) ||
 		strings.Contains(name, ".") && strings.Trim(strings.ToLower(name), characters) == ""
 }

@@ -97,7 +97,8 @@ func installApp(ctx context.Context, c *call, args struct{ Path string }) (*outc
 	if err := c.hold(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.task.Ask(ctx, access.Question{Text: notice.AskDeed(notice.DeedInstall(name, info.Size()))}); err != nil {
+	question := notice.Join("\n", notice.AskDeed(notice.DeedInstall(name, info.Size())), notice.InstallPrompt)
+	if err := c.task.Ask(ctx, access.Question{Text: question}); err != nil {
 		return nil, err
 	}
 	err = c.do(ctx, access.Op{Tool: "app.install", Summary: "install " + name}, func(ctx context.Context) error {

@@ -36,8 +36,9 @@ type call struct {
 	before  *snapshot       // the screen that was acted on
 	target  *screen.Element // on before
 	blind   bool            // the touch went where the app describes nothing
-	// byEye marks a call that needs no elements, and so goes on where a video or a timer defeats the dump.
-	byEye bool
+	// goesOnAfter is the failure of a dump that the call can do without: any,
+	// if it needs no elements, or a restless screen, if a picture will serve.
+	goesOnAfter error
 }
 
 // An outcome is what a call has to show.
@@ -57,6 +58,9 @@ type outcome struct {
 }
 
 func say(format string, args ...any) *outcome { return &outcome{text: fmt.Sprintf(format, args...)} }
+
+// needsNoElements lets the call go on where a video or a timer defeats the dump.
+func (c *call) needsNoElements() { c.goesOnAfter = phone.ErrDump }
 
 // A screenError is a refusal that comes with the screen as it now is, so that
 // the model need not ask for it.
@@ -162,7 +166,7 @@ func (c *call) failure(ctx context.Context, err error) *outcome {
 		err = fmt.Errorf("%w (%w)", halt, err)
 	}
 	out := &outcome{text: err.Error(), failed: true}
-	if errors.Is(err, phone.ErrDump) && !c.byEye {
+	if errors.Is(err, phone.ErrDump) && !errors.Is(err, c.goesOnAfter) {
 		out.text += ". Try screen.capture: ui.tap by x,y, ui.scroll and Back work without elements"
 	}
 	if on, ok := errors.AsType[*screenError](err); ok {

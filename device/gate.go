@@ -51,7 +51,8 @@ func appPermit(pkg string) access.Permit { return access.Permit{Kind: access.App
 
 func named(pkg string) notice.App {
 	en, zh := phone.AppName(pkg)
-	return notice.App{Name: notice.Text{EN: screen.Clean(en), ZH: screen.Clean(zh)}, Package: screen.Clean(pkg)}
+	name := notice.Text{EN: screen.Clean(en), ZH: screen.Clean(zh)}
+	return notice.App{Name: name, Package: screen.Clean(pkg), Copy: pkg != phone.PackageOf(pkg)}
 }
 
 func (c *call) launcher() string {
@@ -67,7 +68,7 @@ func (c *call) isLauncher(pkg string) bool {
 
 func (c *call) holdsAnApp(ctx context.Context) bool {
 	apps, _ := c.task.Apps(ctx) // what cannot be read is not held
-	return slices.ContainsFunc(apps, phone.ValidPackage)
+	return slices.ContainsFunc(apps, phone.ValidApp)
 }
 
 // holdsApp reports whether the task may use pkg without a question. The
@@ -213,7 +214,7 @@ func (c *call) backOut(ctx context.Context, now *snapshot, cleared func(*snapsho
 			return nil, err
 		}
 		step := c.pressing(phone.KeyBack)
-		if e := dismisser(now.Listing); e != nil && c.holdsApp(ctx, now.app(), tierAct) {
+		if e := dismisser(now.Listing); e != nil && !now.Aim(e).In(now.keyboard) && c.holdsApp(ctx, now.app(), tierAct) {
 			step = c.tapping(now, now.Aim(e), false)
 		}
 		step.op.Summary += " to back out"

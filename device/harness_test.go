@@ -47,7 +47,12 @@ type harness struct {
 // newHarness starts a server whose owner approves everything.
 func newHarness(t *testing.T, configure ...func(*Options)) *harness {
 	t.Helper()
-	h := &harness{T: t, sim: phonesim.New(), open: make(chan int64, 8)}
+	return newHarnessOn(t, phonesim.New(), configure...)
+}
+
+func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Options)) *harness {
+	t.Helper()
+	h := &harness{T: t, sim: sim, open: make(chan int64, 8)}
 	h.answer(access.Approve)
 	home := t.TempDir()
 	var err error

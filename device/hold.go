@@ -88,7 +88,14 @@ func (c *call) unlock(ctx context.Context) error {
 	if err == nil {
 		c.task.Audit(ctx, "unlock", "", "Unlocked the phone.")
 	}
-	return errors.Join(err, db.ResetPIN(context.WithoutCancel(ctx)))
+	resetErr := db.ResetPIN(context.WithoutCancel(ctx))
+	switch {
+	case errors.Is(err, phone.ErrSIMLocked):
+		err = c.lockedOut(notice.SIMLocked)
+	case errors.Is(err, phone.ErrNoPINField):
+		err = c.lockedOut(notice.NoPINField)
+	}
+	return errors.Join(err, resetErr)
 }
 
 // A lockedError is a lock screen that the task cannot get past.

@@ -19,6 +19,9 @@ func (c *call) judgeTouch(now *snapshot, p image.Point, deed func(label string) 
 	if r := pageRisk(now.Listing); r != harmless {
 		return verdict{handOver: r}
 	}
+	if p.In(now.keyboard) {
+		return c.judgeBlind(now, p)
+	}
 	under := now.Under(p)
 	if len(under) == 0 || now.Empty() {
 		if r, _ := judge(under); r >= captcha {
@@ -27,7 +30,7 @@ func (c *call) judgeTouch(now *snapshot, p image.Point, deed func(label string) 
 		return c.judgeBlind(now, p)
 	}
 	hit := now.At(p)
-	if now.app() != hit.Node.Package {
+	if now.Tree.Package() != hit.Node.Package {
 		if err := offLimits(hit.Node.Package); err != nil {
 			return verdict{refusal: err} // a chat app's widget
 		}
@@ -58,10 +61,14 @@ func goesOn(e *screen.Element) bool {
 
 // drafting reports whether what the task typed is still in a field, waiting to be sent.
 func (c *call) drafting(now *snapshot) bool {
-	return c.typed != "" && slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
-		return e.Role == screen.Field && !isSearch(e.Node) && e.Node.Text != "" &&
-			(strings.Contains(e.Node.Text, c.typed) || strings.HasSuffix(c.typed, e.Node.Text))
+	return slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
+		return e.Role == screen.Field && !isSearch(e.Node) && c.typedInto(e.Node)
 	})
+}
+
+func (c *call) typedInto(field *screen.Node) bool {
+	text := field.Content()
+	return c.typed != "" && text != "" && (strings.Contains(text, c.typed) || strings.HasSuffix(c.typed, text))
 }
 
 // askTarget words the question for a target that sends, deletes or confirms.
@@ -71,24 +78,36 @@ func (c *call) askTarget(now *snapshot, r risk, label string, deed notice.Text, 
 		permit:   access.Permit{Kind: access.Target, Value: now.app() + ": " + label},
 		sends:    r == sends,
 	}
-	if draft := c.draft(now); draft != "" && (r == sends || r == confirms && c.drafting(now)) {
-		v.question = notice.Join("\n", v.question, notice.WouldSend(draft))
+	if draft := c.draft(now, ""); !draft.IsZero() && (r == sends || r == confirms && c.drafting(now)) {
+		v.question = notice.Join("\n", v.question, draft)
 	} else if words := surroundings(now, hit, label); words != "" {
 		v.question = notice.Join("\n", v.question, notice.ScreenSays(words))
 	}
 	return v
 }
 
-// draft is the text that a send would send: what the fields hold, or failing
-// that what the task has typed.
-func (c *call) draft(now *snapshot) string {
-	var texts []string
+// draft tells the owner what a send would send once adding has been typed: what
+// the fields hold, or failing that what the task has typed. A text that may be
+// only a placeholder is shown apart.
+func (c *call) draft(now *snapshot, adding string) notice.Text {
+	var held, doubtful []string
 	for _, e := range now.Elements {
-		if e.Role == screen.Field && e.Node.Text != "" && e.Node.Text != e.Node.Hint {
-			texts = append(texts, e.Node.Text)
+		switch {
+		case e.Role != screen.Field || e.Node.Content() == "":
+		case e.Node.Hint != "" || c.typedInto(e.Node):
+			held = append(held, e.Node.Text)
+		default:
+			doubtful = append(doubtful, e.Node.Text)
 		}
 	}
-	return cmp.Or(strings.Join(texts, " | "), c.typed)
+	var lines []notice.Text
+	if text := cmp.Or(strings.Join(held, " | "), c.typed) + adding; text != "" {
+		lines = append(lines, notice.WouldSend(text))
+	}
+	if len(doubtful) > 0 {
+		lines = append(lines, notice.FieldShows(strings.Join(doubtful, " | ")))
+	}
+	return notice.Join("\n", lines...)
 }
 
 // surroundings tells the owner what an OK or a Delete is about: the dialog's
@@ -112,7 +131,8 @@ func (c *call) judgeBlind(now *snapshot, p image.Point) verdict {
 	v := c.askBlind(now, notice.DeedTouchAt(p.X, p.Y))
 	// Outside the window lies the keyboard, or in split screen another app. And
 	// a page that could not be read may be any page, so no yes to it is remembered.
-	if window := now.Tree.Bounds(); c.typed != "" || now.unread || !window.Empty() && !p.In(window) {
+	window := now.Tree.Bounds()
+	if c.typed != "" || now.unread != nil || p.In(now.keyboard) || !window.Empty() && !p.In(window) {
 		v.permit, v.sends = access.Permit{}, true
 		v.question = notice.Join("\n", notice.AskDeedIn(named(now.app()), notice.DeedTouchAt(p.X, p.Y)), notice.BlindWarning)
 		if c.typed != "" {
@@ -141,7 +161,7 @@ func (c *call) judgeSwipe(now *snapshot, from, to image.Point, drags bool) verdi
 		return c.judgeTouch(now, screen.Centre(track.Box), notice.DeedSwipe)
 	}
 	scrolls := dy >= minScroll && dy > 2*dx || dx >= minScroll && !now.Empty() && inList(now.At(from))
-	if v.blind && scrolls && !drags {
+	if v.blind && scrolls && !drags && !from.In(now.keyboard) {
 		return verdict{blind: true}
 	}
 	if drags && v.question.IsZero() && v.refusal == nil && v.handOver == harmless && len(now.Under(to)) > 0 {
@@ -206,8 +226,8 @@ func (c *call) judgeKeys(now *snapshot, typed string, enter bool) verdict {
 	if field == nil {
 		v.permit, v.blind = access.Permit{}, true // there is no telling what it activates
 	}
-	if draft := c.draft(now) + typed; draft != "" {
-		v.question = notice.Join("\n", v.question, notice.WouldSend(draft))
+	if draft := c.draft(now, typed); !draft.IsZero() {
+		v.question = notice.Join("\n", v.question, draft)
 	}
 	return v
 }

@@ -34,7 +34,9 @@ func (c *call) pressing(key phone.Key) action {
 
 func press(ctx context.Context, c *call, args struct{ Key phone.Key }) (*outcome, error) {
 	a := c.pressing(args.Key)
-	c.byEye = args.Key == phone.KeyBack
+	if args.Key == phone.KeyBack {
+		c.needsNoElements()
+	}
 	volume := args.Key == phone.KeyVolumeUp || args.Key == phone.KeyVolumeDown
 	if args.Key != phone.KeyHome && !volume {
 		now, err := c.look(ctx, tierAct)
@@ -128,11 +130,24 @@ func inputText(ctx context.Context, c *call, args typeArgs) (*outcome, error) {
 	if seen := c.view.seen; seen != nil && seen.app() != now.app() {
 		return nil, &screenError{errChanged, now}
 	}
-	out, err := c.act(ctx, now, c.typing(now, text, args.Clear))
-	if err == nil && !strings.Contains(text, "\n") {
-		readBack(out, now.Tree.Focused(), text, args.Clear)
+	return c.typeInto(ctx, now, text, args.Clear)
+}
+
+// typeInto types into the focused field, and looks at what became of it.
+func (c *call) typeInto(ctx context.Context, now *snapshot, text string, replace bool) (*outcome, error) {
+	out, err := c.act(ctx, now, c.typing(now, text, replace))
+	if err != nil || strings.Contains(text, "\n") {
+		return out, err
 	}
-	return out, err
+	was, is := now.Tree.Focused(), out.after.Tree.Focused()
+	if text != "" {
+		c.placeholders.Forget(is)
+	}
+	if !replace {
+		c.placeholders.Learn(was, is, text)
+	}
+	readBack(out, was, text, replace)
+	return out, nil
 }
 
 // readBack checks that the text arrived: keyboards drop and reorder letters without a word.

@@ -28,6 +28,8 @@ const (
 	maxSavedImages  = 50
 	defaultLogLines = 100
 	maxLogLines     = 500
+	// maxNotificationLines is as many messages as Android keeps of one chat.
+	maxNotificationLines = 25
 )
 
 type treeArgs struct {
@@ -37,6 +39,7 @@ type treeArgs struct {
 }
 
 func readScreen(ctx context.Context, c *call, args treeArgs) (*outcome, error) {
+	c.goesOnAfter = phone.ErrRestless
 	now, err := c.look(ctx, tierPerceive)
 	format := screen.Format{Bounds: args.Bounds, NoText: args.Text != nil && !*args.Text, NoControls: args.Clickable != nil && !*args.Clickable}
 	return &outcome{text: "Read the screen.", after: now, format: format}, err
@@ -84,7 +87,7 @@ type captureArgs struct {
 }
 
 func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
-	c.byEye = true
+	c.needsNoElements()
 	now, err := c.look(ctx, tierPerceive)
 	if err != nil {
 		return nil, err
@@ -229,8 +232,11 @@ func listNotifications(ctx context.Context, c *call, args struct{ Package string
 		if !n.When.IsZero() {
 			line += n.When.Local().Format(" 2006-01-02 15:04")
 		}
+		for _, text := range n.Lines[max(len(n.Lines)-maxNotificationLines, 0):] {
+			line += fmt.Sprintf("\n %.300q", screen.Clean(text))
+		}
 		lines = append(lines, line)
-		c.task.Saw(n.Title + "\n" + n.Text)
+		c.task.Saw(strings.Join(append([]string{n.Title, n.Text}, n.Lines...), "\n"))
 	}
 	count := fmt.Sprintf("%d notifications.", len(lines))
 	return &outcome{text: count + strings.Join(lines, ""), summary: count}, err

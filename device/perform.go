@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,7 @@ func (c *call) perform(ctx context.Context, before *snapshot, a action) (*snapsh
 
 // readResult reads the screen after an action, whose success a failure here must not hide.
 func (c *call) readResult(ctx context.Context, done string) (*snapshot, error) {
+	c.goesOnAfter = cmp.Or(c.goesOnAfter, phone.ErrRestless)
 	after, err := c.read(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s That is done, so do not repeat it, but: %w", done, err)

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,16 +39,24 @@ func (c *call) chatInShade(ctx context.Context, shade *screen.Listing) string {
 	labels := shade.Texts()
 	all, _ := c.phone.Notifications(ctx) // not every way in can list them
 	for _, n := range all {
-		// A row that is folded names no app, and shows only the start of a long text.
-		start := fmt.Sprintf("%.20s", screen.Clean(n.Text))
-		shows := func(label string) bool {
-			return label == screen.Clean(n.Title) || start != "" && strings.Contains(label, start)
-		}
-		if isChatApp(n.Package) && slices.ContainsFunc(labels, shows) {
+		if isChatApp(n.Package) && slices.ContainsFunc(labels, func(label string) bool { return showsPartOf(label, n) }) {
 			return n.Package
 		}
 	}
 	return chatNamed(labels)
+}
+
+// showsPartOf goes by the words, since a folded row names no app and shows only the start of a long text.
+func showsPartOf(label string, n phone.Notification) bool {
+	texts := []string{n.Text}
+	for _, line := range n.Lines {
+		_, message, _ := strings.Cut(line, ": ")
+		texts = append(texts, cmp.Or(message, line))
+	}
+	return label == screen.Clean(n.Title) || slices.ContainsFunc(texts, func(text string) bool {
+		start := fmt.Sprintf("%.20s", screen.Clean(text))
+		return start != "" && strings.Contains(label, start)
+	})
 }
 
 // chatInPicture returns the chat app that a screenshot of now would show, or "".

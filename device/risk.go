@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -233,14 +234,17 @@ func containsAny(s string, parts ...string) bool {
 // chatApps can carry approvals, so that a model at work in one could answer its own questions.
 var chatApps = []string{"com.ss.android.lark", "com.larksuite.suite", "com.discord"}
 
-func isChatApp(pkg string) bool {
+func isChatApp(id string) bool {
+	pkg := phone.PackageOf(id)
 	return slices.ContainsFunc(chatApps, func(app string) bool {
 		return pkg == app || strings.HasPrefix(pkg, app+".")
 	})
 }
 
-// isTerminal reports whether pkg is a shell on the phone, where `hermesd` itself may run.
-func isTerminal(pkg string) bool { return pkg == "com.termux" || strings.HasPrefix(pkg, "com.termux.") }
+// isTerminal reports whether an app is a shell on the phone, where `hermesd` itself may run.
+func isTerminal(id string) bool {
+	return phone.PackageOf(id) == "com.termux" || strings.HasPrefix(id, "com.termux.")
+}
 
 // systemUI draws the notification shade, with its reply boxes, and the lock screen.
 const systemUI = "com.android.systemui"

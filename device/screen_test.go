@@ -194,7 +194,7 @@ func TestReadingSurvivesTwoFailedDumpsAndExplainsMore(t *testing.T) {
 	c.look()
 	h.sim.OnDump(func(context.Context, int) { h.sim.FailDumps(phonesim.NotIdle, phonesim.NotIdle) })
 	h.sim.FailDumps(phonesim.NotIdle)
-	c.refused("ui.get_accessibility_tree", "{}", "pause any video")
+	c.refused("ui.click_text", textArg("Settings"), "pause any video")
 	if c.ok("screen.capture", "{}").jpeg == nil {
 		t.Error("a screen that cannot be dumped gave no screenshot")
 	}

@@ -43,6 +43,8 @@ type session struct {
 	typed    string         // since the last send
 	repeats  map[string]int // calls that have brought no progress
 
+	placeholders screen.Placeholders
+
 	mu      sync.Mutex
 	trace   []step
 	secrets []string // typed text that must stay out of the audit

@@ -49,7 +49,7 @@ func (s *Server) Trace(ctx context.Context, task *access.Task) shortcuts.Trace {
 				t.Versions[st.after.app()], _ = s.phone.Version(ctx, st.after.app()) // not every way in can tell
 			}
 		}
-		if name := shortcuts.ArgsOf(shortcuts.Step{Args: st.args}).Package; name != "" && !st.failed && !phone.ValidPackage(name) {
+		if name := shortcuts.ArgsOf(shortcuts.Step{Args: st.args}).Package; name != "" && !st.failed && !phone.ValidApp(name) {
 			if pkg, err := phone.Resolve(ctx, s.phone, name); err == nil {
 				e.Args, _ = json.Marshal(shortcuts.Args{Package: pkg}) // a string cannot fail
 			}

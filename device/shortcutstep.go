@@ -244,13 +244,7 @@ func (p *player) typeText(ctx context.Context, c *call, s shortcuts.Step, args s
 	if before.Tree.Focused() == nil {
 		return lost("no text field has the focus")
 	}
-	return p.do(ctx, c, &s, func() (*outcome, error) {
-		out, err := c.act(ctx, before, c.typing(before, args.Text, args.Clear))
-		if err == nil && !strings.Contains(args.Text, "\n") {
-			readBack(out, before.Tree.Focused(), args.Text, args.Clear)
-		}
-		return out, err
-	})
+	return p.do(ctx, c, &s, func() (*outcome, error) { return c.typeInto(ctx, before, args.Text, args.Clear) })
 }
 
 // aside is a call for a move that no step names.

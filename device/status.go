@@ -84,6 +84,9 @@ func (s *Server) Status(ctx context.Context) Status {
 	if why, lacks := p.Missing[phone.CanUnicode]; lacks {
 		st.Missing["typing non-ASCII text"] = why
 	}
+	if why, lacks := p.Missing[phone.CanStayAwake]; lacks {
+		st.Missing["a longer screen timeout"] = why
+	}
 	if s.opts.Config.UnlockPIN != "" {
 		st.Unlock = "ready"
 		if barred, err := s.opts.Store.PINBarred(ctx); barred || err != nil {

@@ -33,13 +33,17 @@ func (c *call) tapping(now *snapshot, p image.Point, long bool) action {
 		judge: func(now *snapshot) verdict { return c.judgeTouch(now, p, notice.DeedTap) },
 		do:    func(ctx context.Context) error { return c.phone.Tap(ctx, p) },
 	}
+	if p.In(now.keyboard) {
+		a.target = nil
+	}
 	what := fmt.Sprintf("the phone's pixel %d,%d", p.X, p.Y)
 	if e := a.target; e != nil && !e.Panel {
 		if what = fmt.Sprintf("%.60q", e.Label()); e.Node.Editable {
 			what = "a text field" // its label is what someone typed
 		}
-		if pkg := e.Node.Package; pkg != "" && pkg != now.app() && offLimits(pkg) == nil {
-			a.apps = []string{pkg}
+		if pkg := e.Node.Package; pkg != "" && pkg != now.Tree.Package() && offLimits(pkg) == nil {
+			_, user := phone.SplitApp(now.app())
+			a.apps = []string{phone.AppID(pkg, user)}
 		}
 	}
 	a.op, a.done = access.Op{Tool: "ui.tap", Summary: "tap " + what}, "Tapped "+what+"."
@@ -66,11 +70,34 @@ func (c *call) tapAt(ctx context.Context, now *snapshot, p image.Point, long boo
 
 // tapElement taps e, unless something that is no part of it lies on top.
 func (c *call) tapElement(ctx context.Context, now *snapshot, e *screen.Element, long bool) (*outcome, error) {
+	if now.Aim(e).In(now.keyboard) {
+		var err error
+		now, e, err = c.uncover(ctx, now, e)
+		if err != nil {
+			return nil, err
+		}
+	}
 	p := now.Aim(e)
 	if top := now.At(p); e.Role != screen.Text && top != nil && !top.Inside(e) && top.Role != screen.Text && len(top.Labels) > 0 {
 		return nil, refuseOn(now, "not done: %.60q is covered by %.60q", e.Label(), top.Label())
 	}
 	return c.tapAt(ctx, now, p, long)
+}
+
+// uncover closes the keyboard that lies over e, and returns the screen and e as they then are.
+func (c *call) uncover(ctx context.Context, old *snapshot, e *screen.Element) (*snapshot, *screen.Element, error) {
+	back := c.pressing(phone.KeyBack)
+	back.op.Summary, back.done = "press back to close the keyboard", "Closed the keyboard, and has not tapped yet."
+	now, err := c.perform(ctx, old, back)
+	if err != nil {
+		return nil, nil, err
+	}
+	same := now.Match(old.Listing, e)
+	if same == nil || now.front != old.front || now.Aim(same).In(now.keyboard) {
+		return nil, nil, refuseOn(now,
+			"not done: the keyboard covered %.60q, so Back was pressed. Choose again from this screen", e.Label())
+	}
+	return now, same, nil
 }
 
 type tapArgs struct {
@@ -84,7 +111,9 @@ func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
 	}
 	// Some models fill every argument, with 0 for those that they do not mean.
 	byRef := args.Ref != nil && (*args.Ref != 0 || args.X == nil || args.Y == nil)
-	c.byEye = !byRef
+	if !byRef {
+		c.needsNoElements()
+	}
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err
@@ -106,9 +135,9 @@ func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
 	return c.tapAt(ctx, now, p, args.Long)
 }
 
-// screenArea is the whole display, which may have turned since the task began.
+// screenArea is the whole display, which may have turned or folded since the task began.
 func (c *call) screenArea(now *snapshot) image.Rectangle {
-	size, window := c.status.Size, now.Tree.Bounds()
+	size, window := cmp.Or(now.display, c.status.Size), now.Tree.Bounds()
 	if window.Max.X > size.X || window.Max.Y > size.Y {
 		size.X, size.Y = size.Y, size.X
 	}
@@ -189,7 +218,7 @@ func swipe(ctx context.Context, c *call, args swipeArgs) (*outcome, error) {
 	if d < 0 || d > maxSwipeTime {
 		return nil, fmt.Errorf("duration_ms: want 1 to %d", maxSwipeTime.Milliseconds())
 	}
-	c.byEye = true
+	c.needsNoElements()
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err
@@ -212,6 +241,9 @@ func (c *call) scrolling(now *snapshot, list *screen.Element, direction string) 
 		box = list.Box
 	} else if box.Empty() {
 		box = c.screenArea(now)
+	}
+	if !now.keyboard.Empty() && now.keyboard.Min.Y > box.Min.Y {
+		box.Max.Y = min(box.Max.Y, now.keyboard.Min.Y) // a swipe on the keyboard would type a word
 	}
 	at := func(along, across int) image.Point { // in hundredths of the box
 		if direction == "up" || direction == "left" {
@@ -251,7 +283,9 @@ type scrollArgs struct {
 }
 
 func scroll(ctx context.Context, c *call, args scrollArgs) (*outcome, error) {
-	c.byEye = args.Ref == 0
+	if args.Ref == 0 {
+		c.needsNoElements()
+	}
 	now, err := c.look(ctx, tierAct)
 	if err != nil {
 		return nil, err

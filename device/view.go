@@ -20,12 +20,14 @@ import (
 type snapshot struct {
 	*screen.Listing
 	front    phone.Activity
-	unread   bool   // the dump failed, so the listing is empty
-	previews string // a chat app whose notification is showing
+	display  image.Point     // zero when unknown
+	keyboard image.Rectangle // what the soft keyboard covers, of which the listing knows nothing
+	unread   error           // why the dump failed, in which case the listing is empty
+	previews string          // a chat app whose notification is showing
 }
 
-// app is the package that drew the window.
-func (s *snapshot) app() string { return cmp.Or(s.Tree.Package(), s.front.Package) }
+// app is the copy of the app that drew the window.
+func (s *snapshot) app() string { return cmp.Or(s.Tree.App(), s.front.Package) }
 
 func (s *snapshot) equal(other *snapshot) bool {
 	return other != nil && s.front == other.front && s.Equal(other.Listing)
@@ -104,21 +106,30 @@ func (s *snapshot) sameAt(old *snapshot, p image.Point) bool {
 // caller before the gate has admitted it.
 func (c *call) read(ctx context.Context) (*snapshot, error) {
 	tree, dumpErr := c.phone.Dump(ctx)
-	if dumpErr != nil && (!c.byEye || !errors.Is(dumpErr, phone.ErrDump)) {
+	if dumpErr != nil && !errors.Is(dumpErr, c.goesOnAfter) {
 		return nil, dumpErr
 	}
 	front, err := c.phone.Foreground(ctx)
+	pkg, user := phone.SplitApp(front.Package)
 	if dumpErr != nil {
-		if front.Package == "" || front.Package == systemUI {
+		if pkg == "" || pkg == systemUI {
 			return nil, dumpErr
 		}
-		tree = screen.NewTree(&screen.Node{Package: front.Package})
+		tree = screen.NewTree(&screen.Node{Package: pkg})
 	}
-	if err != nil && tree.Package() == "" {
+	// Without an answer, a dual app would pass for the main copy.
+	if err != nil && (tree.Package() == "" || phone.IsAway(err) || errors.Is(err, phone.ErrTimeout)) {
 		return nil, err
 	}
+	if drawer := tree.Package(); drawer != "" && drawer != systemUI {
+		tree.AppID = phone.AppID(drawer, user)
+	}
 	blankChatWidgets(tree)
-	now := &snapshot{Listing: screen.NewListing(tree), front: front, unread: dumpErr != nil}
+	c.placeholders.Mark(tree)
+	now := &snapshot{
+		Listing: screen.NewListing(tree), front: front.Activity,
+		display: front.Display, keyboard: front.Keyboard, unread: dumpErr,
+	}
 	if now.app() == systemUI {
 		now.previews = c.chatInShade(ctx, now.Listing)
 	}
@@ -143,13 +154,17 @@ func (c *call) show(ctx context.Context, out *outcome) {
 	v.see(now)
 	out.after = now
 
-	note := ""
-	if now.Empty() || c.blind {
-		// Only a picture can tell what is there, and whether it changed.
-		note = "This app describes little or nothing here: use x,y from the screenshot.\n"
-		if out.picture, err = c.shoot(ctx, cmp.Or(v.space.X, defaultWidth)); err != nil {
-			note = "This app describes little or nothing here, and there is no screenshot: " + err.Error() + "\n"
+	note := c.whyPicture(now)
+	if note != "" {
+		out.picture, err = c.shoot(ctx, cmp.Or(v.space.X, defaultWidth))
+		if err != nil {
+			note += ", and there is no screenshot: " + err.Error() + "\n"
+		} else {
+			note += ": use x,y from the screenshot.\n"
 		}
+	}
+	if now.Empty() || c.blind {
+		// Only a picture can tell whether anything changed.
 		out.stuck = out.stuck && earlier != nil && out.picture != nil && bytes.Equal(earlier.jpeg, out.picture.jpeg)
 	}
 	if out.stuck {
@@ -157,6 +172,19 @@ func (c *call) show(ctx context.Context, out *outcome) {
 	}
 	out.listing = fmt.Sprintf("Screen of %s (%s)\n%s%s", screen.Clean(now.app()), v.spaceName(), note, now.Format(v.format(out.format)))
 	c.task.Saw(strings.Join(now.Texts(), "\n"))
+}
+
+// whyPicture says why the listing of a screen is not enough, or is empty if it is.
+func (c *call) whyPicture(now *snapshot) string {
+	switch {
+	case errors.Is(now.unread, phone.ErrRestless):
+		return "This screen never comes to rest, so it has no elements"
+	case now.Empty() || c.blind:
+		return "This app describes little or nothing here"
+	case now.CutAtBottom():
+		return "Controls at the bottom edge may be missing from the list"
+	}
+	return ""
 }
 
 // shoot takes a screenshot of the screen that the caller has just been admitted to.

@@ -127,6 +127,10 @@ func judgePhone(d config.Device, status phone.Status, err error) []finding {
 	if why, missing := status.Missing[phone.CanUnicode]; missing {
 		findings[1] = finding{warned, "typing", "Chinese and emoji cannot be typed: " + why}
 	}
+	if len(status.Suspends) > 0 {
+		findings = append(findings, finding{warned, "phone",
+			"each read of its screen briefly suspends these accessibility services: " + strings.Join(status.Suspends, ", ")})
+	}
 	if status.Secure && d.UnlockPIN == "" {
 		findings = append(findings, finding{warned, "phone", "it has a screen lock, so tasks fail while it is locked: remove the lock, or set device.unlockPin"})
 	}

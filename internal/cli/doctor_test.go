@@ -65,5 +65,6 @@ func TestDoctorWarnsOfAPhoneThatIsLockedOrCannotTypeChinese(t *testing.T) {
 	s := newSite(t)
 	s.phone.SetADBKeyboard(false)
 	s.phone.Lock("1234")
-	s.has(s.ok("doctor"), "warn  typing", "ADBKeyBoard", "device.unlockPin")
+	s.phone.SetSetting("secure enabled_accessibility_services", "com.example.reader/.Service")
+	s.has(s.ok("doctor"), "warn  typing", "ADBKeyBoard", "device.unlockPin", "services: com.example.reader")
 }

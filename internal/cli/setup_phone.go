@@ -38,6 +38,9 @@ func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
 	if _, missing := status.Missing[phone.CanUnicode]; err != nil || missing {
 		return w.confirm(ctx, "Check again?", err != nil), nil
 	}
+	if status.Way != phone.WayUpstream {
+		say(w.out, "`hermesd doctor --phone` tries every command that hermesd relies on.")
+	}
 	for w.confirm(ctx, "Try typing Chinese? First tap an empty text field on the phone, such as a search box.", false) {
 		if w.show(w.cfg, []finding{judge("typing", tryTyping(ctx, driver), typingSample+" was typed and read back")}) {
 			break

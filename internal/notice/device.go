@@ -6,9 +6,14 @@ import "fmt"
 type App struct {
 	Name    Text
 	Package string
+	Copy    bool // a dual app or a work profile's, which has an account of its own
 }
 
 func (a App) text() Text {
+	if a.Copy {
+		a.Copy = false
+		return phoneText("the dual or work copy of %s", "%s的分身或工作版", a.text())
+	}
 	if a.Name.EN == a.Package {
 		return Verbatim(a.Package)
 	}
@@ -97,6 +102,18 @@ func WouldSend(text string) Text {
 	return phoneText("It may send this text: %s", "这可能会发送以下内容：%s", phoneQuote(text))
 }
 
+// FieldShows shows a field's text where the phone does not say whether it is content.
+func FieldShows(text string) Text {
+	return phoneText("A field shows %s. Unless that is only its placeholder, it may be sent.",
+		"输入框中显示 %s。如果这不是占位提示，它可能会被发送。", phoneQuote(text))
+}
+
+// InstallPrompt goes with the question about an install, which may otherwise wait in silence.
+var InstallPrompt = Text{
+	"Then look at the phone: some ask for a tap or the account's password.",
+	"同意后请看一下手机：有些手机还需要点按确认或输入账号密码。",
+}
+
 // ScreenSays shows the words around a target.
 func ScreenSays(text string) Text {
 	return phoneText("The screen says: %s", "屏幕上显示：%s", phoneQuote(text))
@@ -146,6 +163,14 @@ var (
 	PhoneLocked = Text{
 		"The phone is locked with a PIN, pattern or password. Unlock it, or set device.unlockPin.",
 		"手机已用 PIN、图案或密码锁定。请解锁，或设置 device.unlockPin。",
+	}
+	NoPINField = Text{
+		"The phone is locked, and its lock screen shows no PIN field that I know, so I entered nothing. Unlock it by hand.",
+		"手机已锁定，锁屏上没有可识别的 PIN 输入框，因此未输入任何内容。请手动解锁。",
+	}
+	SIMLocked = Text{
+		"A SIM card is asking for its own PIN, so I entered nothing. Unlock the SIM by hand.",
+		"SIM 卡正在要求输入它自己的 PIN，因此未输入任何内容。请手动解锁 SIM 卡。",
 	}
 	PINBarred = Text{
 		"The phone is locked, and device.unlockPin failed once, so it will not be tried again. Check it, then run `hermesd phone reset-pin`.",

@@ -22,7 +22,8 @@ func (e *AmbiguousError) Error() string {
 }
 
 // Resolve turns a package or an everyday name ("设置", "WeChat") into an
-// installed package. It gives ErrNoApp or an *AmbiguousError rather than guess.
+// installed app. It gives ErrNoApp or an *AmbiguousError rather than guess. A
+// name means the main copy unless it ends as a copy's does: "WeChat@999".
 func Resolve(ctx context.Context, apps Apps, name string) (string, error) {
 	name = strings.TrimSpace(name)
 	installed, err := apps.Packages(ctx)
@@ -32,10 +33,15 @@ func Resolve(ctx context.Context, apps Apps, name string) (string, error) {
 	if err != nil {
 		return "", NotDone(err)
 	}
-	switch found := match(name, installed); len(found) {
-	case 0:
+	bare, user := SplitApp(name)
+	copies := match(bare, installed)
+	found := slices.DeleteFunc(slices.Clone(copies), func(id string) bool { return id != AppID(PackageOf(id), user) })
+	switch {
+	case len(found) == 0 && len(copies) > 0:
+		return "", NotDone(fmt.Errorf("%q: %w, but it has %s", name, ErrNoApp, strings.Join(copies, ", ")))
+	case len(found) == 0:
 		return "", NotDone(fmt.Errorf("%q: %w: list the apps and give a package name", name, ErrNoApp))
-	case 1:
+	case len(found) == 1:
 		return found[0], nil
 	default:
 		return "", NotDone(&AmbiguousError{Name: name, Candidates: found})
@@ -53,13 +59,11 @@ func resolveUnseen(name string) (string, error) {
 	return "", NotDone(fmt.Errorf("%q: %w: give its package name, or tap its icon", name, ErrNoApp))
 }
 
-// match tries the package itself, then the table, then a word of the package.
+// match tries the package itself, then the table, then a word of the package. It returns every copy.
 func match(name string, installed []string) []string {
-	if slices.Contains(installed, name) {
-		return []string{name}
-	}
 	known, key := packagesNamed(name), fold(name)
 	for _, fits := range []func(pkg string) bool{
+		func(pkg string) bool { return pkg == name },
 		func(pkg string) bool { return strings.EqualFold(pkg, name) },
 		func(pkg string) bool { return slices.Contains(known, pkg) },
 		func(pkg string) bool {
@@ -69,7 +73,7 @@ func match(name string, installed []string) []string {
 			return !wellKnown && key != "" && slices.ContainsFunc(words, func(w string) bool { return fold(w) == key })
 		},
 	} {
-		found := slices.DeleteFunc(slices.Clone(installed), func(pkg string) bool { return !fits(pkg) })
+		found := slices.DeleteFunc(slices.Clone(installed), func(id string) bool { return !fits(PackageOf(id)) })
 		if len(found) > 0 {
 			return found
 		}
@@ -77,19 +81,20 @@ func match(name string, installed []string) []string {
 	return nil
 }
 
-// AppName gives a package's everyday name in English and Chinese, for questions
-// to the owner. Both are the package itself when it is not a well-known one.
-func AppName(pkg string) (en, zh string) {
-	app, ok := appOf(pkg)
+// AppName gives an app's everyday name in English and Chinese, for questions
+// to the owner. Both are the id itself when it is not a well-known one.
+func AppName(id string) (en, zh string) {
+	app, ok := appOf(PackageOf(id))
 	if !ok {
-		return pkg, pkg
+		return id, id
 	}
 	return app.names[0], app.names[1]
 }
 
-// IsLabelOf reports whether an icon's label would resolve to pkg.
-func IsLabelOf(label, pkg string) bool {
-	return len(match(label, []string{pkg})) == 1
+// IsLabelOf reports whether a name, such as an icon's label, would resolve to an app.
+func IsLabelOf(label, id string) bool {
+	name, user := SplitApp(label)
+	return id == AppID(PackageOf(id), user) && len(match(name, []string{id})) == 1
 }
 
 // ValidPackage reports whether s has the form of an Android package name.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// What can go wrong with a phone, for errors.Is. Each text holds its fix.
+// What can go wrong with a phone, for errors.Is. Each comes with its fix.
 var (
 	// ErrNoPhone passes when the phone is plugged in; the next call finds it.
 	ErrNoPhone = errors.New("no phone is connected: plug one in by USB with USB debugging on, or run `adb connect HOST:PORT`")
@@ -25,12 +25,16 @@ var (
 
 	// ErrSecureWindow leaves Dump working.
 	ErrSecureWindow = errors.New("this window is protected against screenshots: read the screen's elements instead")
-	ErrInputBlocked = errors.New(`the phone blocks injected input: turn on "USB debugging (Security settings)" in Developer options`)
-	ErrNoUnicode    = errors.New("this phone has no way to type Chinese, emoji or other non-ASCII text: install ADBKeyBoard (github.com/senzhk/ADBKeyBoard)")
+	ErrInputBlocked = errors.New("the phone blocks injected input")
+	ErrNoUnicode    = errors.New("this phone has no way to type Chinese, emoji or other non-ASCII text")
 	ErrTimeout      = errors.New("the phone did not answer in time: check that it is on and responsive")
-	ErrDump         = errors.New("the screen could not be read: check that it is on, pause any video or timer, and stop other automation tools")
+	ErrDump         = errors.New("the screen could not be read")
+	// ErrRestless is an ErrDump that another try would only repeat.
+	ErrRestless = fmt.Errorf("%w, since it never comes to rest: pause any video or timer", ErrDump)
 
 	ErrNoApp = errors.New("no such app on the phone")
+	// ErrChooser leaves the question on the screen.
+	ErrChooser = errors.New("the phone asks which copy of the app to open: read the screen and choose")
 	// ErrUnsupported comes with the reason that Status.Missing gives.
 	ErrUnsupported = errors.New("not available on this phone")
 )

@@ -38,9 +38,9 @@ type Reader interface {
 	// Status never waits for another call. Way is set even with an error.
 	Status(ctx context.Context) (Status, error)
 	// Foreground names the app in front.
-	Foreground(ctx context.Context) (Activity, error)
-	// Dump reads the active window. Dumps are serialised and briefly retried;
-	// one that still fails gives ErrDump. An app that hides its nodes gives a
+	Foreground(ctx context.Context) (Window, error)
+	// Dump reads the active window. Dumps are serialised, and retried where that
+	// can help; one that fails gives ErrDump. An app that hides its nodes gives a
 	// tree with nothing in it, not an error.
 	Dump(ctx context.Context) (*screen.Tree, error)
 	// Screenshot is at full size. A protected window gives ErrSecureWindow and
@@ -71,7 +71,7 @@ type Input interface {
 	Clear(ctx context.Context, n int) error
 }
 
-// Apps manages the phone's apps. See [Resolve] for everyday names.
+// Apps manages the phone's apps, which it names as [AppID] does. See [Resolve] for everyday names.
 type Apps interface {
 	// Packages lists the apps that a launcher can open, sorted.
 	Packages(ctx context.Context) ([]string, error)
@@ -79,7 +79,7 @@ type Apps interface {
 	System(ctx context.Context) (System, error)
 	// Version is the app's version name, or ErrNoApp.
 	Version(ctx context.Context, pkg string) (string, error)
-	// Open brings an app to the front, as its icon would, or gives ErrNoApp.
+	// Open brings an app to the front, as its icon would, or gives ErrNoApp or ErrChooser.
 	Open(ctx context.Context, pkg string) error
 	Stop(ctx context.Context, pkg string) error
 	// Install streams an APK of the given size to the phone.
@@ -146,6 +146,7 @@ const (
 	CanLog           Capability = "log"            // Log
 	CanTouches       Capability = "touches"        // Touches
 	CanLock          Capability = "lock"           // EnterPIN, Lock, and Status's screen and lock state
+	CanStayAwake     Capability = "stay_awake"     // Wake, without having to nudge the phone
 	CanNotify        Capability = "notify"         // Notify
 	CanCamera        Capability = "camera"         // Photo
 	CanSensors       Capability = "sensors"        // Sensors
@@ -163,7 +164,7 @@ type Status struct {
 	ScreenOn bool
 	Locked   bool // the lock screen is up
 	Secure   bool // the lock screen wants a PIN, pattern or password, now or when next locked
-	InCall   bool // ringing or connected
+	InCall   bool // ringing or connected, in an app too
 
 	// Idle is the time since a person last touched the phone, if IdleKnown.
 	// It is unknown when the last input was this driver's own.
@@ -171,6 +172,9 @@ type Status struct {
 	IdleKnown bool
 
 	Size image.Point // of the screen as now rotated; zero when unknown
+
+	// Suspends lists the apps whose accessibility service is off during each dump.
+	Suspends []string
 
 	// Missing says, for each capability that is absent, why and how to get it.
 	Missing map[Capability]string
@@ -186,8 +190,15 @@ type Battery struct {
 // An Activity is a screen of an app. Name is the full class name, and is empty
 // when the window in front has none or this way in cannot tell.
 type Activity struct {
-	Package string
+	Package string // as AppID gives it
 	Name    string
+}
+
+// A Window is what is in front, with what a dump does not show of its surroundings.
+type Window struct {
+	Activity
+	Display  image.Point     // the size as now rotated and folded; zero when unknown
+	Keyboard image.Rectangle // what the soft keyboard covers; empty when it is closed or unknown
 }
 
 // System names the packages that come with any task.
@@ -207,9 +218,10 @@ type Intent struct {
 
 // A Notification is one entry in the shade.
 type Notification struct {
-	Package string
+	Package string // as AppID gives it
 	Title   string
 	Text    string
+	Lines   []string  // an inbox's lines, or a chat's messages as "sender: text"
 	When    time.Time // zero when unknown
 }
 
@@ -236,19 +248,14 @@ type Location struct {
 	Age                 time.Duration // over adb the fix is a cached one, and may be old
 }
 
-// Touches is a live stream of the touch screen's raw events.
+// Touches is a live stream of the touch screen's events.
 type Touches struct {
-	// X and Y are the ranges of ABS_MT_POSITION_X and _Y, which are seldom pixels.
-	X, Y Axis
-	// Size is the screen in pixels, unrotated, as the axes are.
+	// Size is the screen in pixels, unrotated, as the positions in Events are.
 	Size image.Point
 	// Events can be ranged over once. It ends with an error when the phone goes
 	// away, and without one when the context ends.
 	Events iter.Seq2[InputEvent, error]
 }
-
-// An Axis is an inclusive range of raw values.
-type Axis struct{ Min, Max int }
 
 // An InputEvent is one line of `getevent -lt`.
 type InputEvent struct {
@@ -256,15 +263,6 @@ type InputEvent struct {
 	Type  string        // "EV_ABS", "EV_KEY", "EV_SYN"
 	Code  string        // "ABS_MT_POSITION_X", "ABS_MT_TRACKING_ID", "BTN_TOUCH", "SYN_REPORT"...
 	Value int           // DOWN is 1, UP is 0, and ffffffff is -1
-}
-
-// Pixel converts a raw position to the unrotated screen's pixels.
-func (t *Touches) Pixel(x, y int) image.Point {
-	return image.Pt(t.X.scale(x, t.Size.X), t.Y.scale(y, t.Size.Y))
-}
-
-func (a Axis) scale(v, pixels int) int {
-	return (v - a.Min) * pixels / max(a.Max-a.Min+1, 1)
 }
 
 // A Key is a button that Press can press.

@@ -10,7 +10,7 @@ import (
 // Equal reports whether two listings show the same things in the same places
 // and states.
 func (l *Listing) Equal(m *Listing) bool {
-	return l.Tree.Package() == m.Tree.Package() && slices.EqualFunc(l.Elements, m.Elements, func(a, b *Element) bool {
+	return l.Tree.App() == m.Tree.App() && slices.EqualFunc(l.Elements, m.Elements, func(a, b *Element) bool {
 		return same(a, b) && a.Node.Focused == b.Node.Focused && a.Node.Selected == b.Node.Selected
 	})
 }
@@ -23,7 +23,7 @@ func same(a, b *Element) bool {
 // Similar reports whether m is still the page that l showed: the same app, and
 // four in five labels in common. Digits are ignored, so a clock may tick.
 func (l *Listing) Similar(m *Listing) bool {
-	if l.Tree.Package() != m.Tree.Package() {
+	if l.Tree.App() != m.Tree.App() {
 		return false
 	}
 	before, after := l.Texts(), m.Texts()

@@ -67,6 +67,7 @@ func (e *Element) write(b *strings.Builder, f Format) {
 	state(e.On(), " on")
 	state(e.Toggle != nil && !e.On(), " off")
 	state(e.Node.Scrollable && e.Role != List, " scrolls")
+	state(e.Role == Field && len(e.Labels) > 0 && e.Node.Content() == "", " empty")
 	state(e.Node.Focused && e.Node.Editable, " focused")
 	state(e.Node.Selected, " selected")
 	state(e.Node.Disabled, " disabled")

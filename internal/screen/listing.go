@@ -197,6 +197,29 @@ func (l *Listing) Empty() bool {
 	})
 }
 
+// CutAtBottom reports whether a labelled control is squeezed against the
+// window's bottom edge or has lost its place. Dumps are clipped to the display
+// less its bars, which on a tall phone cuts into the bottom tabs.
+func (l *Listing) CutAtBottom() bool {
+	if l.window.Min.Y > 0 {
+		return false // a dialog ends where it pleases
+	}
+	sliver := min(l.window.Dx(), l.window.Dy()) / 12 // 30 dp, where a control should have 48
+	var cut func(n *Node, inControl bool) bool
+	cut = func(n *Node, inControl bool) bool {
+		if n.Scrolls() || n.HoldsRows() {
+			return false // rows are cut as a matter of course
+		}
+		inControl = inControl || n.Clickable
+		if inControl && len(ownLabels(n)) > 0 &&
+			(n.Bounds.Dy() <= 0 || n.Bounds.Max.Y >= l.window.Max.Y && n.Bounds.Dy() < sliver) {
+			return true
+		}
+		return slices.ContainsFunc(n.Children, func(c *Node) bool { return cut(c, inControl) })
+	}
+	return slices.ContainsFunc(l.Tree.Roots, func(root *Node) bool { return cut(root, false) })
+}
+
 // Texts returns every visible label, in drawing order.
 func (l *Listing) Texts() []string {
 	var texts []string

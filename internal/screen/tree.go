@@ -4,8 +4,10 @@
 package screen
 
 import (
+	"cmp"
 	"image"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -17,7 +19,7 @@ type Node struct {
 	Package string
 	Text    string
 	Desc    string // content description
-	Hint    string // what an empty field shows
+	Hint    string // what an empty field shows; most phones do not say
 	Bounds  image.Rectangle
 
 	Clickable, LongClickable bool
@@ -26,6 +28,8 @@ type Node struct {
 	Password                 bool
 	Focused, Selected        bool
 	Disabled                 bool
+	// Placeholder marks a field that is known to be empty, though it has a Text.
+	Placeholder bool
 
 	Parent   *Node // set by NewTree
 	Children []*Node
@@ -35,6 +39,8 @@ type Node struct {
 // a Listing has been made of it.
 type Tree struct {
 	Roots []*Node
+	// AppID tells a dual app or a work profile's from the main copy, which no dump does.
+	AppID string
 }
 
 // NewTree links each node to its parent. It also drops what password fields
@@ -45,6 +51,7 @@ func NewTree(roots ...*Node) *Tree {
 		if n.Password {
 			n.Text, n.Editable = "", true
 		}
+		n.Placeholder = n.Editable && n.Text != "" && n.Text == n.Hint
 		// Some vendors' switches have a state without saying that they can.
 		n.Checkable = n.Checkable || n.Checked || strings.HasSuffix(n.Class, ".Switch")
 		for _, c := range n.Children {
@@ -92,6 +99,9 @@ func (t *Tree) Package() string {
 	return ""
 }
 
+// App names the copy of the app that drew the window.
+func (t *Tree) App() string { return cmp.Or(t.AppID, t.Package()) }
+
 // Bounds is the area that the window covers.
 func (t *Tree) Bounds() image.Rectangle {
 	var r image.Rectangle
@@ -113,3 +123,13 @@ func (t *Tree) Focused() *Node {
 
 // ShortID is the resource id without its package: "title".
 func (n *Node) ShortID() string { return n.ID[strings.LastIndexByte(n.ID, '/')+1:] }
+
+// HoldsRows goes by class, since a list that fits its window does not scroll.
+func (n *Node) HoldsRows() bool {
+	return slices.ContainsFunc([]string{"RecyclerView", "ListView", "GridView", "WebView"}, func(class string) bool {
+		return strings.HasSuffix(n.Class, class)
+	})
+}
+
+// Scrolls reports whether the view scrolls, or would if it held more.
+func (n *Node) Scrolls() bool { return n.Scrollable || strings.HasSuffix(n.Class, "ScrollView") }

@@ -5,6 +5,7 @@ package adb
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
@@ -27,8 +28,12 @@ type Options struct {
 
 // A Driver is a phone.Driver over adb.
 type Driver struct {
-	route   route
-	dumping chan struct{} // Android allows one automation client at a time
+	route    route
+	dumping  chan struct{} // Android allows one automation client at a time
+	restless bool          // the last dump found no rest; dumping guards it
+
+	nudgeEvery time.Duration
+	nudges     atomic.Bool // the phone refused a longer timeout
 
 	mu        sync.Mutex
 	lastInput time.Time
@@ -42,7 +47,7 @@ var _ phone.Driver = (*Driver)(nil)
 func New(opts Options) *Driver {
 	return &Driver{
 		route:   route{server: newServer(opts.Server), serial: opts.Serial, self: opts.Self},
-		dumping: make(chan struct{}, 1),
+		dumping: make(chan struct{}, 1), nudgeEvery: nudgeEvery,
 	}
 }
 

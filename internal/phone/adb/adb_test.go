@@ -137,6 +137,10 @@ func TestEachStepIsOneRoundTrip(t *testing.T) {
 		"dump":   func() error { _, err := d.Dump(ctx); return err },
 		"tap":    func() error { return d.Tap(ctx, image.Pt(1, 1)) },
 		"open":   func() error { return d.Open(ctx, phonesim.Shop) },
+		"front":  func() error { _, err := d.Foreground(ctx); return err },
+		"shot":   func() error { _, err := d.Screenshot(ctx); return err },
+		"shade":  func() error { _, err := d.Notifications(ctx); return err },
+		"apps":   func() error { _, err := d.Packages(ctx); return err },
 		"ascii":  func() error { return d.Type(ctx, strings.Repeat("many words\n", 20)) },
 		"中文":     func() error { return d.Type(ctx, "中文") },
 	} {
@@ -173,28 +177,6 @@ func TestBlockedInputIsNamedAndNotDone(t *testing.T) {
 	wantNotDone(t, d.Wake(t.Context()), phone.ErrInputBlocked)
 }
 
-func TestWithoutTheKeyboardNoneOfAChineseTextIsTyped(t *testing.T) {
-	p, d := plugIn(t)
-	p.SetADBKeyboard(false)
-	wantNotDone(t, d.Type(t.Context(), "see you 明早八点见 🙂"), phone.ErrNoUnicode)
-	if got := p.Log(); len(got) > 0 {
-		t.Errorf("the phone did %q", got)
-	}
-}
-
-func TestTheOwnersKeyboardReturnsAfterAHangUp(t *testing.T) {
-	p, d := plugIn(t)
-	before := p.Keyboard()
-	ctx, cancel := context.WithCancel(t.Context())
-	returned := make(chan struct{})
-	p.OnAction(func(context.Context, phonesim.Kind) { cancel(); <-returned })
-	err := d.Type(ctx, "中文")
-	if close(returned); err == nil {
-		t.Error("no error")
-	}
-	await(t, p, func() bool { return p.Keyboard() == before })
-}
-
 func TestDumpsNeverOverlap(t *testing.T) {
 	p, d := plugIn(t)
 	var wg sync.WaitGroup
@@ -210,13 +192,85 @@ func TestDumpsNeverOverlap(t *testing.T) {
 	}
 }
 
-func TestALastingDumpFailureNamesItsCauseAndServesNoOldScreen(t *testing.T) {
+func TestAFailedDumpIsRepeatedOnlyWhereThatCanHelpAndServesNoOldScreen(t *testing.T) {
+	for fault, want := range map[phonesim.DumpFault]struct {
+		dumps int
+		words string
+	}{
+		phonesim.NullRoot: {3, "no window"}, phonesim.Killed: {1, "one automation tool"},
+		phonesim.NotIdle: {2, "never comes to rest"}, phonesim.Crashed: {2, "Illegal character"},
+	} {
+		p, d := plugIn(t)
+		p.AddFile("/data/local/tmp/hermesd-dump.xml", []byte(p.XML()))
+		p.FailDumps(slices.Repeat([]phonesim.DumpFault{fault}, 9)...)
+		_, err := d.Dump(t.Context())
+		wantNotDone(t, err, phone.ErrDump)
+		if !strings.Contains(err.Error(), want.words) || p.Dumps() != want.dumps {
+			t.Errorf("err = %v after %d dumps, want %+v", err, p.Dumps(), want)
+		}
+	}
+}
+
+func TestAScreenThatStillDoesNotRestIsWaitedForOnce(t *testing.T) {
 	p, d := plugIn(t)
-	p.AddFile("/data/local/tmp/hermesd-dump.xml", []byte(p.XML()))
-	p.FailDumps(phonesim.Killed, phonesim.NullRoot, phonesim.NotIdle)
+	p.FailDumps(phonesim.NotIdle, phonesim.NotIdle, phonesim.NotIdle)
+	for _, dumps := range []int{2, 3} {
+		_, err := d.Dump(t.Context())
+		wantNotDone(t, err, phone.ErrRestless)
+		equal(t, p.Dumps(), dumps)
+	}
 	_, err := d.Dump(t.Context())
-	if wantNotDone(t, err, phone.ErrDump); !strings.Contains(err.Error(), "idle state") {
+	must(t, err)
+}
+
+func TestAFoldablesScreenshotAndSizeFollowAFold(t *testing.T) {
+	p, d := plugInAs(t, phonesim.Foldable())
+	for _, size := range []image.Point{{270, 600}, {540, 500}} {
+		p.Fold(size.X, size.Y)
+		img, err := d.Screenshot(t.Context())
+		must(t, err)
+		front, err := d.Foreground(t.Context())
+		must(t, err)
+		equal(t, [2]image.Point{img.Bounds().Size(), front.Display}, [2]image.Point{size, size})
+	}
+}
+
+func TestAChooserIsNotTakenForTheApp(t *testing.T) {
+	p, d := plugInAs(t, phonesim.Xiaomi())
+	p.InsistOnChooser()
+	wantNotDone(t, d.Open(t.Context(), phonesim.Messages), phone.ErrChooser)
+}
+
+func TestACopyIsNeverWhatABareNameMeans(t *testing.T) {
+	p, d := plugIn(t)
+	p.Add(phonesim.App{Package: "com.tencent.mm@10", Pages: map[string]phonesim.Page{"main": {}}})
+	for _, name := range []string{"微信", "com.tencent.mm", "com.tencent.mm@11", "com.tencent.mm@010"} {
+		_, err := phone.Resolve(t.Context(), d, name)
+		wantNotDone(t, err, phone.ErrNoApp)
+	}
+	wantNotDone(t, d.Open(t.Context(), "com.tencent.mm"), phone.ErrNoApp)
+	app, err := phone.Resolve(t.Context(), d, "WeChat@10")
+	must(t, err)
+	equal(t, app, "com.tencent.mm@10")
+}
+
+func TestARefusedInstallNamesTheSwitch(t *testing.T) {
+	_, d := plugInAs(t, phonesim.Xiaomi())
+	err := d.Install(t.Context(), strings.NewReader("PK\x03\x04"), 4)
+	if !phone.IsNotDone(err) || !strings.Contains(err.Error(), "Install via USB") {
 		t.Errorf("err = %v", err)
+	}
+}
+
+func TestStatusTellsACallInAnAppAndWhatADumpSuspends(t *testing.T) {
+	p, d := plugIn(t)
+	p.SetSetting("secure enabled_accessibility_services", "com.example.reader/.Service:com.example.vault/a.b.Fill")
+	for _, calling := range []bool{true, false} {
+		p.SetAppCall(calling)
+		s, err := d.Status(t.Context())
+		must(t, err)
+		equal(t, s.InCall, calling)
+		equal(t, s.Suspends, []string{"com.example.reader", "com.example.vault"})
 	}
 }
 
@@ -297,6 +351,7 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		p.ResetLog()
 		p.Set(phonesim.Search, "")
+		p.SetADBKeyboard(len(text)%2 == 0 || !isPlain(text)) // so that both routes are tried
 		want := strings.ReplaceAll(text, "\r\n", "\n")
 		if err := d.Type(t.Context(), text); phone.IsNotDone(err) && (text != strings.ToValidUTF8(text, "") || len(text) > maxText) {
 			want = ""

@@ -20,22 +20,48 @@ const (
 	launchFlags = "-f 0x10200000"
 )
 
+const (
+	homeScript = "cmd package resolve-activity --brief " + homeIntent
+	// packagesScript lists the main user's apps, and then each other user's under "user N".
+	packagesScript = `apps() { cmd package query-activities --brief --user "$1" ` + launchIntent + `; }
+apps 0 || pm list packages
+for word in $(pm list users); do
+case $word in UserInfo?[1-9]*) u=${word#UserInfo?}; u=${u%%:*}; echo "user $u"; apps "$u" 2>/dev/null;; esac
+done`
+
+	installedScript = `pm path --user "$u" "$p" | grep -q package:`
+)
+
 // Packages implements phone.Apps.
 func (d *Driver) Packages(ctx context.Context) ([]string, error) {
-	out, err := d.read(ctx, "list apps", "cmd package query-activities --brief "+launchIntent+" || pm list packages")
-	return slices.Sorted(slices.Values(parsePackages(out))), err
+	out, err := d.read(ctx, "list apps", packagesScript)
+	return parseApps(out), err
+}
+
+func parseApps(out string) (apps []string) {
+	user := 0
+	for line := range strings.Lines(out) {
+		if strings.HasPrefix(line, "user ") {
+			scan(line, "user ", "%d", &user)
+		}
+		for _, pkg := range parsePackages(line) {
+			apps = append(apps, phone.AppID(pkg, user))
+		}
+	}
+	slices.Sort(apps)
+	return slices.Compact(apps)
 }
 
 // System names only the launcher and keyboard in use, since these come free
 // with every task: Settings is the fallback launcher during boot, and password
 // managers bring keyboards of their own.
 func (d *Driver) System(ctx context.Context) (phone.System, error) {
-	out, err := d.readAll(ctx, "find the launcher", "cmd package resolve-activity --brief "+homeIntent, "settings get secure default_input_method")
+	out, err := d.readAll(ctx, "find the launcher", homeScript, keyboardInUseScript)
 	if err != nil {
 		return phone.System{}, err
 	}
-	launchers := slices.DeleteFunc(parsePackages(out[0]), func(pkg string) bool { return pkg == "com.android.settings" })
-	return phone.System{Launchers: launchers, Keyboards: parsePackages(out[1] + " " + adbKeyboard)}, nil
+	launchers := slices.DeleteFunc(parsePackages(out[homeScript]), func(pkg string) bool { return pkg == "com.android.settings" })
+	return phone.System{Launchers: launchers, Keyboards: parsePackages(out[keyboardInUseScript] + " " + adbKeyboard)}, nil
 }
 
 func noApp(op, pkg string) error {
@@ -43,46 +69,57 @@ func noApp(op, pkg string) error {
 }
 
 // Version implements phone.Apps.
-func (d *Driver) Version(ctx context.Context, pkg string) (string, error) {
+func (d *Driver) Version(ctx context.Context, app string) (string, error) {
 	const op = "read the version of"
-	if !phone.ValidPackage(pkg) {
-		return "", noApp(op, pkg)
-	}
-	out, err := d.read(ctx, op+" "+pkg, "dumpsys package "+quote(pkg)+" | grep versionName=")
-	version, found := field(out, "versionName=")
+	r, err := d.runOnApp(ctx, op, app, installedScript+` && dumpsys package "$p" | grep versionName=`)
+	version, found := field(r.stdout, "versionName=")
 	if err == nil && !found {
-		return "", noApp(op, pkg)
+		return "", noApp(op, app)
 	}
-	return version, err
+	return version, phone.NotDone(err)
 }
 
 // Open implements phone.Apps. An app with several icons resolves to the
 // system's chooser, and is opened by the first of them.
-func (d *Driver) Open(ctx context.Context, pkg string) error {
-	return d.manage(ctx, "open", pkg, fmt.Sprintf(`for how in resolve-activity query-activities; do
-for c in $(cmd package $how --brief %[1]s "$p"); do
-case $c in "$p"/*) am start -W %[1]s %[2]s -n "$c"; exit;; esac
+func (d *Driver) Open(ctx context.Context, app string) error {
+	r, err := d.runOnApp(ctx, "open", app, fmt.Sprintf(`for how in resolve-activity query-activities; do
+for c in $(cmd package $how --brief --user "$u" %[1]s "$p"); do
+case $c in "$p"/*) am start -W --user "$u" %[1]s %[2]s -n "$c"; exit;; esac
 done; done; exit %[3]d`, launchIntent, launchFlags, exitNoApp))
+	if err != nil {
+		return err
+	}
+	// An app may hand over to another package, as to a permission prompt, but a chooser has opened nothing.
+	opened, _ := field(r.stdout, "Activity:")
+	pkg, class, _ := strings.Cut(opened, "/")
+	if pkg != phone.PackageOf(app) && containsAny(class, "Resolve", "Chooser") {
+		return phone.NotDone(wrap("open "+app, phone.ErrChooser))
+	}
+	return wrap("open "+app, activityError(r))
 }
 
 // Stop implements phone.Apps.
-func (d *Driver) Stop(ctx context.Context, pkg string) error {
-	return d.manage(ctx, "stop", pkg, fmt.Sprintf(`pm path "$p" | grep -q package: || exit %d; am force-stop "$p"`, exitNoApp))
+func (d *Driver) Stop(ctx context.Context, app string) error {
+	script := fmt.Sprintf(`%s || exit %d; am force-stop --user "$u" "$p"`, installedScript, exitNoApp)
+	r, err := d.runOnApp(ctx, "stop", app, script)
+	if err != nil {
+		return err
+	}
+	return wrap("stop "+app, activityError(r))
 }
 
-// manage runs a script about the package $p.
-func (d *Driver) manage(ctx context.Context, op, pkg, script string) error {
+// runOnApp runs a script about the package $p of the user $u. Without the user,
+// Android would stop every copy, and some vendors would ask which to open.
+func (d *Driver) runOnApp(ctx context.Context, op, app, script string) (result, error) {
+	pkg, user := phone.SplitApp(app)
 	if !phone.ValidPackage(pkg) {
-		return noApp(op, pkg)
+		return result{}, noApp(op, app)
 	}
-	r, err := d.run(ctx, command{script: "p=" + quote(pkg) + "\n" + script, timeout: 10 * time.Second})
+	r, err := d.run(ctx, command{script: fmt.Sprintf("p=%s; u=%d\n%s", quote(pkg), user, script), timeout: 10 * time.Second})
 	if err == nil && r.status == exitNoApp {
-		return noApp(op, pkg)
+		return r, noApp(op, app)
 	}
-	if err == nil {
-		err = activityError(r)
-	}
-	return wrap(op+" "+pkg, err)
+	return r, wrap(op+" "+app, err)
 }
 
 // activityError reads am's verdict. Its first line echoes the intent, which
@@ -130,7 +167,12 @@ func (d *Driver) Install(ctx context.Context, apk io.Reader, size int64) error {
 		script: fmt.Sprintf("cmd package install -r -S %d", size), stdin: io.LimitReader(apk, size), timeout: 10 * time.Minute,
 	})
 	switch {
+	case errors.Is(err, phone.ErrTimeout):
+		err = fmt.Errorf("%w (look at the phone: it may be waiting for a tap or a password)", err)
 	case err != nil, strings.HasPrefix(r.stdout, "Success"):
+	case r.says("INSTALL_FAILED_USER_RESTRICTED"):
+		refused := errors.New("the phone refused, or its prompt was not accepted in time")
+		err = phone.NotDone(withheldError{refused, toInstall})
 	case r.says("Failure ["):
 		err = phone.NotDone(r.failure())
 	default:

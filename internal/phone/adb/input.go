@@ -2,23 +2,15 @@ package adb
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"image"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 )
 
-const (
-	adbKeyboard = "com.android.adbkeyboard/.AdbIME"
-	longPress   = 800 * time.Millisecond
-	maxText     = 10_000 // characters
-	// Longer runs of injected keys can arrive out of order.
-	keysAtOnce = 48
-)
+const longPress = 800 * time.Millisecond
 
 // Tap implements phone.Input.
 func (d *Driver) Tap(ctx context.Context, at image.Point) error {
@@ -62,64 +54,20 @@ func (d *Driver) Clear(ctx context.Context, n int) error {
 	return d.inject(ctx, "clear the field", c)
 }
 
-// Type injects keys for plain ASCII, and sends other text through ADBKeyBoard.
-func (d *Driver) Type(ctx context.Context, text string) error {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	switch {
-	case text == "":
-		return nil
-	case !utf8.ValidString(text) || utf8.RuneCountInString(text) > maxText:
-		return phone.NotDone(fmt.Errorf("type: want valid UTF-8 of at most %d characters", maxText))
-	case !isPlain(text):
-		return d.inject(ctx, "type", private(unicodeScript(text)))
-	}
-	steps := keySteps(text)
-	c := private(strings.Join(steps, " &&\n"))
-	c.timeout = time.Duration(len(steps)) * 2 * time.Second
-	return d.inject(ctx, "type", c)
-}
-
-// isPlain leaves out Tab, whose key would move the rest to another field.
-func isPlain(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' })
-}
-
-func keySteps(text string) (steps []string) {
-	for text != "" {
-		if text[0] == '\n' {
-			steps, text = append(steps, "input keyevent 66"), text[1:]
-			continue
-		}
-		run, _, _ := strings.Cut(text[:min(len(text), keysAtOnce)], "\n")
-		// To `input text`, %s is a space and has no escape: split a real one.
-		if i := strings.Index(run, "%s"); i >= 0 {
-			run = run[:i+1]
-		}
-		steps, text = append(steps, "input text "+quote(strings.ReplaceAll(run, " ", "%s"))), text[len(run):]
-	}
-	return steps
-}
-
 // Statuses by which our own scripts say that they stopped before any input.
 const (
 	exitNoKeyboard = 90 + iota
 	exitNoSwitch
+	exitSwitchRefused
+	exitDeafKeyboard
 	exitNoPINField
 	exitStillLocked
 	exitNoApp
 )
 
-// unicodeScript ignores a hang-up, so that the owner's keyboard always returns.
-func unicodeScript(text string) string {
-	return fmt.Sprintf(`k=%s
-ime list -a -s | grep -q $k || exit %d
-old=$(settings get secure default_input_method)
-trap '' HUP
-{ ime enable $k && ime set $k; } >/dev/null 2>&1 || exit %d
-[ "$old" = $k ] || sleep 0.7
-am broadcast -a ADB_INPUT_B64 -p com.android.adbkeyboard --es msg %s >/dev/null 2>&1; sent=$?
-[ "$old" = $k ] || { sleep 0.2; ime set "$old" >/dev/null 2>&1; }
-exit $sent`, adbKeyboard, exitNoKeyboard, exitNoSwitch, quote(base64.StdEncoding.EncodeToString([]byte(text))))
+var stoppedEarly = map[int]error{
+	exitNoKeyboard: errNoKeyboard, exitNoSwitch: errNoSwitch, exitSwitchRefused: errSwitchRefused,
+	exitDeafKeyboard: errDeafKeyboard, exitNoPINField: phone.ErrNoPINField,
 }
 
 func (d *Driver) inject(ctx context.Context, op string, c command) error {
@@ -128,9 +76,7 @@ func (d *Driver) inject(ctx context.Context, op string, c command) error {
 		err = inputError(r, c.stdin != nil)
 	}
 	if !phone.IsNotDone(err) {
-		d.mu.Lock()
-		d.lastInput = time.Now()
-		d.mu.Unlock()
+		d.noteInput()
 	}
 	return wrap(op, err)
 }
@@ -139,13 +85,9 @@ func (d *Driver) inject(ctx context.Context, op string, c command) error {
 func inputError(r result, private bool) error {
 	switch {
 	case r.says("INJECT_EVENTS"):
-		return phone.NotDone(phone.ErrInputBlocked)
-	case r.status == exitNoKeyboard:
-		return phone.NotDone(phone.ErrNoUnicode)
-	case r.status == exitNoSwitch:
-		return phone.NotDone(fmt.Errorf("%w (it is installed, but could not be selected: enable it in the keyboard settings)", phone.ErrNoUnicode))
-	case r.status == exitNoPINField:
-		return phone.NotDone(phone.ErrNoPINField)
+		return phone.NotDone(withheldError{phone.ErrInputBlocked, toInject})
+	case stoppedEarly[r.status] != nil:
+		return phone.NotDone(stoppedEarly[r.status])
 	case r.status == exitStillLocked:
 		return phone.ErrWrongPIN
 	case r.status == 0 && !r.says("Exception"):

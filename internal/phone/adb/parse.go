@@ -32,6 +32,10 @@ func scan(out, marker, format string, into ...any) bool {
 	return err == nil
 }
 
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
 func parseBattery(out string) *phone.Battery {
 	number := func(name string) (int, bool) {
 		text, _ := field(out, name+":")
@@ -100,39 +104,6 @@ func parsePackages(out string) (packages []string) {
 	return packages
 }
 
-// parseNotifications reads the "Notification List" of `dumpsys notification`.
-func parseNotifications(out string) (list []phone.Notification) {
-	_, out, _ = strings.Cut(strings.ReplaceAll(out, "\r\n", "\n"), "Notification List:")
-	// Snoozed and archived notifications follow, in the same form.
-	for _, next := range []string{"\n  mArchive", "\n  Enqueued Notification List:", "\n  Snoozed notifications:", "\n  mUseAttentionLight"} {
-		out, _, _ = strings.Cut(out, next)
-	}
-	for _, record := range strings.Split(out, "\n    NotificationRecord(")[1:] {
-		n := phone.Notification{
-			Title: extra(record, "android.title"),
-			Text:  cmp.Or(extra(record, "android.bigText"), extra(record, "android.text")),
-		}
-		if ms := int64(0); scan(record, " when=", "%d", &ms) && ms > 0 {
-			n.When = time.UnixMilli(ms)
-		}
-		if scan(record, " pkg=", "%s", &n.Package) && n.Title+n.Text != "" {
-			list = append(list, n)
-		}
-	}
-	return list
-}
-
-// extra reads "key=String (text)", whose text may span lines.
-func extra(record, key string) string {
-	_, rest, _ := strings.Cut(record, " "+key+"=")
-	kind, rest, ok := strings.Cut(rest, " (")
-	if !ok || strings.ContainsAny(kind, " \n") {
-		return ""
-	}
-	text, _, _ := strings.Cut(rest, ")\n        ")
-	return text
-}
-
 // parseLocation returns the newest of lines such as
 // "Location[fused 1.5,2.5 hAcc=20 et=+1h2m]", in which et counts from boot.
 func parseLocation(out, uptime string) (newest phone.Location, ok bool) {
@@ -170,31 +141,4 @@ func parseFix(entry string) (fix phone.Location, at time.Duration, ok bool) {
 	}
 	// Some phones mask digits with stars, which must not pass for a position.
 	return fix, at, !strings.Contains(position, "*") && scan(position, "", "%f,%f", &fix.Latitude, &fix.Longitude)
-}
-
-type touchScreen struct {
-	device string
-	x, y   phone.Axis
-}
-
-// parseTouchScreen finds the panel in `getevent -lp`. A touchpad or fingerprint
-// reader can have the same axes, so a "direct" device wins.
-func parseTouchScreen(out string) (panel touchScreen, ok bool) {
-	for _, block := range strings.Split(out, "add device ")[1:] {
-		var t touchScreen
-		var value int
-		axis := func(name string, a *phone.Axis) bool {
-			return scan(block, name, " : value %d, min %d, max %d", &value, &a.Min, &a.Max) && a.Max > a.Min
-		}
-		if !scan(block, ": ", "%s", &t.device) || !axis("ABS_MT_POSITION_X", &t.x) || !axis("ABS_MT_POSITION_Y", &t.y) {
-			continue
-		}
-		if strings.Contains(block, "INPUT_PROP_DIRECT") {
-			return t, true
-		}
-		if !ok {
-			panel, ok = t, true
-		}
-	}
-	return panel, ok
 }

@@ -72,13 +72,15 @@ func FuzzParsersTakeAnyOutput(f *testing.F) {
 		parseSize(out)
 		parseLock(out)
 		parseIdle(out)
-		parseNotifications(out)
+		parseNotifications(out, "--")
 		parseLocation(out, out)
-		if panel, ok := parseTouchScreen(out); ok && (panel.x.Max <= panel.x.Min || panel.y.Max <= panel.y.Min) {
-			t.Errorf("panel = %+v", panel)
+		for _, panel := range parseTouchPanels(out) {
+			if panel.x.max <= panel.x.min || panel.y.max <= panel.y.min {
+				t.Errorf("panel = %+v", panel)
+			}
 		}
-		for _, pkg := range append(parsePackages(out), parseForeground(out).Package) {
-			if pkg != "" && pkg != "android" && !phone.ValidPackage(pkg) {
+		for _, pkg := range append(parseApps(out), parseWindow(out).Package) {
+			if pkg != "" && phone.PackageOf(pkg) != "android" && !phone.ValidApp(pkg) {
 				t.Errorf("%q is no package", pkg)
 			}
 		}

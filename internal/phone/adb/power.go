@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 )
@@ -23,16 +24,30 @@ opens() { for i in 1 2 3 4 5 6; do locked || return 0; sleep 0.3; done; return 1
 	// value comes back even if this program is killed or the cable is pulled.
 	// A reboot gives it no chance, so the raised value also holds the old one, as
 	// one millisecond over 30 minutes for each second, for the next task to find.
+	// Where the value does not take, each line of input nudges the phone instead:
+	// key 224 lights the screen, and key 0 does nothing but count as use.
 	awakeScript = `trap '' HUP
 old=$(settings get system screen_off_timeout)
 [ "$old" = null ] && old=30000
 [ "$old" -gt 1800000 ] && [ "$old" -lt 1801800 ] && old=$(((old - 1800000) * 1000))
 [ "$old" -lt 1800000 ] || { echo ready; exit; }
-settings put system screen_off_timeout $((1800000 + old / 1000)) 2>/dev/null
+settings put system screen_off_timeout $((1800000 + old / 1000)) >/dev/null 2>&1
+[ "$(settings get system screen_off_timeout)" -ge 1800000 ] 2>/dev/null || {
+echo refused
+while read -r line; do input keyevent 224 0 >/dev/null 2>&1; done; exit
+}
 echo ready
 read -r line
 settings put system screen_off_timeout "$old" >/dev/null 2>&1`
+
+	// nudgeEvery is half the shortest timeout that Android allows.
+	nudgeEvery = 5 * time.Second
 )
+
+var errTimeoutRefused = withheldError{
+	errors.New("the phone does not let adb lengthen its screen timeout, so a key is sent every few seconds instead"),
+	toWriteSettings,
+}
 
 func (d *Driver) lockState(ctx context.Context) (lockState, error) {
 	out, err := d.read(ctx, "read the lock state", lockScript)
@@ -71,11 +86,15 @@ func (d *Driver) Wake(ctx context.Context) error {
 func (d *Driver) keepAwake(ctx context.Context) error {
 	d.letSleep(ctx)
 	s, err := d.startOpenEnded(ctx, context.WithoutCancel(ctx), "raw", awakeScript, func(s *session) error {
-		_, err := bufio.NewReader(s).ReadString('\n')
+		answer, err := bufio.NewReader(s).ReadString('\n')
+		d.nudges.Store(answer == "refused\n")
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	if d.nudges.Load() {
+		d.nudgeLater(s)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -84,6 +103,16 @@ func (d *Driver) keepAwake(ctx context.Context) error {
 	}
 	d.awake = s
 	return nil
+}
+
+// nudgeLater goes on until s is closed.
+func (d *Driver) nudgeLater(s *session) {
+	time.AfterFunc(d.nudgeEvery, func() {
+		if s.send(frameStdin, []byte("\n")) == nil {
+			d.noteInput()
+			d.nudgeLater(s)
+		}
+	})
 }
 
 // letSleep waits for the old timeout to be back, so that the next task does not
@@ -127,7 +156,7 @@ func (d *Driver) Lock(ctx context.Context) error {
 func (d *Driver) Notify(ctx context.Context, text string) error {
 	r, err := d.run(ctx, command{script: "cmd notification post -S bigtext -t hermesd hermesd " + quote(text)})
 	if err == nil && !r.says("posting") {
-		err = phone.Unsupported("notices need Android 10 or later")
+		err = phone.Unsupported(needsAndroid10)
 	}
 	return wrap("show a notice", err)
 }

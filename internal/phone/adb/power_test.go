@@ -3,7 +3,9 @@ package adb
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -58,5 +60,21 @@ func TestTheNextTaskRestoresATimeoutThatARebootLeftRaised(t *testing.T) {
 		if got, _ := p.Shell(t.Context(), "settings get"+setting); strings.TrimSpace(got) != want {
 			t.Errorf("a timeout of %q became %q, want %s", left, got, want)
 		}
+	}
+}
+
+func TestAPhoneThatRefusesALongerTimeoutIsNudgedAndSaysSo(t *testing.T) {
+	p, d := plugInAs(t, phonesim.ColorOS())
+	d.nudgeEvery = time.Millisecond
+	must(t, d.Wake(t.Context()))
+	for range 2 {
+		p.SetIdle(time.Hour)
+		await(t, p, func() bool { return p.Idle() < time.Minute })
+	}
+	must(t, d.Restore(t.Context(), true))
+	status, err := d.Status(t.Context())
+	must(t, err)
+	if !strings.Contains(status.Missing[phone.CanStayAwake], "permission monitoring") || status.IdleKnown || len(p.Log()) > 0 {
+		t.Errorf("status = %+v, and an app got %q", status, p.Log())
 	}
 }

@@ -16,48 +16,26 @@ import (
 )
 
 const (
-	needsTermux = "needs hermesd to run on the phone, in Termux with Termux:API"
-
 	dumpTries = 3
 	dumpPause = 150 * time.Millisecond // a dump itself takes over a second
-	// A failed dump exits 0 and leaves the old file, so that goes first.
-	dumpScript = `f=/data/local/tmp/hermesd-dump.xml; rm -f $f; uiautomator dump $f >&2; cat $f 2>/dev/null; rm -f $f`
+	// A failed dump may exit 0 and leave the old file, so that goes first.
+	dumpScript = `f=/data/local/tmp/hermesd-dump.xml; rm -f $f; uiautomator dump %s $f >&2; s=$?
+cat $f 2>/dev/null; rm -f $f; exit $s`
+	exitKilled = 137
+
+	panelsScript = `cmd display get-displays 2>/dev/null | grep ' state ON' | grep 'uniqueId "local:'`
+	// Left to itself, screencap takes a foldable's first panel, which is often the
+	// dark one. Among lit panels, that of display 0 is the one that input goes to.
+	screenshotScript = `lit=$(` + panelsScript + `)
+id=${lit#*Display id 0:}; id=${id#*uniqueId \"local:}; id=${id%%\"*}
+[ -n "$id" ] && screencap -d "$id" -p || screencap -p`
+
+	locationScript = `dumpsys location | grep -E 'Location\['`
+	uptimeScript   = "cat /proc/uptime"
 )
 
-// Status implements phone.Reader.
-func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
-	status := phone.Status{Way: phone.WayADB, Missing: map[phone.Capability]string{
-		phone.CanCamera: needsTermux, phone.CanSensors: needsTermux,
-	}}
-	d.route.reconsider()
-	out, err := d.readAll(ctx, "read status",
-		"getprop ro.product.model", "getprop ro.serialno", "getprop ro.build.version.release", "dumpsys battery",
-		lockScript, "dumpsys telephony.registry | grep mCallState=", "wm size", "ime list -a -s", windowScript)
-	if err != nil {
-		return status, err
-	}
-	lock := parseLock(out[4])
-	status.Model, status.Serial, status.Android, status.Battery = out[0], cmp.Or(out[1], d.route.serial), out[2], parseBattery(out[3])
-	status.ScreenOn, status.Locked, status.Secure = lock.on, lock.locked, lock.secure
-	status.InCall = strings.Contains(out[5], "mCallState=1") || strings.Contains(out[5], "mCallState=2")
-	status.Size = cmp.Or(parseRotatedSize(mainDisplay(out[8])), parseSize(out[6]))
-	if idle, ok := parseIdle(out[4]); ok && !d.madeInput(idle) {
-		status.Idle, status.IdleKnown = idle, true
-	}
-	if !strings.Contains(out[7], adbKeyboard) {
-		status.Missing[phone.CanUnicode] = phone.ErrNoUnicode.Error()
-	}
-	return status, nil
-}
-
-// madeInput reports whether input that long ago could be our own, which Android
-// does not tell from a person's.
-func (d *Driver) madeInput(ago time.Duration) bool {
-	const slack = 2 * time.Second
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return !d.lastInput.IsZero() && (time.Since(d.lastInput)-ago).Abs() < slack
-}
+var errOtherClient = fmt.Errorf(
+	"%w, since Android allows one automation tool at a time: stop Appium, uiautomator2 or the like", phone.ErrDump)
 
 // Dump implements phone.Reader.
 func (d *Driver) Dump(ctx context.Context) (*screen.Tree, error) {
@@ -72,17 +50,40 @@ func (d *Driver) dump(ctx context.Context) (*screen.Tree, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+	tree, err := d.dumpWhenShown(ctx, "")
+	// A compressed dump leaves out views, among them some that never rest or
+	// that crash the dumper. Where it has failed too, it is not waited for again.
+	if errors.Is(err, errDumper) || errors.Is(err, phone.ErrRestless) && !d.restless {
+		tree, err = d.dumpWhenShown(ctx, "--compressed")
+	}
+	d.restless = errors.Is(err, phone.ErrRestless)
+	if errors.Is(err, phone.ErrDump) && !d.restless {
+		return nil, d.unlessDark(ctx, err)
+	}
+	return tree, err
+}
+
+var errDumper = fmt.Errorf("%w, since Android's dumper failed", phone.ErrDump)
+
+// dumpWhenShown tries again only while no window is active, which soon passes.
+func (d *Driver) dumpWhenShown(ctx context.Context, option string) (*screen.Tree, error) {
 	for try := 1; ; try++ {
-		r, err := d.run(ctx, command{script: dumpScript, timeout: 10 * time.Second})
+		r, err := d.run(ctx, command{script: fmt.Sprintf(dumpScript, option), timeout: 10 * time.Second})
 		if err != nil {
 			return nil, err
 		}
 		tree, err := screen.Parse([]byte(r.stdout))
-		if err == nil {
+		switch {
+		case err == nil:
 			return tree, nil
-		}
-		if try == dumpTries {
-			return nil, d.unlessDark(ctx, fmt.Errorf("%w (%s)", phone.ErrDump, cmp.Or(summary(r.stderr), err.Error())))
+		case r.says("could not get idle state"):
+			return nil, phone.ErrRestless
+		case r.status == exitKilled, r.says("already registered"):
+			return nil, errOtherClient
+		case !r.says("null root node"):
+			return nil, fmt.Errorf("%w (%s)", errDumper, cmp.Or(summary(r.stderr), err.Error()))
+		case try == dumpTries:
+			return nil, fmt.Errorf("%w, since no window is active: try again", phone.ErrDump)
 		}
 		if err := pause(ctx, dumpPause); err != nil {
 			return nil, err
@@ -105,17 +106,18 @@ func (d *Driver) Screenshot(ctx context.Context) (image.Image, error) {
 }
 
 func (d *Driver) screenshot(ctx context.Context) (image.Image, error) {
-	r, err := d.run(ctx, command{script: "screencap -p"})
+	r, err := d.run(ctx, command{script: screenshotScript})
 	if err != nil {
 		return nil, err
 	}
 	// A warning may come first on a phone with several displays.
 	start := strings.Index(r.stdout, "\x89PNG")
 	if start < 0 {
-		if r.stdout+r.stderr != "" {
-			return nil, r.failure()
+		// For a protected window, some versions give nothing and others these words.
+		if r.stdout+r.stderr == "" || r.says("Failed to take") || r.says("Status: -1") {
+			return nil, d.unlessDark(ctx, phone.ErrSecureWindow)
 		}
-		return nil, d.unlessDark(ctx, phone.ErrSecureWindow) // older versions give nothing for one
+		return nil, r.failure()
 	}
 	img, err := png.Decode(strings.NewReader(r.stdout[start:]))
 	if err != nil {
@@ -137,12 +139,6 @@ func (d *Driver) FileExists(ctx context.Context, name string) (bool, error) {
 	return strings.TrimSpace(out) == "yes", err
 }
 
-// Notifications implements phone.Reader.
-func (d *Driver) Notifications(ctx context.Context) ([]phone.Notification, error) {
-	out, err := d.read(ctx, "list notifications", "dumpsys notification --noredact")
-	return parseNotifications(out), err
-}
-
 // Log implements phone.Reader.
 func (d *Driver) Log(ctx context.Context, lines int) (string, error) {
 	return d.read(ctx, "read the log", fmt.Sprintf("logcat -d -t %d", max(lines, 1)))
@@ -151,11 +147,11 @@ func (d *Driver) Log(ctx context.Context, lines int) (string, error) {
 // Location returns the newest fix that the phone has cached.
 func (d *Driver) Location(ctx context.Context) (phone.Location, error) {
 	const op = "read the location"
-	out, err := d.readAll(ctx, op, "dumpsys location | grep -E 'Location\\['", "cat /proc/uptime")
+	out, err := d.readAll(ctx, op, locationScript, uptimeScript)
 	if err != nil {
 		return phone.Location{}, err
 	}
-	fix, ok := parseLocation(out[0], out[1])
+	fix, ok := parseLocation(out[locationScript], out[uptimeScript])
 	if !ok {
 		return fix, phone.NotDone(wrap(op, errors.New("the phone has no recent fix: turn location on and open a map")))
 	}

@@ -85,15 +85,10 @@ func TestLinksThatAreAllDownAreNotSeveralPhones(t *testing.T) {
 
 func TestARealServerThatListsOnePhoneTwiceGivesOnePhone(t *testing.T) {
 	p := phonesim.New()
-	real := phonetest.RealADB(t, p)
-	again, err := phonesim.ServeADBD(p)
-	must(t, err)
-	defer again.Close()
-	if !newServer(real.Server).connect(t.Context(), again.Addr()) {
-		t.Fatal("the second link was not made")
-	}
+	server := phonetest.RealADB(t, p)
+	server.Connect(t, p)
 	for _, serial := range []string{"", p.Serial()} {
-		d := New(Options{Server: real.Server, Serial: serial})
+		d := New(Options{Server: server.Server, Serial: serial})
 		must(t, d.Press(t.Context(), phone.KeyHome))
 		chosen := d.route.chosen.Load()
 		must(t, d.Press(t.Context(), phone.KeyHome))

@@ -210,9 +210,7 @@ var errNotAttached = fmt.Errorf("%w", phone.ErrNoPhone)
 // explain turns a socket's or the server's error into one of package phone.
 func explain(ctx context.Context, err error) error {
 	reason, refused := errors.AsType[refusal](err)
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(string(reason), w) })
-	}
+	has := func(words ...string) bool { return containsAny(string(reason), words...) }
 	switch {
 	case err == nil:
 		return nil

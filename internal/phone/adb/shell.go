@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -225,20 +226,24 @@ func (d *Driver) read(ctx context.Context, op, script string) (string, error) {
 	return r.stdout, phone.NotDone(wrap(op, err))
 }
 
-// readAll runs several scripts in one round trip, and returns each one's output.
-func (d *Driver) readAll(ctx context.Context, op string, scripts ...string) ([]string, error) {
-	const divider = "--8<--"
-	out, err := d.read(ctx, op, strings.Join(scripts, "; echo '"+divider+"'; "))
+// readAll runs several scripts in one round trip, and returns their outputs by script.
+func (d *Driver) readAll(ctx context.Context, op string, scripts ...string) (map[string]string, error) {
+	divider := newDivider()
+	out, err := d.read(ctx, op, strings.Join(scripts, "\necho "+divider+"\n"))
 	if err != nil {
 		return nil, err
 	}
-	parts := make([]string, len(scripts))
-	for i := range parts {
-		parts[i], out, _ = strings.Cut(out, divider)
-		parts[i] = strings.TrimSpace(parts[i])
+	parts := map[string]string{}
+	for _, script := range scripts {
+		var part string
+		part, out, _ = strings.Cut(out, divider)
+		parts[script] = strings.TrimSpace(part)
 	}
 	return parts, nil
 }
+
+// newDivider returns a word that no text on the phone can imitate.
+func newDivider() string { return "--" + rand.Text() }
 
 func wrap(op string, err error) error {
 	if err == nil {

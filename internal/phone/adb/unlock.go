@@ -77,18 +77,18 @@ func (d *Driver) findPINField(ctx context.Context, raise string) (window string,
 	if err != nil {
 		return "", err
 	}
-	windows := mainDisplay(out[0])
+	windows := mainDisplay(out[windowScript])
 	focus, _ := field(windows, "mCurrentFocus=")
 	window = "mCurrentFocus=" + focus
-	lock := parseLock(out[2])
+	lock := parseLock(out[lockScript])
 	switch {
 	case !lock.on:
 		return "", phone.ErrScreenOff
 	case !lock.locked:
 		return "", errUnlocked
-	case strings.Contains(out[1], "_REQUIRED"):
+	case strings.Contains(out[simScript], "_REQUIRED"):
 		return "", phone.ErrSIMLocked
-	case parseForeground(windows).Package != systemUI:
+	case phone.PackageOf(parseForeground(windows).Package) != systemUI:
 		return "", phone.ErrNoPINField
 	case dumpErr != nil:
 		return "", fmt.Errorf("%w (%w)", phone.ErrNoPINField, dumpErr)

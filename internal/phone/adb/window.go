@@ -19,7 +19,8 @@ const (
 	policyScript = `dumpsys window policy | grep -E 'screenState=|Lockscreen=|mIsShowing=|mInputRestricted=| secure='`
 
 	// Android 9 and older list the focus with the windows, not under its display.
-	windowScript = `w=$(dumpsys window displays | grep -E 'Display: mDisplayId=| cur=|mCurrentFocus=|mFocusedApp=')
+	windowScript = `w=$(dumpsys window displays |
+grep -E 'Display: mDisplayId=| cur=|mCurrentFocus=|mFocusedApp=|InsetsSource .*type=(ime|ITYPE_IME) ')
 case $w in *mCurrentFocus=*) ;; *) dumpsys window windows | grep -E 'mCurrentFocus=|mFocusedApp=';; esac
 echo "$w"`
 
@@ -27,15 +28,34 @@ echo "$w"`
 )
 
 // Foreground implements phone.Reader.
-func (d *Driver) Foreground(ctx context.Context) (phone.Activity, error) {
+func (d *Driver) Foreground(ctx context.Context) (phone.Window, error) {
 	const op = "read the app in front"
-	for _, script := range []string{windowScript, resumedScript} {
-		out, err := d.read(ctx, op, script)
-		if front := parseForeground(mainDisplay(out)); err != nil || front.Package != "" {
-			return front, err
+	out, err := d.read(ctx, op, windowScript)
+	window := parseWindow(out)
+	if err == nil && window.Package == "" {
+		out, err = d.read(ctx, op, resumedScript)
+		window.Activity = parseForeground(out)
+	}
+	if err == nil && window.Package == "" {
+		err = phone.NotDone(wrap(op, errors.New("no window has the focus: check that the screen is on")))
+	}
+	return window, err
+}
+
+func parseWindow(out string) phone.Window {
+	out = mainDisplay(out)
+	return phone.Window{Activity: parseForeground(out), Display: parseRotatedSize(out), Keyboard: parseKeyboard(out)}
+}
+
+// parseKeyboard reads the keyboard's insets, which Android 11 and later report.
+func parseKeyboard(out string) (area image.Rectangle) {
+	for line := range strings.Lines(out) {
+		if strings.Contains(line, "InsetsSource ") && strings.Contains(line, " visible=true") &&
+			scan(line, " frame=", "[%d,%d][%d,%d]", &area.Min.X, &area.Min.Y, &area.Max.X, &area.Max.Y) && !area.Empty() {
+			return area
 		}
 	}
-	return phone.Activity{}, phone.NotDone(wrap(op, errors.New("no window has the focus: check that the screen is on")))
+	return image.Rectangle{}
 }
 
 // mainDisplay drops the lines about any display but 0, which is the one that
@@ -77,16 +97,19 @@ func parseForeground(out string) phone.Activity {
 		if !focus && !strings.Contains(line, "mFocusedApp=") && !strings.Contains(line, "ResumedActivity") {
 			continue
 		}
+		user := 0
+		scan(line, " u", "%d", &user)
 		for word := range strings.FieldsSeq(line) {
 			word = strings.TrimRight(word, "}")
 			activity, isActivity := parseComponent(word)
+			activity.Package = phone.AppID(activity.Package, user)
 			switch {
 			case isActivity && focus:
 				return activity
 			case isActivity:
 				app = activity // on a phone with several displays, the main one comes last
 			case focus && phone.ValidPackage(word):
-				window.Package = word
+				window.Package = phone.AppID(word, user)
 			case focus && slices.Contains([]string{"NotificationShade", "StatusBar", "Keyguard", "Bouncer"}, word):
 				window.Package = systemUI
 			}

@@ -42,72 +42,95 @@ func must(t *testing.T, err error) {
 // A rig is one way in to a fresh phone.
 type rig struct {
 	*testing.T
-	ctx context.Context
-	way phone.Way
-	p   *phonesim.Phone
-	d   phone.Driver
+	ctx     context.Context
+	way     phone.Way
+	profile phonesim.Profile
+	p       *phonesim.Phone
+	d       phone.Driver
 }
 
-// TestContract holds every way in to the same promises.
-func TestContract(t *testing.T) {
-	ways := []struct {
-		name    string
-		way     phone.Way
-		options func(*testing.T, *phonesim.Phone) Options
-	}{
-		{"adb", phone.WayADB, func(t *testing.T, p *phonesim.Phone) Options {
-			return Options{ADBServer: "tcp:" + serve(t)(phonesim.ServeADB(p))}
-		}},
-		{"real adb server", phone.WayADB, func(t *testing.T, p *phonesim.Phone) Options {
-			adb := phonetest.RealADB(t, p)
-			return Options{ADBServer: adb.Server, Serial: adb.Serial}
-		}},
-		{"termux", phone.WayTermux, func(t *testing.T, p *phonesim.Phone) Options {
-			if runtime.GOOS == "windows" {
-				t.Skip("the stand-in commands need /bin/sh")
+// A wayIn gives the options that lead to a phone.
+type wayIn func(*testing.T, *phonesim.Phone) Options
+
+var promises = map[string]func(rig){
+	"status names the way in":                  statusNamesTheWayIn,
+	"taps land on what the tree shows":         tapsLandOnWhatTheTreeShows,
+	"a swipe scrolls and keys navigate":        swipeScrollsAndKeysNavigate,
+	"text arrives intact":                      textArrivesIntact,
+	"password fields are marked":               passwordFieldsAreMarked,
+	"a hidden app gives an empty tree":         hiddenAppGivesAnEmptyTree,
+	"a screenshot is real or an error":         screenshotIsRealOrAnError,
+	"a dump survives two failures":             dumpSurvivesTwoFailures,
+	"an absent app is not opened":              absentAppIsNotOpened,
+	"each copy of an app is its own":           eachCopyOfAnAppIsItsOwn,
+	"a capability works unless it is missing":  capabilityWorksUnlessMissing,
+	"a cancelled action is provably not done":  cancelledActionIsNotDone,
+	"a blocked action ends at once as unknown": blockedActionEndsAsUnknown,
+	"an action cut off is unknown":             actionCutOffIsUnknown,
+}
+
+// keepsContract holds one way in, on one make of phone, to every promise.
+func keepsContract(t *testing.T, way phone.Way, profile phonesim.Profile, options wayIn) {
+	for _, name := range slices.Sorted(maps.Keys(promises)) {
+		t.Run(name, func(t *testing.T) {
+			p := phonesim.NewAs(profile)
+			d := New(options(t, p))
+			defer d.Close()
+			if p.Commands() != 0 {
+				t.Error("New touched the phone")
 			}
-			dir := t.TempDir()
-			_, err := phonesim.InstallTermux(p, dir)
-			must(t, err)
-			t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-			t.Setenv("TERMUX_VERSION", "0.118.0")
-			return Options{ADBServer: serve(t)(phonesim.ServeADB(p))}
-		}},
-		{"upstream", phone.WayUpstream, func(t *testing.T, p *phonesim.Phone) Options {
-			return Options{Upstream: "http://" + serve(t)(phonesim.ServeApp(p, t.TempDir()))}
-		}},
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			promises[name](rig{t, ctx, way, profile, p, d})
+		})
 	}
-	promises := map[string]func(rig){
-		"status names the way in":                  statusNamesTheWayIn,
-		"taps land on what the tree shows":         tapsLandOnWhatTheTreeShows,
-		"a swipe scrolls and keys navigate":        swipeScrollsAndKeysNavigate,
-		"text arrives intact":                      textArrivesIntact,
-		"password fields are marked":               passwordFieldsAreMarked,
-		"a hidden app gives an empty tree":         hiddenAppGivesAnEmptyTree,
-		"a screenshot is real or an error":         screenshotIsRealOrAnError,
-		"a dump survives two failures":             dumpSurvivesTwoFailures,
-		"an absent app is not opened":              absentAppIsNotOpened,
-		"a capability works unless it is missing":  capabilityWorksUnlessMissing,
-		"a cancelled action is provably not done":  cancelledActionIsNotDone,
-		"a blocked action ends at once as unknown": blockedActionEndsAsUnknown,
-		"an action cut off is unknown":             actionCutOffIsUnknown,
-	}
-	for _, w := range ways {
-		for _, name := range slices.Sorted(maps.Keys(promises)) {
-			t.Run(w.name+"/"+name, func(t *testing.T) {
-				t.Setenv("TERMUX_VERSION", "")
-				p := phonesim.New()
-				d := New(w.options(t, p))
-				defer d.Close()
-				if p.Commands() != 0 {
-					t.Error("New touched the phone")
+}
+
+func simulatedADB(t *testing.T, p *phonesim.Phone) Options {
+	return Options{ADBServer: "tcp:" + serve(t)(phonesim.ServeADB(p))}
+}
+
+func TestADBKeepsTheContractOnEachMakeOfPhone(t *testing.T) {
+	t.Setenv("TERMUX_VERSION", "")
+	for _, profile := range phonesim.Profiles() {
+		t.Run(profile.Name, func(t *testing.T) {
+			t.Parallel()
+			keepsContract(t, phone.WayADB, profile, simulatedADB)
+		})
+		t.Run(profile.Name+" through the real adb server", func(t *testing.T) {
+			t.Parallel()
+			server := phonetest.StartADB(t)
+			keepsContract(t, phone.WayADB, profile, func(t *testing.T, p *phonesim.Phone) Options {
+				serial := server.Connect(t, p)
+				if profile.ListedTwice {
+					server.Connect(t, p)
+					serial = p.Serial()
 				}
-				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-				defer cancel()
-				promises[name](rig{t, ctx, w.way, p, d})
+				return Options{ADBServer: server.Server, Serial: serial}
 			})
-		}
+		})
 	}
+}
+
+func TestTermuxKeepsTheContract(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in commands need /bin/sh")
+	}
+	t.Setenv("TERMUX_VERSION", "0.118.0")
+	keepsContract(t, phone.WayTermux, phonesim.Stock(), func(t *testing.T, p *phonesim.Phone) Options {
+		dir := t.TempDir()
+		_, err := phonesim.InstallTermux(p, dir)
+		must(t, err)
+		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+		return simulatedADB(t, p)
+	})
+}
+
+func TestTheAndroidAppKeepsTheContract(t *testing.T) {
+	t.Setenv("TERMUX_VERSION", "")
+	keepsContract(t, phone.WayUpstream, phonesim.Stock(), func(t *testing.T, p *phonesim.Phone) Options {
+		return Options{Upstream: "http://" + serve(t)(phonesim.ServeApp(p, t.TempDir()))}
+	})
 }
 
 func (r rig) ok(err error) { r.Helper(); must(r.T, err) }
@@ -153,9 +176,10 @@ func statusNamesTheWayIn(r rig) {
 	if r.way != phone.WayUpstream && (s.Battery.Percent != 42 || s.Model != "Sim Phone" || s.Size != image.Pt(1080, 2400)) {
 		r.Errorf("status = %+v, battery = %+v", s, s.Battery)
 	}
+	keyboard, _, _ := strings.Cut(r.p.Keyboard(), "/")
 	system, err := r.d.System(r.ctx)
 	r.ok(err)
-	if !slices.Contains(system.Launchers, phonesim.Launcher) || !slices.Contains(system.Keyboards, "com.android.inputmethod.latin") {
+	if !slices.Contains(system.Launchers, phonesim.Launcher) || !slices.Contains(system.Keyboards, keyboard) {
 		r.Errorf("system = %+v", system)
 	}
 }
@@ -193,6 +217,7 @@ func swipeScrollsAndKeysNavigate(r rig) {
 func textArrivesIntact(r rig) {
 	r.p.Show(phonesim.Messages, "alice")
 	r.ok(r.d.Tap(r.ctx, r.centre("Message")))
+	keyboard := r.p.Keyboard()
 	parts := []string{`it's "100%s" $(id) \ failed; `, "明早八点见 🙂", " ok"}
 	for _, part := range parts {
 		r.ok(r.d.Type(r.ctx, part))
@@ -201,7 +226,7 @@ func textArrivesIntact(r rig) {
 		r.Errorf("the field holds %q, want %q", r.p.Value(phonesim.Draft), want)
 	}
 	r.ok(r.d.Clear(r.ctx, 50))
-	if got := r.p.Value(phonesim.Draft); got != "" || !strings.Contains(r.p.Keyboard(), "LatinIME") {
+	if got := r.p.Value(phonesim.Draft); got != "" || r.p.Keyboard() != keyboard {
 		r.Errorf("left %q in the field, and the keyboard %s", got, r.p.Keyboard())
 	}
 }
@@ -250,6 +275,28 @@ func absentAppIsNotOpened(r rig) {
 	}
 }
 
+func eachCopyOfAnAppIsItsOwn(r rig) {
+	apps := []string{phonesim.Messages}
+	if r.profile.SecondUser != 0 {
+		apps = append(apps, phone.AppID(phonesim.Messages, r.profile.SecondUser))
+	}
+	for _, app := range apps {
+		resolved, err := phone.Resolve(r.ctx, r.d, app)
+		r.ok(err)
+		r.ok(r.d.Open(r.ctx, resolved))
+		front, err := r.d.Foreground(r.ctx)
+		if err != nil || front.Package != app || r.p.Foreground() != app {
+			r.Errorf("opened %s, and %s is in front, read as %+v (%v)", app, r.p.Foreground(), front, err)
+		}
+	}
+	if len(apps) > 1 {
+		r.ok(r.d.Stop(r.ctx, apps[0]))
+		if got := r.p.Foreground(); got != apps[1] {
+			r.Errorf("stopping the main copy left %s in front", got)
+		}
+	}
+}
+
 func capabilityWorksUnlessMissing(r rig) {
 	r.p.AddFile("/sdcard/it's.txt", nil)
 	r.p.AddNotification(phonesim.Notification{Package: phonesim.Shop, Title: "快递 (1)", Text: "two\nlines"})
@@ -262,6 +309,7 @@ func capabilityWorksUnlessMissing(r rig) {
 			return did(r.d.Start(r.ctx, phone.Intent{Action: "android.settings.SETTINGS"}), "start -a android.settings.SETTINGS")
 		},
 		phone.CanInstall: func() (bool, error) {
+			r.p.AllowInstalls()
 			apk := append([]byte("PK\x03\x04"), make([]byte, 1<<20)...)
 			return did(r.d.Install(r.ctx, bytes.NewReader(apk), int64(len(apk))), "install 1048580 bytes")
 		},
@@ -331,7 +379,7 @@ func (r rig) seesATouch() (bool, error) {
 			stop()
 		}
 	}
-	return touches.Pixel(raw["ABS_MT_POSITION_X"], raw["ABS_MT_POSITION_Y"]) == image.Pt(333, 2222), nil
+	return image.Pt(raw["ABS_MT_POSITION_X"], raw["ABS_MT_POSITION_Y"]) == image.Pt(333, 2222), nil
 }
 
 func (r rig) unlocksAndLocksAgain() (bool, error) {
@@ -342,7 +390,7 @@ func (r rig) unlocksAndLocksAgain() (bool, error) {
 	r.p.Lock("2580")
 	wantsPIN := errors.Is(r.d.Wake(r.ctx), phone.ErrLocked)
 	r.ok(r.d.EnterPIN(r.ctx, "2580"))
-	open := !r.p.Locked() && r.p.KeptAwake()
+	open := !r.p.Locked() && r.p.KeptAwake() != r.profile.GuardsSettings
 	err := r.d.Restore(r.ctx, true)
 	return wantsPIN && open && r.p.Locked() && !r.p.KeptAwake(), err
 }
@@ -373,6 +421,8 @@ func blockedActionEndsAsUnknown(r rig) {
 }
 
 func actionCutOffIsUnknown(r rig) {
+	r.dump() // a phone with several links is first asked who it is
+	r.p.ResetLog()
 	r.p.OnAction(func(context.Context, phonesim.Kind) { r.p.SetLink(phonesim.Unplugged) })
 	if err := r.d.Tap(r.ctx, image.Pt(5, 5)); !errors.Is(err, phone.ErrOffline) || phone.IsNotDone(err) {
 		r.Errorf("err = %v, not done = %t", err, phone.IsNotDone(err))

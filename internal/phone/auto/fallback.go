@@ -39,8 +39,8 @@ func (f fallback) Status(ctx context.Context) (phone.Status, error) {
 	return get(f, func(d phone.Driver) (phone.Status, error) { return d.Status(ctx) })
 }
 
-func (f fallback) Foreground(ctx context.Context) (phone.Activity, error) {
-	return get(f, func(d phone.Driver) (phone.Activity, error) { return d.Foreground(ctx) })
+func (f fallback) Foreground(ctx context.Context) (phone.Window, error) {
+	return get(f, func(d phone.Driver) (phone.Window, error) { return d.Foreground(ctx) })
 }
 
 func (f fallback) Dump(ctx context.Context) (*screen.Tree, error) {

@@ -14,22 +14,27 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
-// An ADB is a real adb server that knows one simulated phone.
+// An ADB is a real adb server.
 type ADB struct {
 	Server string // HOST:PORT; ADB_SERVER_SOCKET is "tcp:" + Server
-	Serial string // the phone's HOST:PORT
+	Serial string // the HOST:PORT of RealADB's phone
+
+	adb func(ctx context.Context, args ...string) *exec.Cmd
 }
 
-// RealADB starts the adb on PATH as a server on a private port, and connects it
-// to the phone. The server looks for no other device, and ends with the test.
+// RealADB is StartADB with one phone connected.
 func RealADB(t testing.TB, p *phonesim.Phone) ADB {
 	t.Helper()
+	server := StartADB(t)
+	server.Serial = server.Connect(t, p)
+	return server
+}
+
+// StartADB starts the adb on PATH as a server on a private port. The server
+// looks for no device, and ends with the test.
+func StartADB(t testing.TB) ADB {
+	t.Helper()
 	program := testenv.Program(t, "adb")
-	adbd, err := phonesim.ServeADBD(p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(adbd.Close)
 	server := FreeAddr(t)
 	_, port, _ := net.SplitHostPort(server)
 	env := append(Isolated(t), "PATH="+os.Getenv("PATH"))
@@ -51,11 +56,28 @@ func RealADB(t testing.TB, p *phonesim.Phone) ADB {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	awaitListener(ctx, t, server) // or the client would start a server of its own
-	out, err := adb(ctx, "connect", adbd.Addr()).CombinedOutput()
+	return ADB{Server: server, adb: adb}
+}
+
+// Connect gives the server a new link to the phone until the test ends, and returns its HOST:PORT.
+func (a ADB) Connect(t testing.TB, p *phonesim.Phone) string {
+	t.Helper()
+	adbd, err := phonesim.ServeADBD(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		// Otherwise the server would keep dialling a port that another test may get.
+		_ = a.adb(context.Background(), "disconnect", adbd.Addr()).Run() // the link may be gone already
+		adbd.Close()
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	out, err := a.adb(ctx, "connect", adbd.Addr()).CombinedOutput()
 	if err != nil || !strings.Contains(string(out), adbd.Addr()) {
 		t.Fatalf("adb connect: %v: %s", err, out)
 	}
-	return ADB{Server: server, Serial: adbd.Addr()}
+	return adbd.Addr()
 }
 
 // Isolated returns the environment that keeps an adb server from scanning for

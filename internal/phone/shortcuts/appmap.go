@@ -61,7 +61,7 @@ func chart(t Trace) (m store.AppMap) {
 		if e.Tool == ToolOpen {
 			from = Screen{}
 		}
-		if e.After == nil || Loading(e.After) || slices.Contains(t.Launchers, e.After.Tree.Package()) {
+		if e.After == nil || Loading(e.After) || slices.Contains(t.Launchers, e.After.Tree.App()) {
 			continue
 		}
 		to := Identify(e.After)

@@ -65,6 +65,8 @@ type route struct {
 	page     Screen // the page in front, as it was before any scrolling
 	scrolled bool
 	last     *screen.Listing
+	// placeholders are known from the start, since a field is tapped before typing shows what its text was.
+	placeholders screen.Placeholders
 }
 
 // follow reduces a trace to the moves that mattered. request, if any, keeps
@@ -73,6 +75,11 @@ func follow(t Trace, request string) (*route, error) {
 	r := &route{anchored: true}
 	if t.Cut {
 		return nil, notice.Fail(notice.ShortcutTooLong(steps.MaxSteps))
+	}
+	for _, e := range t.Events {
+		if args := ArgsOf(Step{Args: e.Args}); e.Tool == ToolType && !args.Clear && e.Target != nil && e.After != nil {
+			r.placeholders.Learn(e.Target.Node, e.After.Tree.Focused(), args.Text)
+		}
 	}
 	for _, e := range t.Events {
 		if e.Refused {
@@ -94,7 +101,7 @@ func follow(t Trace, request string) (*route, error) {
 }
 
 func (r *route) see(l *screen.Listing) {
-	if !r.scrolled || r.page.App != l.Tree.Package() || isDialog(l) {
+	if !r.scrolled || r.page.App != l.Tree.App() || isDialog(l) {
 		r.page, r.scrolled = Identify(l), false
 	}
 	r.last = l
@@ -106,10 +113,10 @@ func (r *route) see(l *screen.Listing) {
 func (r *route) take(e Event, launchers []string, request string) error {
 	m := move{tool: e.Tool, args: ArgsOf(Step{Args: e.Args}), from: e.Before, result: e.Result}
 	m.Screen = r.page
-	atHome := e.Before != nil && slices.Contains(launchers, e.Before.Tree.Package())
+	atHome := e.Before != nil && slices.Contains(launchers, e.Before.Tree.App())
 	leadsTo := ""
-	if e.After != nil && !slices.Contains(launchers, e.After.Tree.Package()) {
-		leadsTo = e.After.Tree.Package()
+	if e.After != nil && !slices.Contains(launchers, e.After.Tree.App()) {
+		leadsTo = e.After.Tree.App()
 	}
 	switch {
 	case e.Tool == ToolOpen:
@@ -164,8 +171,19 @@ func (r *route) open(app string) {
 	r.add(move{tool: ToolOpen, args: Args{Package: app}})
 }
 
+// describe names a field by its placeholder only as a last resort, since apps put changing suggestions there.
+func (r *route) describe(l *screen.Listing, e *screen.Element) (Selector, bool) {
+	s, ok := describe(l, e)
+	if ok || e == nil || e.Role != screen.Field || !r.placeholders.Shown(e.Node) {
+		return s, ok
+	}
+	s.Label = screen.Clean(e.Node.Text)
+	found, err := s.Find(l)
+	return s, err == nil && found == e
+}
+
 func (r *route) tap(m move, e Event) error {
-	target, ok := describe(e.Before, e.Target)
+	target, ok := r.describe(e.Before, e.Target)
 	if !ok || e.Target.Role == screen.Slider {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}
@@ -208,7 +226,7 @@ func onKeypad(l *screen.Listing, e *screen.Element) bool {
 }
 
 func (r *route) typeText(m move, e Event) error {
-	target, ok := describe(e.Before, e.Target)
+	target, ok := r.describe(e.Before, e.Target)
 	if !ok {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}
@@ -219,7 +237,7 @@ func (r *route) typeText(m move, e Event) error {
 		r.moves = r.moves[:n-1]
 	}
 	// What was typed into an empty field must not be added to a draft left there later.
-	if was := e.Target.Node; !follows && (was.Text == "" || was.Text == was.Hint || holdsOnly(e.After, m.args.Text)) {
+	if !follows && (e.Target.Node.Content() == "" || holdsOnly(e.After, m.args.Text)) {
 		m.args.Clear = true
 	}
 	r.add(m)
@@ -328,7 +346,7 @@ func write(h Header, moves []move, param func(move) (steps.Param, bool)) (*file,
 			step.Args = escapeArgs(m.raw)
 		}
 		f.Steps = append(f.Steps, step)
-		if m.tool == ToolOpen && phone.ValidPackage(m.args.Package) && !slices.Contains(f.Header.Requires.Apps, m.args.Package) {
+		if m.tool == ToolOpen && phone.ValidApp(m.args.Package) && !slices.Contains(f.Header.Requires.Apps, m.args.Package) {
 			f.Header.Requires.Apps = append(f.Header.Requires.Apps, m.args.Package)
 		}
 	}

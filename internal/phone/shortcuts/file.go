@@ -194,7 +194,7 @@ func parse(path, text string) (*file, error) {
 		faults = append(faults, f.Errorf(f.Line("steps"), "a shortcut needs at least one step"))
 	}
 	for _, app := range f.Header.Requires.Apps {
-		if !phone.ValidPackage(app) {
+		if !phone.ValidApp(app) {
 			faults = append(faults, f.Errorf(f.Line("requires"), "%q is not a package name such as com.android.settings", app))
 		}
 	}

@@ -33,7 +33,7 @@ func Identify(l *screen.Listing) Screen {
 			frame[n.ShortID()] = true
 		}
 	}
-	s := Screen{App: l.Tree.Package(), Title: asTitle(Title(l))}
+	s := Screen{App: l.Tree.App(), Title: asTitle(Title(l))}
 	s.ID = digest(append(slices.Sorted(maps.Keys(frame)), s.App, screen.Fold(s.Title))...)[:10]
 	return s
 }
@@ -111,14 +111,9 @@ func wordsOn(n *screen.Node) string {
 	return screen.Clean(n.Desc)
 }
 
-// holdsRows goes by class, since a list that fits its window does not scroll.
-func holdsRows(n *screen.Node) bool {
-	return slices.ContainsFunc([]string{"RecyclerView", "ListView", "GridView", "WebView"}, func(class string) bool {
-		return strings.HasSuffix(n.Class, class)
-	})
-}
+func holdsRows(n *screen.Node) bool { return n.HoldsRows() }
 
-func scrolls(n *screen.Node) bool { return n.Scrollable || strings.HasSuffix(n.Class, "ScrollView") }
+func scrolls(n *screen.Node) bool { return n.Scrolls() }
 
 func isList(n *screen.Node) bool { return holdsRows(n) || scrolls(n) }
 

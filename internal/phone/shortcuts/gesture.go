@@ -54,7 +54,7 @@ func (t *tracker) feed(e phone.InputEvent) (g gesture, complete bool) {
 }
 
 func (t *tracker) report(at time.Duration) (g gesture, complete bool) {
-	p := t.touches.Pixel(t.x, t.y)
+	p := image.Pt(t.x, t.y)
 	switch {
 	case t.down && !t.tracking:
 		t.tracking, t.crowded, t.began, t.now = true, false, at, gesture{from: p, to: p}

@@ -105,7 +105,7 @@ func TestOnlySomeRequestsStandAlone(t *testing.T) {
 }
 
 func TestGesturesComeFromRawEvents(t *testing.T) {
-	tr := tracker{touches: &phone.Touches{X: phone.Axis{Max: 999}, Y: phone.Axis{Max: 1999}, Size: image.Pt(1000, 2000)}}
+	tr := tracker{touches: &phone.Touches{Size: image.Pt(1000, 2000)}}
 	var got []string
 	for item := range strings.FieldsSeq(`
 		ABS_MT_TRACKING_ID=1 ABS_MT_POSITION_X=100 ABS_MT_POSITION_Y=200 SYN_REPORT=0 ABS_MT_POSITION_X=104 SYN_REPORT=0 ABS_MT_TRACKING_ID=-1 SYN_REPORT=0

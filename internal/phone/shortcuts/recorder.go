@@ -51,6 +51,8 @@ type recorder struct {
 	now     *screen.Listing
 	events  []Event
 	signsIn bool
+
+	placeholders screen.Placeholders
 }
 
 // Record watches a person do a task until ctx ends, then writes a shortcut and
@@ -119,7 +121,7 @@ func (r *recorder) compile(name string, trace Trace) (*file, string, error) {
 }
 
 func (r *recorder) leaves(e Event) bool {
-	return (e.Tool == ToolPress || e.Tool == ToolScroll) && (e.After == nil || slices.Contains(r.Launchers, e.After.Tree.Package()))
+	return (e.Tool == ToolPress || e.Tool == ToolScroll) && (e.After == nil || slices.Contains(r.Launchers, e.After.Tree.App()))
 }
 
 func (r *recorder) watch(stop context.Context) error {
@@ -211,8 +213,8 @@ func (r *recorder) observe(ctx context.Context, first gesture, more <-chan gestu
 
 // arrive notes an app that came to the front from one that may not be read.
 func (r *recorder) arrive() {
-	if r.now != nil && len(r.events) > 0 && r.now.Tree.Package() != "" && !slices.Contains(r.Launchers, r.now.Tree.Package()) {
-		r.note(Event{Tool: ToolOpen, Args: Args{Package: r.now.Tree.Package()}.json()}, "open "+r.now.Tree.Package())
+	if r.now != nil && len(r.events) > 0 && r.now.Tree.App() != "" && !slices.Contains(r.Launchers, r.now.Tree.App()) {
+		r.note(Event{Tool: ToolOpen, Args: Args{Package: r.now.Tree.App()}.json()}, "open "+r.now.Tree.App())
 	}
 }
 
@@ -228,7 +230,7 @@ func (r *recorder) typing(before *screen.Listing, batch []gesture) []gesture {
 		return batch
 	}
 	is := r.now.Tree.Focused()
-	typed := is != nil && is.ID == was.ID && is.Text != was.Text && is.Text != "" && is.Text != is.Hint
+	typed := is != nil && is.ID == was.ID && is.Text != was.Text && is.Text != "" && !r.placeholders.Shown(is)
 	rest := slices.DeleteFunc(slices.Clone(batch), func(g gesture) bool {
 		e := before.At(g.from)
 		return g.from.Y > r.size.Y*3/5 && g.systemKey(r.size) == "" && (typed || !g.moved && (e == nil || e.Panel || e.Role == screen.Text))
@@ -236,11 +238,23 @@ func (r *recorder) typing(before *screen.Listing, batch []gesture) []gesture {
 	switch {
 	case len(rest) == len(batch):
 	case typed:
+		r.learnPlaceholder(was, is)
 		r.note(Event{Tool: ToolType, Args: Args{Text: is.Text, Clear: true}.json(), Before: before, Target: before.Of(was)}, "type into the field")
 	case len(rest) == 0 && (is == nil || is.Text != was.Text || !before.Similar(r.now)):
 		r.note(Event{Tool: ToolPress, Args: Args{Key: phone.KeyEnter}.json(), Before: before}, "press enter")
 	}
 	return rest
+}
+
+// learnPlaceholder lets a field that a send has emptied be told from one that was typed into.
+func (r *recorder) learnPlaceholder(was, is *screen.Node) {
+	edited := strings.Contains(is.Text, was.Text) || strings.Contains(was.Text, is.Text)
+	typedEarlier := slices.ContainsFunc(r.events, func(e Event) bool {
+		return e.Tool == ToolType && ArgsOf(Step{Args: e.Args}).Text == was.Text
+	})
+	if !edited && !typedEarlier {
+		r.placeholders.Learn(was, is, is.Text)
+	}
 }
 
 func (r *recorder) infer(before *screen.Listing, batch []gesture) {
@@ -261,7 +275,7 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 	}
 	selector, named := describe(before, target)
 	direction := scrollOf(g.to.X-g.from.X, g.to.Y-g.from.Y)
-	atHome := slices.Contains(r.Launchers, before.Tree.Package())
+	atHome := slices.Contains(r.Launchers, before.Tree.App())
 	switch {
 	case key == phone.KeyHome:
 		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.json()}, "press home")

@@ -77,12 +77,17 @@ func (s Selector) fits(l *screen.Listing, e *screen.Element) bool {
 	switch {
 	case e.Panel, s.Role != "" && s.Role != e.Role:
 		return false
-	case s.Label != "" && !sameLabel(s.Label, nameOf(e)):
+	case s.Label != "" && !sameLabel(s.Label, nameOf(e)) && !showsAsPlaceholder(e, s.Label):
 		return false
 	case s.Label == "" && s.ID != "" && s.ID != e.Node.ShortID():
 		return false
 	}
 	return s.Beside == "" || slices.ContainsFunc(rowLabels(l, e), func(label string) bool { return sameLabel(s.Beside, label) })
+}
+
+// showsAsPlaceholder serves phones whose dumps have no hint, where an empty field's text is its only name.
+func showsAsPlaceholder(e *screen.Element, label string) bool {
+	return e.Role == screen.Field && nameOf(e) == "" && sameLabel(label, e.Node.Text)
 }
 
 func (s Selector) String() string {

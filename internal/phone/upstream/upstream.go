@@ -84,12 +84,12 @@ func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 }
 
 // Foreground gives no activity, which the app does not tell.
-func (d *Driver) Foreground(ctx context.Context) (phone.Activity, error) {
+func (d *Driver) Foreground(ctx context.Context) (phone.Window, error) {
 	c, err := d.call(ctx, "get_current_app", "{}")
 	if err != nil {
-		return phone.Activity{}, phone.NotDone(fmt.Errorf("read the app in front: %w", err))
+		return phone.Window{}, phone.NotDone(fmt.Errorf("read the app in front: %w", err))
 	}
-	return phone.Activity{Package: strings.TrimSpace(c.Text)}, nil
+	return phone.Window{Activity: phone.Activity{Package: strings.TrimSpace(c.Text)}}, nil
 }
 
 // Dump implements phone.Reader.
@@ -128,7 +128,7 @@ func (d *Driver) dump(ctx context.Context, lastTry bool) (*screen.Tree, error) {
 	}
 	roots := parseTree(c.Text, after.Package)
 	if before != after || after.Package == "" || len(roots) == 0 && !lastTry {
-		return nil, phone.ErrDump
+		return nil, fmt.Errorf("%w (the app in front changed, or has no window yet)", phone.ErrDump)
 	}
 	size := *d.size.Load()
 	if len(roots) == 0 { // still nothing: the app in front hides its nodes

@@ -266,6 +266,11 @@ func (p *Phone) KeptAwake() bool {
 	return read(p, func() bool { return p.settings[screenTimeout] != "30000" })
 }
 
+// Idle is the time since the last input, which is what the screen's timeout counts.
+func (p *Phone) Idle() time.Duration {
+	return read(p, func() time.Duration { return time.Since(p.touched) })
+}
+
 // Notices lists the texts that programs posted in the shade, in order.
 func (p *Phone) Notices() []string {
 	return read(p, func() []string { return slices.Clone(p.notices) })

@@ -27,18 +27,18 @@ func (p *Phone) Shell(ctx context.Context, script string) (output string, status
 	return out.String(), status
 }
 
-// shell runs a script. The end of hangup is SIGHUP, which a script may ignore.
+// shell runs a script. The end of hangup is SIGHUP, which a script may ignore or trap.
 func (p *Phone) shell(hangup context.Context, script string, stdin *os.File, stdout, stderr io.Writer) int {
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangMirBSDKorn)).Parse(strings.NewReader(script), "")
+	file, err := parseScript(script)
 	if err != nil {
 		fmt.Fprintf(stderr, "/system/bin/sh: syntax error: %v\n", err)
 		return 1
 	}
-	var ignoreHangup atomic.Bool
+	var onHangup atomic.Pointer[string]
 	ctx, kill := context.WithCancel(context.WithoutCancel(hangup))
 	defer kill()
 	defer context.AfterFunc(hangup, func() {
-		if !ignoreHangup.Load() {
+		if trap := onHangup.Load(); trap == nil || *trap != "" {
 			kill()
 		}
 	})()
@@ -51,8 +51,8 @@ func (p *Phone) shell(hangup context.Context, script string, stdin *os.File, std
 		interp.Env(expand.ListEnviron("HOME=/", "PATH=/system/bin")),
 		interp.Dir("/"),
 		interp.CallHandler(func(_ context.Context, args []string) ([]string, error) {
-			if slices.Equal(args, []string{"trap", "", "HUP"}) {
-				ignoreHangup.Store(true)
+			if len(args) == 3 && args[0] == "trap" && args[2] == "HUP" {
+				onHangup.Store(new(args[1]))
 				return []string{"true"}, nil
 			}
 			if interp.IsBuiltin(args[0]) && !slices.Contains(strings.Fields(safeBuiltins), args[0]) {
@@ -72,11 +72,20 @@ func (p *Phone) shell(hangup context.Context, script string, stdin *os.File, std
 	if err == nil {
 		err = runner.Run(ctx, file)
 	}
+	if trap := onHangup.Load(); trap != nil && ctx.Err() != nil {
+		if file, err = parseScript(*trap); err == nil {
+			err = runner.Run(context.WithoutCancel(ctx), file)
+		}
+	}
 	if status, ok := errors.AsType[interp.ExitStatus](err); ok || err == nil {
 		return int(status)
 	}
 	fmt.Fprintf(stderr, "/system/bin/sh: %v\n", err)
 	return 1
+}
+
+func parseScript(script string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(syntax.LangMirBSDKorn)).Parse(strings.NewReader(script), "")
 }
 
 // safeBuiltins leaves out those that look at the host, such as type and source.
