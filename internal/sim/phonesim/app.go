@@ -34,6 +34,8 @@ type Page struct {
 	Taps map[string]Effect
 
 	Enter Effect // what the Enter key does
+
+	playback *Playback
 }
 
 // Items is for a page whose items never change.

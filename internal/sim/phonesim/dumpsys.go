@@ -19,7 +19,7 @@ func (c *call) dumpsys() int {
 		"battery": p.batteryReport, "power": p.powerReport, "audio": p.audioReport,
 		"telephony.registry": p.callReport, "location": p.locationReport, "input_method": p.inputMethodReport,
 		"window":       func() string { return p.windowReport(c.arg(1)) },
-		"activity":     func() string { return either(c.arg(1) == "broadcasts", p.broadcastsReport(), "") },
+		"activity":     func() string { return either(c.arg(1) == "broadcasts", p.broadcastsReport(), p.resumedReport()) },
 		"notification": func() string { return p.shadeReport(slices.Contains(c.args, "--noredact")) },
 		"package":      func() string { return p.packageReport(c.arg(1)) },
 	}[c.arg(0)]

@@ -42,6 +42,11 @@ func (p *Phone) render() *node {
 		root = &node{class: "android.widget.FrameLayout", bounds: image.Rectangle{Max: p.size}, children: []*node{{
 			class: "android.widget.ProgressBar", bounds: image.Rectangle{Min: p.size.Div(2), Max: p.size.Div(2)}.Inset(-p.dp(24)),
 		}}}
+	case v.page.playback != nil:
+		dump := v.page.XML(&UI{p})
+		root = p.parse(dump)
+		root.verbatim = dump
+		return root
 	case v.page.XML != nil:
 		root = p.replay(v)
 	default:

@@ -21,6 +21,7 @@ type node struct {
 	children []*node
 	tap      Effect
 	field    string // the value that it edits
+	verbatim string // the dump of a recorded window
 }
 
 func (n *node) all(yield func(*node) bool) { n.walk(yield) }
@@ -74,6 +75,9 @@ func (n *node) target(at image.Point) *node {
 }
 
 func (n *node) xml() string {
+	if n.verbatim != "" {
+		return n.verbatim
+	}
 	var b strings.Builder
 	b.WriteString(`<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="0">`)
 	n.writeXML(&b, 0)

@@ -167,7 +167,7 @@ type Action struct {
 	Kind    Kind
 	Package string      // the app that was hit, opened or stopped
 	Label   string      // the label hit, the key's name, the text typed or the intent
-	At      image.Point // where a gesture began
+	At, To  image.Point // where a gesture began, and where a swipe ended
 }
 
 // String gives "tap Wi-Fi", "key back" or "open com.android.settings".

@@ -85,8 +85,12 @@ func (p *Phone) act(ctx context.Context, kind Kind, do func(*Action)) {
 			return
 		}
 		a := Action{Kind: kind, Package: p.foreground()}
+		playback := p.top().page.playback
 		do(&a)
 		p.actions = append(p.actions, a)
+		if playback != nil {
+			playback.take(a)
+		}
 	})
 }
 
@@ -124,7 +128,7 @@ func (p *Phone) tap(ctx context.Context, at image.Point) {
 func (p *Phone) swipe(ctx context.Context, from, to image.Point, ms int) {
 	switch {
 	case from != to:
-		p.act(ctx, Swipe, func(a *Action) { a.At = from; p.swipeFrom(from, to) })
+		p.act(ctx, Swipe, func(a *Action) { a.At, a.To = from, to; p.swipeFrom(from, to) })
 	case ms < 500:
 		p.tap(ctx, from)
 	default:

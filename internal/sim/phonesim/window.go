@@ -111,6 +111,11 @@ func (p *Phone) focusLines() string {
 		window, user, pkg, class)
 }
 
+func (p *Phone) resumedReport() string {
+	_, app, _ := strings.Cut(p.focusLines(), "mFocusedApp=")
+	return "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\n  ResumedActivity: " + app
+}
+
 func (p *Phone) litPanel() string { return either(p.folded, outerPanel, innerPanel) }
 
 // firstPanel is the one that screencap takes when it is given none.
