@@ -24,9 +24,13 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	var asJSON bool
+	var drill phoneDrill
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the config, the home, the ports, the model, the platforms and the phone", Args: asUsed,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if drill.asked() {
+				return drill.run(cmd, a.where, asJSON)
+			}
 			findings := a.examine(cmd.Context())
 			if err := cmd.Context().Err(); err != nil {
 				return err
@@ -44,6 +48,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	jsonFlag(cmd, &asJSON)
+	drill.addFlags(cmd)
 	return cmd
 }
 

@@ -204,9 +204,13 @@ func (s *site) succeeds(c *invocation) string {
 // fails runs a command that must fail, and returns all that it printed.
 func (s *site) fails(args ...string) string {
 	s.Helper()
-	c := s.pipe("", args...)
+	return s.failed(s.pipe("", args...))
+}
+
+func (s *site) failed(c *invocation) string {
+	s.Helper()
 	if c.wait() == 0 {
-		s.Fatalf("%q succeeded:\n%s", args, c.out)
+		s.Fatalf("it succeeded:\n%s", c.out)
 	}
 	return c.out.String() + c.err.String()
 }

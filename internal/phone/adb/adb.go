@@ -35,6 +35,9 @@ type Driver struct {
 	nudgeEvery time.Duration
 	nudges     atomic.Bool // the phone refused a longer timeout
 
+	// observe, which only a drill sets, is shown each script's result.
+	observe func(result)
+
 	mu        sync.Mutex
 	lastInput time.Time
 	found     *lockState // as the first Wake found the phone

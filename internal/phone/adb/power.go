@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	lockScript = `dumpsys power | grep -E 'mWakefulness=|astUserActivityTime'; ` + policyScript
+	powerScript = `dumpsys power | grep -E 'mWakefulness=|astUserActivityTime'`
+	lockScript  = powerScript + "; " + policyScript
 
 	// The lock screen comes and goes with an animation, which the phone waits out
 	// itself to spare round trips.

@@ -191,7 +191,11 @@ func (d *Driver) run(ctx context.Context, c command) (result, error) {
 	if err != nil {
 		return result{}, phone.NotDone(err)
 	}
-	return bound.run(ctx, c)
+	r, err := bound.run(ctx, c)
+	if err == nil && d.observe != nil {
+		d.observe(r)
+	}
+	return r, err
 }
 
 // run runs a command on a bound socket, and closes that.

@@ -17,6 +17,15 @@ type Options struct {
 	Upstream  string // the URL of the Android app's server
 }
 
+// ADB says how adb reaches the phone.
+func (o Options) ADB() adb.Options {
+	opts := adb.Options{Server: o.ADBServer, Serial: o.Serial}
+	if runtime.GOOS == "android" && o.Serial == "" {
+		opts.Self = "127.0.0.1:5555"
+	}
+	return opts
+}
+
 // New returns a driver without touching the phone, which each call looks for
 // anew. It uses the Android app's server if one is named, and otherwise adb. On
 // the phone itself it adds Termux:API, and while adb has no phone it tries the
@@ -27,10 +36,10 @@ func New(opts Options) phone.Driver {
 	switch {
 	case opts.Upstream != "":
 		d = upstream.New(opts.Upstream)
-	case runtime.GOOS == "android" && opts.Serial == "":
-		d = fallback{adb.New(adb.Options{Server: opts.ADBServer, Self: "127.0.0.1:5555"}), upstream.New(upstream.LocalURL)}
+	case opts.ADB().Self != "":
+		d = fallback{adb.New(opts.ADB()), upstream.New(upstream.LocalURL)}
 	default:
-		d = adb.New(adb.Options{Server: opts.ADBServer, Serial: opts.Serial})
+		d = adb.New(opts.ADB())
 	}
 	if termux.Detected() {
 		return termux.New(d)

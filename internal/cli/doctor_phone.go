@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/internal/version"
+)
+
+const drillQuestion = `The drill wakes the phone, restarts Settings, types into its search box, swipes and goes Home.
+It also reads the notifications, the log and the last location, and shows none of them.
+It changes no setting but the screen timeout and the keyboard, which it puts back.`
+
+// A phoneDrill is what `doctor --phone` was asked for.
+type phoneDrill struct {
+	wanted bool
+	report string
+}
+
+func (d *phoneDrill) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&d.wanted, "phone", false, "try every command on the phone, in Settings, after asking")
+	cmd.Flags().StringVar(&d.report, "report", "", "with --phone, save its outputs in `file`, without personal text")
+}
+
+func (d *phoneDrill) asked() bool { return d.wanted || d.report != "" }
+
+func (d *phoneDrill) run(cmd *cobra.Command, where config.Options, asJSON bool) error {
+	if !d.wanted {
+		return errors.New("--report saves what the phone's drill finds: add --phone")
+	}
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	cfg, err := config.Load(where)
+	if err != nil {
+		return err
+	}
+	if cfg.Device.Upstream != "" {
+		return errors.New("the drill tries adb's commands, and device.upstream says not to use adb")
+	}
+	talk := out
+	if asJSON {
+		talk = cmd.ErrOrStderr()
+	}
+	if agreed, err := agreeToDrill(ctx, cmd.InOrStdin(), talk); !agreed {
+		return err
+	}
+	if task := taskOnPhone(ctx, cfg); task != "" {
+		return fmt.Errorf("task %s is using the phone: try again when it has ended", task)
+	}
+
+	findings := []finding{}
+	opts := auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial}
+	report, err := adb.Drill(ctx, opts.ADB(), func(c adb.Check) {
+		f := judgeCheck(cfg, c)
+		findings = append(findings, f)
+		say(talk, "%-4s  %-28s  %s", f.Verdict, f.Subject, f.Detail)
+	})
+	summarize(talk, findings)
+	if len(report.Checks) > 0 {
+		say(talk, "Not tried, since they are not harmless: entering the PIN and installing an app.")
+		err = errors.Join(err, d.save(talk, report))
+	}
+	if asJSON {
+		err = errors.Join(err, printJSON(out, findings))
+	}
+	if err == nil && anyBroken(findings) {
+		return errReported
+	}
+	return err
+}
+
+func agreeToDrill(ctx context.Context, in io.Reader, out io.Writer) (bool, error) {
+	say(out, drillQuestion)
+	p := newPrompter(in, out)
+	if p.confirm(ctx, "Is the phone unlocked, and may the drill begin?", false) {
+		return true, nil
+	}
+	if errors.Is(p.err, errNoAnswer) {
+		return false, errors.New("the drill was not agreed to: answer y, or pipe that in")
+	}
+	say(out, "The phone was not touched.")
+	return false, p.err
+}
+
+// taskOnPhone names the task of a running gateway that holds the phone, if there is one.
+func taskOnPhone(ctx context.Context, cfg *config.Config) string {
+	client, err := control.Dial(ctx, cfg.Home)
+	if err != nil {
+		return ""
+	}
+	status, _ := control.GetStatus.Call(ctx, client, control.None{}) // a gateway that cannot answer runs no task
+	return status.Phone.Task
+}
+
+func judgeCheck(cfg *config.Config, c adb.Check) finding {
+	took := fmt.Sprintf("%5d ms", c.Took/time.Millisecond)
+	f := finding{fine, c.Command, cfg.Redact(strings.TrimRight(took+"  "+c.Problem, " "))}
+	switch {
+	case c.Problem != "" && c.Essential:
+		f.Verdict = broken
+	case c.Problem != "":
+		f.Verdict = warned
+	}
+	return f
+}
+
+func (d *phoneDrill) save(out io.Writer, report adb.Report) error {
+	if d.report == "" {
+		return nil
+	}
+	text := "hermesd " + version.Number + "\n" + report.String()
+	if err := os.WriteFile(d.report, []byte(text), 0o600); err != nil {
+		return fmt.Errorf("save the report: %w", err)
+	}
+	say(out, "Saved %s. Read it before you attach it to a bug report.", d.report)
+	return nil
+}
