@@ -30,6 +30,8 @@ type Config struct {
 	MessagesPerMinute int
 	// CronOff keeps every job from firing. One can still be run by hand.
 	CronOff bool
+	// KeepHistory is how long turns, the audit and undelivered replies stay. Zero is for good.
+	KeepHistory time.Duration
 
 	Models  Models
 	Routing Routing

@@ -42,6 +42,15 @@ func Load(opts Options) (*Config, error) {
 	return l.cfg, nil
 }
 
+// FindHome returns the home without reading the config in it.
+func FindHome(opts Options) (Home, error) {
+	l, err := newLoader(opts)
+	if err != nil {
+		return "", err
+	}
+	return l.cfg.Home, nil
+}
+
 // Options returns what c was loaded with, for [Get] and [Set].
 func (c *Config) Options() Options { return c.options }
 

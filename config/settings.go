@@ -24,6 +24,8 @@ func (l *loader) readProcess() {
 	c.LogLevel = levels[l.root.get("logging", "level").env("HERMESD_LOG_LEVEL").
 		oneOf("info", "debug", "info", "warn", "error", "trace", "fatal", "silent")]
 
+	c.KeepHistory = 24 * time.Hour * time.Duration(l.root.get("history", "keepDays").integer(0, 0, 36_500))
+
 	http := l.root.get("http")
 	c.HTTP.Port = http.get("port").env("HERMESD_PORT").integer(9880, 0, maxPort)
 	bind := http.get("bind").env("HERMESD_BIND")

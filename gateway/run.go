@@ -147,7 +147,13 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 
 func (r *Runner) prune(ctx context.Context) error {
 	for wait := firstPrune; sleep(ctx, wait); wait = pruneEvery {
-		if err := r.service.Store.Prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
+		keep := r.service.Config.KeepHistory
+		pruned, err := r.service.Store.Prune(ctx, time.Now(), keep)
+		if pruned != (store.Pruned{}) {
+			r.opts.Log.Info("deleted what is older than history.keepDays",
+				"turns", pruned.Turns, "undelivered", pruned.Undelivered, "calls", pruned.Calls)
+		}
+		if err != nil && ctx.Err() == nil {
 			r.opts.Log.Error("delete old records", "err", err)
 		}
 	}

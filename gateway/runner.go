@@ -21,8 +21,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
@@ -66,7 +68,14 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 	if err := cfg.Home.Make(); err != nil {
 		return nil, err
 	}
-	st, err := store.Open(ctx, cfg.Home.DB())
+	open := store.OpenChecked
+	if opts.Attach {
+		open = store.Open // A short command does not wait for the whole file to be read.
+	}
+	if err := backup.UnpackMisplaced(ctx, cfg.Home); err != nil {
+		return nil, err
+	}
+	st, err := open(ctx, cfg.Home.DB())
 	if errors.Is(err, store.ErrLocked) {
 		err = fmt.Errorf("%w (%s). See it with `hermesd status`; stop it, or choose another home with --home", err, cfg.Home)
 	}
@@ -75,12 +84,13 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 	}
 	r := &Runner{opts: opts, closers: []func() error{st.Close}, ready: make(chan struct{})}
 	if cfg, err = withStoredNames(ctx, st, cfg); err == nil {
-		r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Host: host{r}}
+		r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Health: health.New(opts.Log), Host: host{r}}
 		err = r.wire(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	r.wireHealth()
 	return r, nil
 }
 

@@ -34,6 +34,7 @@ var spared = []string{
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
 	"bar unlock PIN", "reset unlock PIN", "add job", "remove job",
 	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
+	"dismiss", "remove session", "save rewind",
 }
 
 // effects are the kill points around calls to a platform or the phone.
@@ -224,7 +225,7 @@ func TestJudgeNoticesASafeguardThatIsOff(t *testing.T) {
 }
 
 func TestEveryKillPointIsAimedAtOrSparedByName(t *testing.T) {
-	point := regexp.MustCompile(`(?:\.write\(\w+|crash\.Point\()(?:, )?"([^"]+)"[,)]`)
+	point := regexp.MustCompile(`(?:\b(?:write|record)\(\w+|crash\.Point\()(?:, )?"([^"]+)"[,)]`)
 	found := map[string]bool{}
 	err := filepath.WalkDir(testenv.Root(t), func(path string, _ os.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {

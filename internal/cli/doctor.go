@@ -11,13 +11,14 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -143,7 +144,9 @@ func checkDatabase(ctx context.Context, cfg *config.Config) []finding {
 	}
 	var st *store.Store
 	err := whileLocked(ctx, runPatience, func() (err error) {
-		st, err = store.Open(ctx, path)
+		if err = backup.UnpackMisplaced(ctx, cfg.Home); err == nil {
+			st, err = store.Open(ctx, path)
+		}
 		return err
 	})
 	if errors.Is(err, store.ErrLocked) {
@@ -178,6 +181,9 @@ func checkPort(service, host string, port int, variable string) finding {
 }
 
 func checkRunning(ctx context.Context, cfg *config.Config, client *control.Client) []finding {
+	if _, err := control.CheckDatabase.Call(ctx, client, control.None{}); err != nil {
+		return []finding{{broken, "database", err.Error()}}
+	}
 	status, err := control.GetStatus.Call(ctx, client, control.None{})
 	if err != nil {
 		return []finding{{broken, "gateway", err.Error()}}
@@ -186,30 +192,24 @@ func checkRunning(ctx context.Context, cfg *config.Config, client *control.Clien
 	if status.Attached {
 		findings[0] = finding{warned, "gateway", notice.HeldByCommand(status.Version).EN}
 	}
-	if status.DiskFault != "" {
-		findings = append(findings, finding{broken, "database", status.DiskFault})
-	}
-	for _, link := range status.Links {
-		if link.State == control.Stopped {
-			findings = append(findings, finding{broken, link.Name, strings.TrimRight(link.Problem, ".") + ". Then restart hermesd"})
-		} else if link.State != control.Connected {
-			findings = append(findings, finding{warned, link.Name, strings.TrimSuffix(string(link.State)+": "+link.Problem, ": ")})
-		}
-	}
-	for _, plugin := range status.Plugins {
-		if plugin.Error != "" {
-			findings = append(findings, finding{broken, "plugin", plugin.Error + ". Check mcp.servers." + plugin.Name})
-		}
-	}
-	if status.Phone.Unlock == "disabled" {
-		findings = append(findings, finding{broken, "phone", "it refused device.unlockPin: correct the PIN, restart, and run `hermesd phone reset-pin`"})
-	}
-	if status.Failed > 0 {
-		findings = append(findings, finding{warned, "outbox", counted(status.Failed, "message") + " could not be delivered: see `hermesd outbox list`"})
-	}
+	findings = append(findings, faultFindings(status.Faults)...)
 	people, err := control.ListPeople.Call(ctx, client, control.None{})
 	if err != nil {
 		return append(findings, finding{broken, "database", err.Error()})
 	}
 	return append(findings, checkOwner(cfg, slices.ContainsFunc(people.Paired, func(p control.Person) bool { return p.Owner }))...)
+}
+
+// faultFindings leaves out a missing model, which the config's check has told of.
+func faultFindings(faults []health.Fault) (findings []finding) {
+	for _, fault := range faults {
+		verdict := broken
+		if fault.Severity == health.Warning {
+			verdict = warned
+		}
+		if fault.Code != health.NoModel {
+			findings = append(findings, finding{verdict, fault.Subject, fault.Describe().EN})
+		}
+	}
+	return findings
 }

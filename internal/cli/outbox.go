@@ -71,7 +71,24 @@ func (a *app) outboxCommand() *cobra.Command {
 			return control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: limit})
 		}, showUnsent)
 	resend := a.command("resend [ID...]", "Try failed messages again: these, or all", needDelivery, resendFailed)
-	return group("outbox", "See and resend messages that were not delivered", limitFlag(list, &limit), resend)
+	dismiss := a.command("dismiss ID...", "Delete failed messages", needRecords, dismissFailed)
+	return group("outbox", "See, resend and dismiss messages that were not delivered", limitFlag(list, &limit), resend, dismiss)
+}
+
+func dismissFailed(ctx context.Context, c conn, out io.Writer, args []string) error {
+	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
+	if err != nil {
+		return err
+	}
+	ids, err := failedIDs(unsent, args)
+	if err != nil {
+		return err
+	}
+	dismissed, err := control.Dismiss.Call(ctx, c.Client, control.IDs{IDs: ids})
+	if err == nil {
+		say(out, "Dismissed %s.", counted(dismissed.Count, "message"))
+	}
+	return err
 }
 
 func showUnsent(out io.Writer, c conn, unsent []control.Unsent) {
@@ -82,26 +99,35 @@ func showUnsent(out io.Writer, c conn, unsent []control.Unsent) {
 
 func failed(u control.Unsent) bool { return u.State == string(store.PartFailed) }
 
-func resendFailed(ctx context.Context, c conn, out io.Writer, args []string) error {
-	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
-	if err != nil {
-		return err
-	}
+// failedIDs returns the ids in args, or those of all the failed messages if there is none.
+func failedIDs(unsent []control.Unsent, args []string) ([]int64, error) {
 	var all, ids []int64
 	for _, u := range unsent {
 		if failed(u) {
 			all = append(all, u.ID)
 		}
 	}
+	if len(args) == 0 {
+		return all, nil
+	}
 	for _, arg := range args {
 		id, _ := strconv.ParseInt(arg, 10, 64)
 		if !slices.Contains(all, id) {
-			return fmt.Errorf("no failed message has the id %q: see `hermesd outbox list`", arg)
+			return nil, fmt.Errorf("no failed message has the id %q: see `hermesd outbox list`", arg)
 		}
 		ids = append(ids, id)
 	}
-	if len(args) == 0 {
-		ids = all
+	return ids, nil
+}
+
+func resendFailed(ctx context.Context, c conn, out io.Writer, args []string) error {
+	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
+	if err != nil {
+		return err
+	}
+	ids, err := failedIDs(unsent, args)
+	if err != nil {
+		return err
 	}
 	if len(ids) == 0 {
 		say(out, "No message has failed.")

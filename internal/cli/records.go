@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -24,7 +23,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 				return []string{s.Key, strconv.Itoa(s.Turns), c.when(s.LastAt), excerpt(s.LastText)}
 			})
 		})
-	export := listing(a, "export [SESSION]", "Write one session, or all, as JSON Lines in workspace/sessions/",
+	export := listing(a, "export [SESSION]", "Add what is new in one session, or all, to its JSON Lines file in workspace/sessions/",
 		func(ctx context.Context, c conn, args []string) ([]string, error) {
 			return control.ExportSessions.Call(ctx, c.Client, control.Named{Name: optional(args, 0)})
 		},
@@ -36,7 +35,15 @@ func (a *app) sessionsCommand() *cobra.Command {
 				say(out, "%s", file)
 			}
 		})
-	return group("sessions", "List and export conversations", limitFlag(list, &limit), export)
+	remove := a.command("remove SESSION", "Delete a session's history, but not its export or the audit", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			removed, err := control.RemoveSession.Call(ctx, c.Client, control.Named{Name: args[0]})
+			if err == nil {
+				say(out, "Deleted %s.", counted(removed.Count, "turn"))
+			}
+			return err
+		})
+	return group("sessions", "List, export and remove conversations", limitFlag(list, &limit), export, remove)
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -63,23 +70,4 @@ func (a *app) skillsCommand() *cobra.Command {
 				say(out, "Not loaded: %s", fault)
 			}
 		})
-}
-
-func (a *app) backupCommand() *cobra.Command {
-	cmd := a.command("backup [FILE]", "Copy the database to a new file, by default a dated one in the home", needRecords,
-		func(ctx context.Context, c conn, out io.Writer, args []string) (err error) {
-			var file control.Named
-			if len(args) > 0 {
-				// The running gateway has another current folder.
-				if file.Name, err = filepath.Abs(args[0]); err != nil {
-					return err
-				}
-			}
-			if file, err = control.Backup.Call(ctx, c.Client, file); err == nil {
-				say(out, "%s", file.Name)
-			}
-			return err
-		})
-	cmd.ValidArgsFunction = nil
-	return cmd
 }

@@ -72,6 +72,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.configCommand(),
 		a.serviceCommand(),
 		a.backupCommand(),
+		a.restoreCommand(),
 		versionCommand(),
 	)
 	root.Long = root.Short + ".\n\nNew here? `hermesd demo` needs no phone or account, and `hermesd setup` connects yours."

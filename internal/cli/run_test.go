@@ -125,7 +125,7 @@ func TestStatusFailsUnlessRunning(t *testing.T) {
 	run, port := s.runGateway()
 	s.has(s.ok("status"), "80%", "MCP: http://127.0.0.1:")
 	s.env["HERMESD_PORT"] = port
-	s.has(s.ok("status", "--check"), "ok")
+	s.has(s.fails("status", "--check"), "no-model")
 	run.interrupt()
 	s.succeeds(run)
 	s.has(s.fails("status", "--check"), "no answer at http://127.0.0.1:"+port)

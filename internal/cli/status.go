@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,15 +14,16 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
 
-const probeTimeout = 3 * time.Second
+const probeTimeout = 4 * time.Second
 
 func (a *app) statusCommand() *cobra.Command {
 	var asJSON, check bool
-	cmd := a.command("status", "Show how the gateway is doing, and fail if it is not running", needRecords,
+	cmd := a.command("status", "Show how the gateway is doing, and fail if it is not running or its database is damaged", needRecords,
 		func(ctx context.Context, c conn, out io.Writer, _ []string) error {
 			status, err := control.GetStatus.Call(ctx, c.Client, control.None{})
 			if err != nil {
@@ -32,7 +34,8 @@ func (a *app) statusCommand() *cobra.Command {
 			} else {
 				showStatus(out, status)
 			}
-			if err == nil && !status.Running {
+			damaged := slices.ContainsFunc(status.Faults, func(f health.Fault) bool { return f.Code == health.DatabaseDamaged })
+			if err == nil && (!status.Running || damaged) {
 				return errReported
 			}
 			return err
@@ -45,7 +48,7 @@ func (a *app) statusCommand() *cobra.Command {
 		return full(cmd, args)
 	}
 	jsonFlag(cmd, &asJSON)
-	cmd.Flags().BoolVar(&check, "check", false, "only ask GET /health, as a container's health check does")
+	cmd.Flags().BoolVar(&check, "check", false, "only ask GET /ready, and fail if no message could be answered")
 	return cmd
 }
 
@@ -71,7 +74,7 @@ func (a *app) probe(ctx context.Context, out io.Writer) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/health", nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/ready", nil)
 	if err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func (a *app) probe(ctx context.Context, out io.Writer) error {
 		return fmt.Errorf("read %s: %w", req.URL, err)
 	}
 	if res.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s: %s", req.URL, res.Status, oneLine(string(body)))
+		return fmt.Errorf("%s answered %s: %s. See `hermesd status`", req.URL, res.Status, oneLine(string(body)))
 	}
 	say(out, "%s", oneLine(string(body)))
 	return nil

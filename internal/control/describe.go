@@ -18,7 +18,7 @@ func (st Status) Describe() notice.Text {
 		}
 	}
 	for _, link := range st.Links {
-		lines = append(lines, notice.LinkStatus(link.Name, string(link.State), link.Problem))
+		lines = append(lines, notice.LinkStatus(link.Name, string(link.State), ""))
 	}
 	lines = append(lines, notice.ModelStatus(st.Model))
 	if phone := st.Phone; phone.Connected {
@@ -27,14 +27,14 @@ func (st Status) Describe() notice.Text {
 		lines = append(lines, notice.PhoneAbsent(phone.Problem))
 	}
 	for _, plugin := range st.Plugins {
-		lines = append(lines, notice.PluginStatus(plugin.Name, plugin.Server+" "+plugin.Version, plugin.Connected, plugin.Error))
+		lines = append(lines, notice.PluginStatus(plugin.Name, plugin.Server+" "+plugin.Version, plugin.Connected, plugin.Error != ""))
 	}
 	for _, shell := range st.Shells {
 		lines = append(lines, notice.Verbatim("Shell "+shell.Session+": "+string(shell.State)+", "+shell.Backend+", "+shell.Dir))
 	}
-	lines = append(lines, notice.WorkStatus(st.OpenTurns, st.Questions, st.Unsent, st.Failed))
-	if st.DiskFault != "" {
-		lines = append(lines, notice.DiskFault(st.DiskFault))
+	lines = append(lines, notice.WorkStatus(st.OpenTurns, st.Questions, st.Unsent))
+	for _, fault := range st.Faults {
+		lines = append(lines, notice.FaultStatus(string(fault.Severity), fault.Describe()))
 	}
 	return notice.Join("\n", lines...)
 }

@@ -1,6 +1,9 @@
 package control
 
-import "github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+import (
+	"github.com/hermesgateway/hermes-gateway/internal/backup"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+)
 
 // The operations, each with the name under which it is served.
 var (
@@ -8,7 +11,9 @@ var (
 	GetProcess = Op[None, Process]{"process", (*Service).process}
 	GetStats   = Op[StatsQuery, Stats]{"stats", (*Service).Stats}
 	Say        = Op[ChatMessage, Accepted]{"chat", (*Service).Say}
-	Backup     = Op[Named, Named]{"backup", (*Service).backup}
+
+	Backup        = Op[Named, backup.Summary]{"backup", (*Service).backup}
+	CheckDatabase = Op[None, None]{"database/check", (*Service).checkDatabase}
 
 	ListPeople = Op[None, People]{"pairing/list", (*Service).people}
 	Pair       = Op[PairRequest, Person]{"pairing/approve", (*Service).pair}
@@ -25,12 +30,14 @@ var (
 	ListSessions   = Op[Query, []Session]{"sessions/list", (*Service).sessions}
 	ListTurns      = Op[Query, []Turn]{"sessions/turns", (*Service).turns}
 	ExportSessions = Op[Named, []string]{"sessions/export", (*Service).export}
+	RemoveSession  = Op[Named, Count]{"sessions/remove", (*Service).removeSession}
 	ListSteps      = Op[Named, []Step]{"task/steps", (*Service).steps}
 	ListAudit      = Op[Query, []Call]{"audit", (*Service).audit}
 
 	Send       = Op[Outgoing, None]{"send", (*Service).send}
 	ListUnsent = Op[Query, []Unsent]{"outbox/list", (*Service).unsent}
 	Resend     = Op[IDs, Count]{"outbox/resend", (*Service).resend}
+	Dismiss    = Op[IDs, Count]{"outbox/dismiss", (*Service).dismiss}
 
 	ListJobs    = Op[None, []Job]{"cron/list", (*Service).Jobs}
 	AddJob      = Op[JobRequest, Job]{"cron/add", (*Service).AddJob}
@@ -61,5 +68,6 @@ func routes() []route {
 		ListApprovals, Answer, Forget, ListSessions, ListTurns, ExportSessions, ListSteps, ListAudit, Send, ListUnsent, Resend,
 		ListJobs, AddJob, EditJob, PauseJob, ResumeJob, SkipJob, RemoveJob, RunJob, ListJobRuns, ListSkills, EmergencyStop, ResetPIN,
 		ListShortcuts, ShowShortcut, RemoveShortcut, CheckShortcuts, Record, EndRecording,
+		CheckDatabase, RemoveSession, Dismiss,
 	}
 }

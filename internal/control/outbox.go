@@ -94,3 +94,8 @@ func (s *Service) resend(ctx context.Context, parts IDs) (Count, error) {
 	n, err := s.Router.Resend(ctx, parts.IDs...)
 	return Count{n}, err
 }
+
+func (s *Service) dismiss(ctx context.Context, parts IDs) (Count, error) {
+	n, err := s.Store.Dismiss(ctx, parts.IDs...)
+	return Count{n}, err
+}

@@ -1,20 +1,14 @@
 package control
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -69,62 +63,12 @@ func (s *Service) turns(ctx context.Context, q Query) ([]Turn, error) {
 	return each(turns, turn), err
 }
 
-// export returns the files that it wrote.
-func (s *Service) export(ctx context.Context, session Named) ([]string, error) {
-	list, err := s.Store.Sessions(ctx, math.MaxInt32)
-	if err != nil {
-		return nil, err
+func (s *Service) removeSession(ctx context.Context, session Named) (Count, error) {
+	turns, err := s.Store.RemoveSession(ctx, session.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		err = noSuchSession(session.Name)
 	}
-	files := []string{}
-	for _, each := range list {
-		if session.Name != "" && session.Name != each.Key {
-			continue
-		}
-		path := s.Config.Home.Workspace("sessions", exportName(each.Key))
-		if err := s.exportSession(ctx, each.Key, path); err != nil {
-			return files, fmt.Errorf("export %s: %w", each.Key, err)
-		}
-		files = append(files, path)
-	}
-	if session.Name != "" && len(files) == 0 {
-		return nil, fmt.Errorf("no session is named %q: see `hermesd sessions list`", session.Name)
-	}
-	return files, nil
-}
-
-// exportName is safe on every file system. Its hash keeps apart keys that differ only in what it replaces.
-func exportName(key string) string {
-	safe := strings.Map(func(r rune) rune {
-		if r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return '-'
-	}, key)
-	sum := sha256.Sum256([]byte(key))
-	return fmt.Sprintf("%.60s-%x.jsonl", safe, sum[:3])
-}
-
-func (s *Service) exportSession(ctx context.Context, key, path string) (err error) {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	buffered := bufio.NewWriter(file)
-	out := json.NewEncoder(buffered)
-	out.SetEscapeHTML(false)
-	for after := int64(0); ; {
-		page, err := s.Store.Turns(ctx, key, after, 500)
-		if err != nil || len(page) == 0 {
-			return errors.Join(err, buffered.Flush())
-		}
-		for _, t := range page {
-			if err := out.Encode(turn(t)); err != nil {
-				return err
-			}
-			after = t.ID
-		}
-	}
+	return Count{int(turns)}, err
 }
 
 // A Step is one row of a task's journal.
@@ -161,10 +105,11 @@ func (s *Service) audit(ctx context.Context, q Query) ([]Call, error) {
 	}), err
 }
 
-// backup takes an absolute path, or none for a dated file in the home.
-func (s *Service) backup(ctx context.Context, file Named) (Named, error) {
-	if file.Name == "" {
-		file.Name = filepath.Join(string(s.Config.Home), time.Now().In(s.Config.Zone).Format("backup-20060102-150405.db"))
+// backup takes the absolute path of a file or a folder, or none for the home. A folder gets a dated file.
+func (s *Service) backup(ctx context.Context, file Named) (backup.Summary, error) {
+	path := cmp.Or(file.Name, string(s.Config.Home))
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, time.Now().In(s.Config.Zone).Format("backup-20060102-150405.tar.gz"))
 	}
-	return file, s.Store.Backup(ctx, file.Name)
+	return backup.Write(ctx, s.Config, s.Store, path)
 }

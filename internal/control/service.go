@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/sessions"
@@ -37,8 +39,10 @@ type Service struct {
 	Agent     *agentrunner.Agent
 	Sessions  *sessions.Manager
 	Feed      *feed.Feed
+	Health    *health.Registry
 	Host      Host
 
+	exporting     sync.Mutex
 	stopRecording atomic.Pointer[context.CancelFunc]
 }
 

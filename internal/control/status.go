@@ -2,10 +2,12 @@ package control
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
 )
@@ -24,9 +26,9 @@ type Status struct {
 	Questions int `json:"openQuestions"`
 	Unsent    int `json:"unsentMessages"`
 	Failed    int `json:"failedMessages"`
-	// DiskFault is why the latest write failed, if it did.
-	DiskFault string   `json:"diskFault,omitempty"`
-	Warnings  []string `json:"warnings,omitempty"`
+	// Faults are all that is wrong, the worst first. Warnings are the config's.
+	Faults   []health.Fault `json:"faults"`
+	Warnings []string       `json:"warnings,omitempty"`
 }
 
 func (s *Service) process(context.Context, None) (Process, error) { return s.Host.Process(), nil }
@@ -37,13 +39,10 @@ func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
 		Version: version.Number, Process: s.Host.Process(), Model: s.Config.Models.Primary, Phone: s.Device.Status(ctx),
 		Status: s.Tools.Status(), Questions: len(s.Guard.Pending()), Warnings: s.Config.Warnings,
 	}
-	st.Running = st.Serving()
-	if fault := s.Store.Fault(); fault != nil {
-		st.DiskFault = fault.Error()
-	}
+	st.Running, st.Faults = st.Serving(), s.Health.Faults(ctx)
 	open, err := s.Store.OpenTurns(ctx)
 	if err != nil {
-		return st, err
+		return st, unlessListed(err)
 	}
 	for _, turn := range open {
 		if turn.Kind != store.KindCommand {
@@ -52,7 +51,20 @@ func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
 	}
 	backlog, err := s.Store.Backlog(ctx)
 	st.Unsent, st.Failed = backlog.Pending, backlog.Failed
-	return st, err
+	return st, unlessListed(err)
+}
+
+// unlessListed drops an error that is among the faults, since the status is what tells of those.
+func unlessListed(err error) error {
+	if errors.Is(err, store.ErrDamaged) {
+		return nil
+	}
+	return err
+}
+
+// checkDatabase reads the whole database, so that any damage joins the faults.
+func (s *Service) checkDatabase(ctx context.Context, _ None) (None, error) {
+	return None{}, unlessListed(s.Store.Check(ctx))
 }
 
 // A StatsQuery selects spend.

@@ -26,8 +26,9 @@ var layers = []string{
 	"cron",
 	"delivery",
 	"platforms internal/feed",
+	"internal/backup",
 	"config",
-	"internal/store",
+	"internal/store internal/health",
 	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/version",
 	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
 }

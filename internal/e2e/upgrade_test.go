@@ -73,9 +73,11 @@ func TestKeepHome(t *testing.T) {
 	for _, folder := range []string{"memory", "shortcuts"} {
 		must(t, os.CopyFS(filepath.Join(kept, "workspace", folder), os.DirFS(filepath.Join(u.Home, "workspace", folder))))
 	}
-	db, err := filepath.Abs(filepath.Join(kept, "hermesd.db"))
+	db, err := sql.Open("sqlite", filepath.Join(u.Home, "hermesd.db"))
 	must(t, err)
-	u.hermesd("backup", db)
+	defer db.Close()
+	_, err = db.Exec("VACUUM INTO ?", filepath.Join(kept, "hermesd.db"))
+	must(t, err)
 }
 
 func TestEveryReleasesHomeOpensWhole(t *testing.T) {

@@ -41,7 +41,10 @@ func Detect(text string) Lang {
 }
 
 // A Text is one notice in both languages.
-type Text struct{ EN, ZH string }
+type Text struct {
+	EN string `json:"en"`
+	ZH string `json:"zh"`
+}
 
 // Verbatim is a Text that reads the same in both languages.
 func Verbatim(s string) Text { return Text{s, s} }

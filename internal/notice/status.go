@@ -69,30 +69,24 @@ func PhoneStatus(model, way string, battery *int, locked bool, task string) Text
 func PhoneAbsent(problem string) Text { return Text{"Phone: " + problem, "手机：" + problem} }
 
 // PluginStatus describes one plugin.
-func PluginStatus(name, server string, connected bool, problem string) Text {
-	if !connected {
-		server = cmp.Or(problem, "starting")
+func PluginStatus(name, server string, connected, failed bool) Text {
+	switch {
+	case connected:
+	case failed:
+		server = "failed"
+	default:
+		server = "starting"
 	}
 	return Text{"Plugin " + name + ": " + server, "插件 " + name + "：" + server}
 }
 
 // WorkStatus counts what is under way.
-func WorkStatus(turns, questions, unsent, failed int) Text {
-	t := Text{
+func WorkStatus(turns, questions, unsent int) Text {
+	return Text{
 		fmt.Sprintf("Open turns: %d, questions: %d, unsent messages: %d", turns, questions, unsent),
 		fmt.Sprintf("进行中：%d，待批准：%d，待发送：%d", turns, questions, unsent),
 	}
-	if failed == 0 {
-		return t
-	}
-	return Join("\n", t, Text{
-		fmt.Sprintf("Undeliverable messages: %d (see `hermesd outbox list`)", failed),
-		fmt.Sprintf("发送失败：%d（见 `hermesd outbox list`）", failed),
-	})
 }
-
-// DiskFault reports that writes are failing.
-func DiskFault(fault string) Text { return Text{"Database: " + fault, "数据库：" + fault} }
 
 // ChatStatus is the part of the status that concerns one chat.
 func ChatStatus(policy string, queued int) Text {

@@ -1,32 +1,53 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
 )
 
-// maxBatch bounds how long the first transition of a batch waits for the last.
-const maxBatch = 64
+const (
+	// maxBatch bounds how long the first transition of a batch waits for the last.
+	maxBatch = 64
+	// maxOwed bounds the records that wait in memory for the disk.
+	maxOwed   = 1000
+	owedRetry = time.Second
+)
 
 type transition struct {
 	apply func(tx *gorm.DB) error
-	err   error
-	done  chan struct{}
+	// insist keeps the transition for a later commit if the disk refuses it.
+	insist bool
+	err    error
+	// done is nil once the caller has had its answer.
+	done chan struct{}
 }
 
 // write applies fn atomically and returns once that is on disk. Once fn has
 // begun, ctx no longer counts, so that an error always means "not stored".
 // Fn runs inside a transaction and must not call other methods of s.
 func (s *Store) write(ctx context.Context, op string, fn func(tx *gorm.DB) error) error {
+	return s.submit(ctx, op, &transition{apply: fn})
+}
+
+// record is write for what has happened already, and so must not go unrecorded.
+// If the disk refuses, it returns nil, and fn runs again before each later write.
+func (s *Store) record(ctx context.Context, op string, fn func(tx *gorm.DB) error) error {
+	return s.submit(ctx, op, &transition{apply: fn, insist: true})
+}
+
+func (s *Store) submit(ctx context.Context, op string, t *transition) error {
 	if ctx.Err() != nil {
 		return wrap(op, context.Cause(ctx))
 	}
 	crash.Point("before " + op)
-	t := &transition{apply: fn, done: make(chan struct{})}
+	t.done = make(chan struct{})
 	select {
 	case s.queue <- t:
 	case <-s.closing:
@@ -42,24 +63,41 @@ func (s *Store) write(ctx context.Context, op string, fn func(tx *gorm.DB) error
 // commitLoop lets all the transitions that wait share one sync of the disk.
 func (s *Store) commitLoop() {
 	defer close(s.stopped)
+	var owed []*transition
 	for {
+		var retry <-chan time.Time
+		if len(owed) > 0 {
+			retry = time.After(owedRetry)
+		}
 		select {
 		case first := <-s.queue:
-			s.writerBusy.Lock()
-			batch := s.gather(first)
-			err := s.commit(batch)
-			s.writerBusy.Unlock()
-			for _, t := range batch {
-				if err != nil {
-					t.err = err
-				}
-				t.err = s.noteOutcome(t.err)
-				close(t.done)
-			}
+			owed = s.settle(append(owed, s.gather(first)...))
+		case <-retry:
+			owed = s.settle(owed)
 		case <-s.closing:
+			if len(owed) > 0 {
+				s.settle(owed)
+			}
 			return
 		}
 	}
+}
+
+// settle commits a batch and answers its callers. It returns the records that are still owed.
+func (s *Store) settle(batch []*transition) (owed []*transition) {
+	s.writerBusy.Lock()
+	lost := s.commit(batch)
+	s.writerBusy.Unlock()
+	for _, t := range batch {
+		t.err = s.noteOutcome(cmp.Or(lost, t.err))
+		if _, refused := errors.AsType[*Fault](t.err); refused && t.insist && !damaged(t.err) && len(owed) < maxOwed {
+			owed, t.err = append(owed, &transition{apply: t.apply, insist: true}), nil
+		}
+		if t.done != nil {
+			close(t.done)
+		}
+	}
+	return owed
 }
 
 func (s *Store) gather(first *transition) []*transition {
@@ -89,7 +127,7 @@ func (s *Store) commit(batch []*transition) (err error) {
 		if err := batch[0].apply(s.writer); err != nil {
 			return err
 		}
-		return s.exec("COMMIT")
+		return s.seal()
 	}
 	for _, t := range batch {
 		if err := s.exec("SAVEPOINT t"); err != nil {
@@ -104,7 +142,20 @@ func (s *Store) commit(batch []*transition) (err error) {
 			return err
 		}
 	}
-	return s.exec("COMMIT")
+	return s.seal()
+}
+
+// seal commits the open transaction, and then moves the mark up to it.
+func (s *Store) seal() error {
+	before := s.serial
+	err := s.advanceSerial()
+	if err == nil {
+		err = s.exec("COMMIT")
+	}
+	if err == nil && s.serial != before {
+		_ = s.mark.write(mark{Serial: s.serial}) // A mark that lags does no harm.
+	}
+	return err
 }
 
 func (s *Store) exec(statement string) error {

@@ -1,18 +1,26 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"time"
 
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 )
+
+const fixDamage = "The database is damaged: stop hermesd and run `hermesd restore FILE` with your latest backup"
+
+// ErrDamaged matches an error that was caused by damage to the database's file.
+var ErrDamaged = errors.New("the database is damaged")
+
+// A finding is what SQLite's check says of a damaged file.
+type finding string
+
+func (f finding) Error() string { return string(f) }
 
 // primaryCode returns SQLite's result code in err, or zero.
 func primaryCode(err error) int {
@@ -23,95 +31,111 @@ func primaryCode(err error) int {
 }
 
 func damaged(err error) bool {
+	_, found := errors.AsType[finding](err)
 	code := primaryCode(err)
-	return code == sqlitelib.SQLITE_CORRUPT || code == sqlitelib.SQLITE_NOTADB
+	return found || code == sqlitelib.SQLITE_CORRUPT || code == sqlitelib.SQLITE_NOTADB || errors.Is(err, errEmptied)
 }
 
+// explainOpen sets a damaged database aside.
 func (s *Store) explainOpen(cause error) error {
 	if !damaged(cause) {
 		return fmt.Errorf("open %s: %w", s.path, s.withFix(cause))
 	}
-	aside := s.path + ".damaged-" + time.Now().UTC().Format("20060102-150405.000")
-	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(s.path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s is damaged (%w) and could not be set aside: %w", s.path, cause, err)
-		}
+	aside := s.asideName("damaged")
+	err := s.mark.noteRewind(BegunAnew)
+	if err == nil {
+		err = moveDatabase(s.path, aside, "", "-wal", "-shm")
 	}
-	return fmt.Errorf("%s is damaged (%w) and was set aside as %s. Copy a backup to %s, or start again to begin with an empty database",
-		s.path, cause, aside, s.path)
+	if err != nil {
+		return fmt.Errorf("%s is damaged (%w) and could not be set aside: %w", s.path, cause, err)
+	}
+	return fmt.Errorf("%s is damaged (%w) and was set aside as %s. "+
+		"Run `hermesd restore FILE` with your latest backup, or start again to begin with an empty database", s.path, cause, aside)
 }
 
-// withFix adds what to do about a fault of the disk, and returns other errors as they are.
+// A Fault is a failure of the disk or of the database's file, with what to do about it.
+type Fault struct {
+	Err error
+	Fix string
+}
+
+func (f *Fault) Error() string { return f.Err.Error() + ". " + f.Fix }
+func (f *Fault) Unwrap() error { return f.Err }
+
+// Is reports whether the fault is [ErrDamaged].
+func (f *Fault) Is(target error) bool { return target == ErrDamaged && damaged(f.Err) }
+
+// withFix makes a *Fault of an error that is one, and returns others as they are.
 func (s *Store) withFix(err error) error {
-	switch code := primaryCode(err); {
-	case code == sqlitelib.SQLITE_FULL, code == sqlitelib.SQLITE_IOERR:
-		return &diskFault{err, "The disk is full or failing: free some space in " + filepath.Dir(s.path)}
-	case damaged(err):
-		return &diskFault{err, "The database is damaged: stop hermesd, move " + s.path + " away and put a backup in its place"}
+	if code := primaryCode(err); code == sqlitelib.SQLITE_FULL || code == sqlitelib.SQLITE_IOERR {
+		return &Fault{err, "The disk is full or failing: free some space in " + filepath.Dir(s.path)}
 	}
-	return err
+	return explainDamage(err)
 }
 
-type diskFault struct {
-	err error
-	fix string
+func explainDamage(err error) error {
+	if _, explained := errors.AsType[*Fault](err); explained || !damaged(err) {
+		return err
+	}
+	return &Fault{err, fixDamage}
 }
-
-func (f *diskFault) Error() string { return f.err.Error() + ". " + f.fix }
-func (f *diskFault) Unwrap() error { return f.err }
 
 // noteOutcome remembers whether the disk took the latest write.
 func (s *Store) noteOutcome(err error) error {
 	err = s.withFix(err)
-	if _, fault := errors.AsType[*diskFault](err); fault || err == nil {
-		s.healthMu.Lock()
-		s.lastFault = err
-		s.healthMu.Unlock()
+	if fault, ok := errors.AsType[*Fault](err); ok || err == nil {
+		s.setFault(fault)
 	}
 	return err
 }
 
-// Fault returns why the disk refused the latest write, or nil if it took it.
-func (s *Store) Fault() error {
+// noteDamage remembers damage that a read has met.
+func (s *Store) noteDamage(err error) error {
+	if damaged(err) {
+		return s.noteOutcome(err)
+	}
+	return err
+}
+
+// setFault never clears damage: a write that works says nothing of the other pages.
+func (s *Store) setFault(fault *Fault) {
 	s.healthMu.Lock()
 	defer s.healthMu.Unlock()
-	return s.lastFault
+	if s.fault == fault || s.fault != nil && s.fault.Is(ErrDamaged) {
+		return
+	}
+	s.fault = fault
+	if s.onFault != nil {
+		s.onFault(fault)
+	}
+}
+
+// OnFault has report called with each fault, and with nil once the disk takes
+// writes again. Report must not call the Store.
+func (s *Store) OnFault(report func(*Fault)) {
+	s.healthMu.Lock()
+	defer s.healthMu.Unlock()
+	s.onFault = report
 }
 
 // Check reads the whole file and reports any damage.
 func (s *Store) Check(ctx context.Context) error {
-	var verdict string
-	if err := s.readerDB.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
-		return wrap("check database", s.withFix(err))
-	}
-	if verdict != "ok" {
-		return fmt.Errorf("%s is damaged (%s): stop hermesd, move it away and put a backup in its place", s.path, verdict)
-	}
-	return nil
+	return wrap("check "+s.path, s.noteDamage(findDamage(ctx, s.readerDB, "quick_check")))
 }
 
-// Backup writes a consistent copy to a new file, while work goes on.
-func (s *Store) Backup(ctx context.Context, path string) (err error) {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("back up: %s exists; name a new file", path)
+func findDamage(ctx context.Context, db *sql.DB, check string) error {
+	var verdict string
+	err := db.QueryRowContext(ctx, "PRAGMA "+check+"(1)").Scan(&verdict)
+	if verdict == "ok" {
+		return nil
 	}
-	// A copy cut short must not be mistaken for a backup.
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
-	if err != nil {
-		return wrap("back up", err)
-	}
-	defer func() {
-		if err != nil {
-			_ = os.Remove(partial.Name())
-		}
-	}()
-	db, err := sql.Open("sqlite", s.dsn())
-	if err == nil {
-		_, err = db.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
-		err = errors.Join(err, db.Close())
-	}
-	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
-		return wrap("back up", err)
-	}
-	return wrap("back up", os.Rename(partial.Name(), path))
+	return cmp.Or(err, error(finding(verdict)))
+}
+
+// FailingJobs returns the ids of the jobs whose latest run on schedule went wrong.
+func (s *Store) FailingJobs(ctx context.Context) (ids []string, err error) {
+	err = s.read(ctx).Raw(`SELECT id FROM jobs WHERE failures > 0 OR state = ? OR state = ? AND
+		(SELECT result FROM job_runs WHERE job_id = jobs.id AND ended_at <> 0 ORDER BY id DESC LIMIT 1) IN ? ORDER BY id`,
+		JobVoid, JobActive, []RunResult{RunFailed, RunUnconfirmed, RunUnavailable, RunInterrupted}).Scan(&ids).Error
+	return ids, wrap("list failing jobs", err)
 }

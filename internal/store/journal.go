@@ -55,8 +55,13 @@ func (s *Store) AddOps(ctx context.Context, ops ...*Op) error {
 }
 
 // MoveOp gives an operation op's State, Summary and Error, if it is in the state from.
+// An outcome that the disk refuses is stored once there is room.
 func (s *Store) MoveOp(ctx context.Context, op Op, from OpState) error {
-	return s.write(ctx, "move op", func(tx *gorm.DB) error {
+	write := s.write
+	if from == OpRunning {
+		write = s.record
+	}
+	return write(ctx, "move op", func(tx *gorm.DB) error {
 		return changed(tx.Exec("UPDATE ops SET state = ?, summary = ?, error = ? WHERE id = ? AND state = ?",
 			op.State, op.Summary, op.Error, op.ID, from), ErrStale)
 	})
@@ -80,10 +85,10 @@ type AuditEntry struct {
 // TableName tells GORM the table.
 func (AuditEntry) TableName() string { return "audit" }
 
-// Audit appends an entry.
+// Audit appends an entry. One that the disk refuses is stored once there is room.
 func (s *Store) Audit(ctx context.Context, e AuditEntry) error {
 	e.Phone, e.CreatedAt = DefaultPhone, Now()
-	return s.write(ctx, "audit", func(tx *gorm.DB) error { return tx.Create(&e).Error })
+	return s.record(ctx, "audit", func(tx *gorm.DB) error { return tx.Create(new(e)).Error })
 }
 
 // AuditTrail returns the latest entries, oldest first, of one task or, with "", of all.

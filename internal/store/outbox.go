@@ -155,21 +155,11 @@ func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
 // the queue: RecoverOutbox relies on the part in flight being its chat's first.
 func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []Chat, err error) {
 	err = s.write(ctx, "requeue", func(tx *gorm.DB) error {
-		var failed []Part
-		err := tx.Raw(`SELECT id, platform, account, chat_id FROM outbox INDEXED BY outbox_unsent
-			WHERE state <> 'SENT' AND state = 'FAILED' ORDER BY id`).Scan(&failed).Error
+		failed, err := failedParts(tx, ids)
 		if err != nil {
 			return err
 		}
-		for _, id := range ids {
-			if !slices.ContainsFunc(failed, func(p Part) bool { return p.ID == id }) {
-				return fmt.Errorf("failed message %d: %w", id, ErrNotFound)
-			}
-		}
 		for _, p := range failed {
-			if len(ids) > 0 && !slices.Contains(ids, p.ID) {
-				continue
-			}
 			err := tx.Exec(`UPDATE outbox SET id = (SELECT max(id) + 1 FROM outbox), state = 'PENDING', attempts = 0, error = '', created_at = ?
 				WHERE id = ?`, Now(), p.ID).Error
 			if err != nil {
@@ -180,4 +170,34 @@ func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []Chat, err er
 		return nil
 	})
 	return chats, err
+}
+
+// Dismiss deletes the failed parts with these ids, or all of them if none is named, and returns how many.
+func (s *Store) Dismiss(ctx context.Context, ids ...int64) (count int, err error) {
+	err = s.write(ctx, "dismiss", func(tx *gorm.DB) error {
+		failed, err := failedParts(tx, ids)
+		for _, p := range failed {
+			if _, err := exec(tx, nil, "DELETE FROM outbox WHERE id = ?", p.ID); err != nil {
+				return err
+			}
+		}
+		count = len(failed)
+		return err
+	})
+	return count, err
+}
+
+// failedParts returns the ids and chats of these failed parts, or of all if none is named.
+func failedParts(tx *gorm.DB, ids []int64) (failed []Part, err error) {
+	err = tx.Raw(`SELECT id, platform, account, chat_id FROM outbox INDEXED BY outbox_unsent
+		WHERE state <> 'SENT' AND state = 'FAILED' ORDER BY id`).Scan(&failed).Error
+	if err != nil || len(ids) == 0 {
+		return failed, err
+	}
+	for _, id := range ids {
+		if !slices.ContainsFunc(failed, func(p Part) bool { return p.ID == id }) {
+			return nil, fmt.Errorf("failed message %d: %w", id, ErrNotFound)
+		}
+	}
+	return slices.DeleteFunc(failed, func(p Part) bool { return !slices.Contains(ids, p.ID) }), nil
 }

@@ -10,54 +10,98 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// recordsKept is also how long a message id guards against redelivery.
-	recordsKept = 30 * day
-	// historyKept applies to spend and to each session's latest turns, but for
-	// those of the API, where most requests have a session to themselves.
-	historyKept = 366 * day
+	// idsKept is how long a message's id guards against redelivery, and a sent part's key against a repeat.
+	idsKept = 30 * day
 	// pruneBatch is small, so that no message waits long behind it.
 	pruneBatch = 500
 )
 
-// Prune deletes old rows. SQLite reuses their pages, so the file stops growing.
-func (s *Store) Prune(ctx context.Context, now time.Time) error {
-	old, ancient := At(now.Add(-recordsKept)), At(now.Add(-historyKept))
-	for table, condition := range map[string]string{
-		"turns": `ended_at <> 0 AND (created_at < @ancient OR platform = 'api' OR NOT (` + inHistory + `) OR id <= (
-			SELECT id FROM turns AS later WHERE later.session = turns.session AND ` + inHistory + `
-			ORDER BY id DESC LIMIT 1 OFFSET @history))`,
-		"outbox": "state <> 'PENDING'", "ops": "true", "audit": "true", "approvals": "true",
-	} {
-		if err := s.pruneTable(ctx, table, condition, old, ancient); err != nil {
-			return err
+// eraseTurns leaves of a turn only what recognises its message if that comes again.
+const eraseTurns = `UPDATE turns SET session = '', state = 'REFUSED', text = '', reply = '', tools = '',
+	details = iif(details ->> 'inGroup', '{"inGroup":true}', '{}')`
+
+// Pruned counts what a limit on history has deleted.
+type Pruned struct{ Turns, Undelivered, Calls int64 }
+
+// Prune deletes what the gateway kept only for itself. What is the owner's goes
+// only if keep is above zero, and it is older than that.
+func (s *Store) Prune(ctx context.Context, now time.Time, keep time.Duration) (p Pruned, err error) {
+	type rule struct {
+		table, change, condition string
+		age                      time.Duration
+		count                    *int64
+	}
+	var rules []rule
+	copiesKept := idsKept
+	if keep > 0 {
+		copiesKept = min(keep, idsKept)
+		rules = []rule{
+			{"turns", eraseTurns, "ended_at <> 0 AND session <> ''", keep, &p.Turns},
+			{"outbox", "", "state = 'FAILED'", keep, &p.Undelivered},
+			{"audit", "", "true", keep, &p.Calls},
+			{"ops", "", "true", keep, new(int64)},
 		}
 	}
-	return s.write(ctx, "prune", func(tx *gorm.DB) error {
-		if err := tx.Exec("DELETE FROM spend WHERE day < ?", ancient).Error; err != nil {
-			return err
+	rules = append(rules,
+		rule{"turns", "", "session = ''", idsKept, new(int64)},
+		rule{"outbox", "", "state = 'SENT'", copiesKept, new(int64)},
+		rule{"approvals", "", "true", copiesKept, new(int64)})
+	for _, r := range rules {
+		statement := r.change + " WHERE " + r.condition
+		if r.change == "" {
+			// The newest row stays, since SQLite would give its id out again.
+			statement = "DELETE FROM " + r.table + statement + " AND id < (SELECT max(id) FROM " + r.table + ")"
 		}
-		return tx.Exec("DELETE FROM cursors WHERE sent_at < ?", ancient).Error
+		if *r.count, err = s.pruneTable(ctx, r.table, statement, At(now.Add(-r.age))); err != nil {
+			return p, err
+		}
+	}
+	if p.Turns == 0 {
+		return p, nil
+	}
+	return p, s.write(ctx, "prune", func(tx *gorm.DB) error {
+		return tx.Exec("UPDATE sessions SET summary = '' WHERE NOT EXISTS (SELECT 1 FROM turns WHERE session = sessions.key)").Error
 	})
 }
 
-// pruneTable walks a table from its oldest row and stops at the first young
-// one. It keeps the newest row, since SQLite would give its id out again.
-func (s *Store) pruneTable(ctx context.Context, table, condition string, old, ancient Millis) error {
+// pruneTable applies a statement to a table's rows from the oldest on, and stops at the first young one.
+func (s *Store) pruneTable(ctx context.Context, table, statement string, before Millis) (count int64, err error) {
 	for after := int64(0); ; {
 		var through int64
-		err := s.read(ctx).Raw("SELECT coalesce(max(id), 0) FROM (SELECT id, created_at FROM "+table+" WHERE id > ? ORDER BY id LIMIT ?) WHERE created_at < ?",
-			after, pruneBatch, old).Scan(&through).Error
+		err := s.read(ctx).Raw("SELECT coalesce(max(id), 0) FROM (SELECT id, created_at FROM "+table+
+			" WHERE id > ? ORDER BY id LIMIT ?) WHERE created_at < ?", after, pruneBatch, before).Scan(&through).Error
 		if err != nil || through == 0 {
-			return wrap("prune", err)
+			return count, wrap("prune", err)
 		}
+		var changed int64
 		err = s.write(ctx, "prune", func(tx *gorm.DB) error {
-			return tx.Exec("DELETE FROM "+table+" WHERE id > @after AND id <= @through AND id < (SELECT max(id) FROM "+table+") AND created_at < @old AND "+condition,
-				sql.Named("after", after), sql.Named("through", through), sql.Named("old", old),
-				sql.Named("ancient", ancient), sql.Named("history", HistoryTurns)).Error
+			res := tx.Exec(statement+" AND id > @after AND id <= @through AND created_at < @before",
+				sql.Named("after", after), sql.Named("through", through), sql.Named("before", before))
+			changed = res.RowsAffected
+			return res.Error
 		})
+		if err != nil {
+			return count, err
+		}
+		count, after = count+changed, through
+	}
+}
+
+// RemoveSession erases a session's summary and its turns that have ended, and
+// returns how many those were. Its settings and the audit stay.
+func (s *Store) RemoveSession(ctx context.Context, key string) (turns int64, err error) {
+	err = s.write(ctx, "remove session", func(tx *gorm.DB) error {
+		const ended = " WHERE session = ? AND session <> '' AND ended_at <> 0"
+		err := tx.Exec("UPDATE outbox SET text = '' WHERE state = 'SENT' AND turn_id IN (SELECT id FROM turns"+ended+")", key).Error
 		if err != nil {
 			return err
 		}
-		after = through
-	}
+		if err := tx.Exec("UPDATE sessions SET summary = '' WHERE key = ?", key).Error; err != nil {
+			return err
+		}
+		res := tx.Exec(eraseTurns+ended, key)
+		turns = res.RowsAffected
+		return changed(res, ErrNotFound)
+	})
+	return turns, err
 }

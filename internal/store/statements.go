@@ -15,6 +15,8 @@ const maxStatements = 128
 // running it. GORM's own cache starts a timer goroutine that cannot be stopped.
 type statements struct {
 	gorm.ConnPool
+	// failed sees the error of each query.
+	failed   func(error) error
 	mu       sync.Mutex
 	prepared map[string]*sql.Stmt
 }
@@ -53,11 +55,16 @@ func (s *statements) ExecContext(ctx context.Context, query string, args ...any)
 	return s.ConnPool.ExecContext(ctx, query, args...)
 }
 
-func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (rows *sql.Rows, err error) {
 	if stmt := s.find(ctx, query); stmt != nil {
-		return stmt.QueryContext(ctx, args...)
+		rows, err = stmt.QueryContext(ctx, args...)
+	} else {
+		rows, err = s.ConnPool.QueryContext(ctx, query, args...)
 	}
-	return s.ConnPool.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	return rows, nil
 }
 
 func (s *statements) close() error {

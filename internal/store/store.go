@@ -68,6 +68,7 @@ type Chat struct {
 type Store struct {
 	path string
 	lock *flock.Flock
+	mark *markFile
 
 	writerDB, readerDB *sql.DB
 	writerConn         *sql.Conn
@@ -75,23 +76,50 @@ type Store struct {
 	writer, reader     *gorm.DB
 	// writerBusy is held while the writer's connection is in use.
 	writerBusy sync.Mutex
+	// serial and place are the lineage's, and changes counts the rows that the writer had changed by then.
+	serial         Millis
+	place, changes int64
 
 	queue     chan *transition
 	closing   chan struct{}
 	stopped   chan struct{}
 	closeOnce sync.Once
 
-	healthMu  sync.Mutex
-	lastFault error
+	healthMu sync.Mutex
+	fault    *Fault
+	onFault  func(*Fault)
 }
 
 // Open takes the lock beside path, then opens and migrates the database there,
-// making it if need be. A damaged file is set aside and reported.
-func Open(ctx context.Context, path string) (*Store, error) {
+// making it if need be. A file that is found damaged is set aside and reported,
+// and one that has gone back in time gets a [Rewind].
+func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, false) }
+
+// OpenChecked is [Open] that reads the whole file first, to find any damage.
+func OpenChecked(ctx context.Context, path string) (*Store, error) { return open(ctx, path, true) }
+
+func open(ctx context.Context, path string, check bool) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}
+	s := &Store{path: path, queue: make(chan *transition), closing: make(chan struct{}), stopped: make(chan struct{})}
+	if s.lock, err = lockDatabase(path); err != nil {
+		return nil, err
+	}
+	if s.mark, err = openMark(path); err != nil {
+		return nil, errors.Join(fmt.Errorf("open database: %w", err), s.lock.Unlock())
+	}
+	if err := s.prepare(ctx, check); err != nil {
+		_ = s.disconnect()
+		err = s.explainOpen(err)
+		return nil, errors.Join(err, s.mark.file.Close(), s.lock.Unlock())
+	}
+	go s.commitLoop()
+	return s, nil
+}
+
+func lockDatabase(path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}
@@ -101,14 +129,22 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	} else if !ok {
 		return nil, ErrLocked
 	}
-	s := &Store{path: path, lock: lock, queue: make(chan *transition), closing: make(chan struct{}), stopped: make(chan struct{})}
-	if err := s.connect(ctx); err != nil {
-		_ = s.disconnect()
-		err = s.explainOpen(err)
-		return nil, errors.Join(err, lock.Unlock())
+	return lock, nil
+}
+
+func (s *Store) prepare(ctx context.Context, check bool) error {
+	if err := s.inspect(); err != nil {
+		return err
 	}
-	go s.commitLoop()
-	return s, nil
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	if check {
+		if err := findDamage(ctx, s.readerDB, "quick_check"); err != nil {
+			return err
+		}
+	}
+	return s.compareWithMark(ctx)
 }
 
 func (s *Store) connect(ctx context.Context) (err error) {
@@ -120,7 +156,7 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if s.writerDB, err = sql.Open("sqlite", s.dsn("synchronous(FULL)", "cache_size(-512)", "journal_size_limit(8388608)")); err != nil {
+	if s.writerDB, err = sql.Open("sqlite", dsn(s.path, "synchronous(FULL)", "cache_size(-512)", "journal_size_limit(8388608)")); err != nil {
 		return err
 	}
 	if s.writerConn, err = s.writerDB.Conn(ctx); err != nil {
@@ -129,11 +165,12 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	if err := migrate(ctx, s.writerConn); err != nil {
 		return err
 	}
-	if s.readerDB, err = sql.Open("sqlite", s.dsn("query_only(1)", "cache_size(-128)")); err != nil {
+	if s.readerDB, err = sql.Open("sqlite", dsn(s.path, "query_only(1)", "cache_size(-128)")); err != nil {
 		return err
 	}
 	s.readerDB.SetMaxOpenConns(2)
-	s.writes, s.reads = &statements{ConnPool: s.writerConn}, &statements{ConnPool: s.readerDB}
+	s.writes = &statements{ConnPool: s.writerConn, failed: s.noteDamage}
+	s.reads = &statements{ConnPool: s.readerDB, failed: s.noteDamage}
 	if s.writer, err = openGorm(s.writes); err != nil {
 		return err
 	}
@@ -141,10 +178,10 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Store) dsn(pragmas ...string) string {
+func dsn(path string, pragmas ...string) string {
 	// Android gives an app no temp folder that SQLite knows of.
 	query := url.Values{"_pragma": append(pragmas, "busy_timeout(10000)", "foreign_keys(1)", "temp_store(MEMORY)")}
-	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"), RawQuery: query.Encode()}
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
 	return file.String()
 }
 
@@ -177,7 +214,7 @@ func (s *Store) Close() (err error) {
 		<-s.stopped
 		s.writerBusy.Lock()
 		defer s.writerBusy.Unlock()
-		err = errors.Join(s.disconnect(), s.lock.Unlock())
+		err = errors.Join(s.disconnect(), s.mark.file.Close(), s.lock.Unlock())
 	})
 	return err
 }
@@ -196,7 +233,7 @@ func wrap(op string, err error) error {
 	if errors.Is(err, gorm.ErrRecordNotFound) {
 		err = ErrNotFound
 	}
-	return fmt.Errorf("%s: %w", op, err)
+	return fmt.Errorf("%s: %w", op, explainDamage(err))
 }
 
 // changed turns a guarded write that matched no row into ifNone.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -112,17 +113,26 @@ func TestTurnEndsOnceWithItsReply(t *testing.T) {
 	}
 }
 
-func TestFullDiskIsReportedAndStoresNothing(t *testing.T) {
+func TestFullDiskIsReportedAndStoresNothingButWhatHasHappened(t *testing.T) {
 	s := openNew(t)
+	var fault atomic.Pointer[Fault]
+	s.OnFault(fault.Store)
 	s.number(t, "PRAGMA max_page_count = 1") // that is, as many as there are
 	big := message("c", "1")
 	big.Turn.Text = strings.Repeat("x", 1<<16)
-	if _, err := s.Accept(t.Context(), big); err == nil || !strings.Contains(err.Error(), "free some space") || s.Fault() == nil {
-		t.Fatalf("Accept = %v and Fault = %v, want the cause and the fix", err, s.Fault())
+	if _, err := s.Accept(t.Context(), big); err == nil || !strings.Contains(err.Error(), "free some space") || fault.Load() == nil {
+		t.Fatalf("Accept = %v and the fault is %v, want the cause and the fix", err, fault.Load())
 	}
-	s.number(t, "PRAGMA max_page_count = 100000")
+	must(t, s.Audit(t.Context(), AuditEntry{Tool: "tap", Result: big.Turn.Text}))
+
+	s.writerBusy.Lock()
+	must(t, s.exec("PRAGMA max_page_count = 100000"))
+	s.writerBusy.Unlock()
 	_, err := s.Accept(t.Context(), big)
-	must(t, errors.Join(err, s.Fault(), s.Check(t.Context())))
+	must(t, errors.Join(err, s.Check(t.Context())))
+	if calls := s.number(t, "SELECT count(*) FROM audit"); calls != 1 || fault.Load() != nil {
+		t.Errorf("with room again the audit has %d calls, and the fault is %v", calls, fault.Load())
+	}
 }
 
 func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
@@ -157,31 +167,59 @@ func TestBackupIsConsistentWhileWritesGoOn(t *testing.T) {
 	})
 	<-underWay
 	path := filepath.Join(t.TempDir(), "copy.db")
-	err := s.Backup(t.Context(), path)
+	err := s.Snapshot(t.Context(), path)
 	wg.Wait()
 	must(t, err)
-	if err := s.Backup(t.Context(), path); err == nil {
-		t.Error("a backup overwrote a file")
-	}
 	backup := openAt(t, path)
 	if turns, parts := backup.number(t, "SELECT count(*) FROM turns"), backup.number(t, "SELECT count(*) FROM outbox"); turns <= 20 || turns != parts {
 		t.Errorf("the copy has %d turns and %d replies", turns, parts)
 	}
 }
 
-func TestPruningKeepsRecentIdsOpenWorkAndEachChatsHistory(t *testing.T) {
+func TestHistoryStaysUntilALimitIsSetAndItsIdsOutlastThat(t *testing.T) {
 	s := openNew(t)
-	s.run(t, fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
-		INSERT INTO turns SELECT i, 'feishu', '', 'c', '', i, iif(i <= 3, 'quiet', 'busy'), 'message', 'DONE', 1, 0, '', 1, '', i, '{}', '', '', 1, %d, iif(i = 9, 0, 1) FROM n`, Now()))
-	must(t, s.Enqueue(t.Context(), []Part{{Key: "sent", State: PartSent}, {Key: "waiting"}, {Key: "newest", State: PartSent}}))
-	for _, step := range []struct {
-		later        time.Duration
-		turns, parts int
-	}{{29 * day, 1200, 3}, {31 * day, 3 + 1 + HistoryTurns, 2}, {400 * day, 2, 2}} {
-		must(t, s.Prune(t.Context(), time.Now().Add(step.later)))
-		if turns, parts := s.number(t, "SELECT count(*) FROM turns"), s.number(t, "SELECT count(*) FROM outbox"); turns != step.turns || parts != step.parts {
-			t.Errorf("after %v there are %d turns and %d parts, want %d and %d", step.later, turns, parts, step.turns, step.parts)
+	for i := range pruneBatch + 20 {
+		a := message("c", fmt.Sprint(i))
+		if i != 9 {
+			a.Refusal = []Part{}
 		}
+		_, err := s.Accept(t.Context(), a)
+		must(t, err)
+	}
+	parts := []Part{{Key: "sent", State: PartSent}, {Key: "failed", State: PartFailed}, {Key: "waiting"}}
+	must(t, s.Enqueue(t.Context(), parts))
+	for _, step := range []struct {
+		later, keep       time.Duration
+		pruned            Pruned
+		texts, ids, parts int
+	}{
+		{4000 * day, 0, Pruned{}, 520, 520, 2},
+		{day, 2 * day, Pruned{}, 520, 520, 2},
+		{3 * day, 2 * day, Pruned{Turns: 519, Undelivered: 1}, 1, 520, 1},
+		{31 * day, 2 * day, Pruned{}, 1, 2, 1},
+	} {
+		pruned, err := s.Prune(t.Context(), time.Now().Add(step.later), step.keep)
+		must(t, err)
+		texts, ids := s.number(t, "SELECT count(*) FROM turns WHERE text <> ''"), s.number(t, "SELECT count(*) FROM turns")
+		parts := s.number(t, "SELECT count(*) FROM outbox")
+		if pruned != step.pruned || texts != step.texts || ids != step.ids || parts != step.parts {
+			t.Errorf("%+v: pruned %+v, and left %d texts, %d ids and %d parts", step, pruned, texts, ids, parts)
+		}
+	}
+}
+
+func TestARemovedMessageIsStillKnownWhenItComesAgain(t *testing.T) {
+	s := openNew(t)
+	a := message("group", "1")
+	a.Turn.Owner, a.Turn.Details.InGroup, a.Refusal = true, true, []Part{}
+	_, err := s.Accept(t.Context(), a)
+	must(t, err)
+	_, err = s.RemoveSession(t.Context(), "group")
+	must(t, err)
+	sessions, _ := s.Sessions(t.Context(), 10)
+	direct, _ := s.OwnerChats(t.Context())
+	if _, err := s.Accept(t.Context(), a); !errors.Is(err, ErrDuplicate) || len(sessions)+len(direct) > 0 {
+		t.Errorf("Accept = %v, with the sessions %+v and the direct chats %+v", err, sessions, direct)
 	}
 }
 

@@ -96,7 +96,7 @@ func (s *server) healthMetrics(ctx context.Context, e *exposition) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(heap)
 	e.family("go_memstats_heap_alloc_bytes", "Bytes in objects on the heap.").sample(float64(heap[0].Value.Uint64()))
-	e.family("hermesd_database_writable", "Whether the database took the latest write.").sample(oneIf(s.Store.Fault() == nil))
+	e.family("hermesd_database_writable", "Whether the database took the latest write.").sample(oneIf(s.databaseWorks()))
 
 	e.family("hermesd_platform_connected", "Whether a chat account is connected.")
 	for _, link := range process.Links {

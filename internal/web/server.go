@@ -10,11 +10,13 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 )
 
 const (
@@ -48,6 +50,7 @@ func (s *server) routes() []route {
 		{"GET /{$}", "", serveConsole},
 		{"GET /console/{file...}", "", serveConsole},
 		{"GET /health", "", s.health},
+		{"GET /ready", "", s.ready},
 		{"GET /stats", access.ScopeAPI, s.stats},
 		{"GET /metrics", access.ScopeAPI, s.metrics},
 		{"POST /task", access.ScopeAPI, s.task},
@@ -106,12 +109,35 @@ func ConsoleURL(addr, token string) string {
 	return link
 }
 
-func (s *server) health(w http.ResponseWriter, _ *http.Request) {
-	status, word := http.StatusOK, "ok"
-	if s.Store.Fault() != nil || s.Host.Process().Started.IsZero() {
-		status, word = http.StatusServiceUnavailable, "unavailable"
+// A verdict answers a probe. Anyone may ask, so it has the faults' codes and not their words.
+type verdict struct {
+	Status string        `json:"status"`
+	Faults []health.Code `json:"faults,omitempty"`
+}
+
+func (s *server) writeVerdict(w http.ResponseWriter, ok bool, faults []health.Code) {
+	if ok && !s.Host.Process().Started.IsZero() {
+		writeJSON(w, http.StatusOK, verdict{Status: "ok"})
+	} else {
+		writeJSON(w, http.StatusServiceUnavailable, verdict{"unavailable", faults})
 	}
-	writeJSON(w, status, struct {
-		Status string `json:"status"`
-	}{word})
+}
+
+// health is the sign of life, which no platform or model has a say in.
+func (s *server) health(w http.ResponseWriter, _ *http.Request) {
+	s.writeVerdict(w, s.databaseWorks(), nil)
+}
+
+func (s *server) databaseWorks() bool {
+	return !s.Health.Has(health.DiskRefuses) && !s.Health.Has(health.DatabaseDamaged)
+}
+
+// ready fails when no message could be answered.
+func (s *server) ready(w http.ResponseWriter, r *http.Request) {
+	var codes []health.Code
+	for _, fault := range health.Outages(s.Health.Faults(r.Context())) {
+		codes = append(codes, fault.Code)
+	}
+	slices.Sort(codes)
+	s.writeVerdict(w, len(codes) == 0, slices.Compact(codes))
 }

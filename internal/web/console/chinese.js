@@ -119,6 +119,8 @@ export const chinese = new Map(Object.entries({
   "No shortcut yet. They are learned from tasks that succeed on the phone.": "还没有快捷指令。它们会从手机上成功的任务中学到。",
   "Attempts": "尝试次数",
   "Send again": "重新发送",
+  "Dismiss": "放弃",
+  "Delete this message for good?": "永久删除这条消息？",
   "Every message has been delivered.": "所有消息都已送达。",
   "Call": "调用",
   "Time": "时间",

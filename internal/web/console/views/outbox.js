@@ -11,5 +11,8 @@ export const outbox = (signal) => live(signal, () => call("outbox/list"), (list)
   [t("State"), (m) => [badge(m.state), note(m.error)]],
   [t("Attempts"), (m) => m.attempts, "tight"],
   [t("Since"), (m) => when(m.at), "tight"],
-  ["", (m) => m.state === "FAILED" && actions(button(`resend-${m.id}`, t("Send again"), () => call("outbox/resend", { ids: [m.id] }))), "tight"],
+  ["", (m) => m.state === "FAILED" && actions(
+    button(`resend-${m.id}`, t("Send again"), () => call("outbox/resend", { ids: [m.id] })),
+    button(`dismiss-${m.id}`, t("Dismiss"),
+      () => confirm(t("Delete this message for good?")) && call("outbox/dismiss", { ids: [m.id] }))), "tight"],
 ], t("Every message has been delivered."))));

@@ -5,7 +5,7 @@ import { when, yuan } from "../format.js";
 import { live } from "../live.js";
 import { plot } from "../plot.js";
 import { badge, card, empty, figure, link, note, prose } from "../widgets.js";
-import { t } from "../words.js";
+import { lang, t } from "../words.js";
 import { question } from "./approvals.js";
 import { sessionTable } from "./sessions.js";
 
@@ -27,14 +27,17 @@ function phone(p) {
   ];
 }
 
+const fault = (f) =>
+  h(f.severity === "warning" ? "p.alert.warn" : "p.alert.bad", {}, prose(`${f.text[lang]} ${f.fix?.[lang] ?? ""}`));
+
 function health(s) {
   return [
-    s.diskFault && h("p.alert.bad", {}, s.diskFault),
+    s.faults.map(fault),
     s.warnings?.map((warning) => h("p.alert.warn", {}, prose(warning))),
     h("div.columns", {},
       card(t("Platforms"),
-        s.platforms?.map((p) => row(p.name, badge(p.state), p.problem)) ?? empty(prose(t("None yet. Add one with `hermesd setup`."))),
-        s.plugins?.map((p) => row(t("Plugin {0}", p.name), badge(p.connected ? "connected" : p.error ? "failed" : "connecting"), p.error))),
+        s.platforms?.map((p) => row(p.name, badge(p.state))) ?? empty(prose(t("None yet. Add one with `hermesd setup`."))),
+        s.plugins?.map((p) => row(t("Plugin {0}", p.name), badge(p.connected ? "connected" : p.error ? "failed" : "connecting")))),
       card(t("Phone"), phone(s.phone)),
       card(t("Gateway"),
         row(t("Model"), s.model || t("none")), row(t("Version"), s.version), row(t("Running since"), when(s.started)),
