@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -49,7 +50,11 @@ func (t *turn) open(ctx context.Context) error {
 		t.conv.about = jobBriefing
 	}
 	if t.remembers() {
-		t.conv.about = paragraphs(t.conv.about, t.opts.Config.Redact(t.opts.Memory.Recall(t.req.SessionKey)))
+		recalled := t.opts.Config.Redact(t.opts.Memory.Recall(t.req.SessionKey))
+		if task := access.TaskFrom(ctx); task != nil && recalled != "" {
+			task.Expose(access.Private)
+		}
+		t.conv.about = paragraphs(t.conv.about, recalled)
 	}
 	briefing := t.req.Briefing
 	if err := t.gatherTools(ctx); err != nil {

@@ -47,9 +47,6 @@ func (l *loader) readAccounts() {
 				continue
 			}
 			a.Owners = owners[platform]
-			if people := a.rules.allowFrom; !l.cfg.OwnersNamed && len(people) == 1 && isID(people[0]) {
-				a.Owners, a.OwnerInferred = people, true
-			}
 			if slices.ContainsFunc(l.cfg.Accounts, func(b Account) bool { return a.AppID == b.AppID && a.Token == b.Token }) {
 				s.own.warn("it has the credentials of another account and would answer twice, so it is off; give it its own")
 				continue

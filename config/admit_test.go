@@ -61,20 +61,10 @@ func TestAdmission(t *testing.T) {
 	}
 }
 
-func TestAnOwnerIsInferredOnlyFromOnePersonWhenNoneIsNamed(t *testing.T) {
-	for _, c := range []struct {
-		allowFrom, named string
-		want             []string
-	}{
-		{`["user:2"]`, `[]`, []string{"2"}},
-		{`[2, 3]`, `[]`, nil},
-		{`[2, "*"]`, `[]`, nil},
-		{`["*"]`, `["*"]`, nil},
-		{`["${UNSET}"]`, `[]`, nil},
-		{`[2]`, `["feishu:ou_1"]`, nil},
-	} {
-		a := mustLoad(t, newHome(t, `{commands: {ownerAllowFrom: `+c.named+`}, channels: {discord: {token: "t", allowFrom: `+c.allowFrom+`}}}`)).Accounts[0]
-		equal(t, "owners of "+c.allowFrom, a.Owners, c.want)
-		equal(t, "inferred", a.OwnerInferred, c.want != nil)
+func TestOnlyOnePersonByIDIsASoleMember(t *testing.T) {
+	for allowFrom, want := range map[string]string{`["user:2"]`: "2", `[2, 3]`: "", `[2, "*"]`: "", `["*"]`: "", `["${UNSET}"]`: ""} {
+		a := mustLoad(t, newHome(t, `{channels: {discord: {token: "t", allowFrom: `+allowFrom+`}}}`)).Accounts[0]
+		equal(t, "the sole member of "+allowFrom, a.SoleMember(), want)
+		equal(t, "owners", a.Owners, nil)
 	}
 }

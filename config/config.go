@@ -83,8 +83,8 @@ type Account struct {
 	Proxy   string // a URL; "" leaves it to HTTPS_PROXY and NO_PROXY
 
 	Owners []string // user ids
-	// OwnerInferred reports that no owner was named, and that Owners holds
-	// the only person in allowFrom.
+	// OwnerInferred reports that no owner was named, and that the gateway has put in
+	// Owners someone who was alone in allowFrom.
 	OwnerInferred bool
 
 	Progress         bool     // keep a progress message up to date during a long task

@@ -55,7 +55,7 @@ func Get(opts Options, key string) (string, error) {
 	case known && hidden && value != "":
 		return mask, nil
 	case known:
-		return l.cfg.Redact(value), nil
+		return l.cfg.RedactWithPIN(value), nil
 	case v == nil && key == "":
 		return "{}", nil
 	case v == nil && l.names[key]:
@@ -78,7 +78,7 @@ func hides(key string) bool { return isSecretName(key) || key == "env" || key ==
 
 func (l *loader) maskTree(v *json5.Value, hidden bool) {
 	if v.Kind == json5.String || v.Kind == json5.Number {
-		if masked := l.cfg.Redact(v.Text); hidden {
+		if masked := l.cfg.RedactWithPIN(v.Text); hidden {
 			v.Kind, v.Text = json5.String, mask
 		} else if masked != v.Text {
 			v.Kind, v.Text = json5.String, masked

@@ -44,8 +44,8 @@ func TestAConfigCanBeBuiltOneKeyAtATime(t *testing.T) {
 		mustSet(t, opts, map[string]string{pair[0]: pair[1]})
 	}
 	c := mustLoad(t, opts)
-	equal(t, "config", fmt.Sprintln(c.Accounts[0].AppSecret, c.Accounts[0].Owners, c.Models.Primary, c.Models.Fallbacks, c.Models.Aliases),
-		`a"b\c [ou_1] ollama/c.1 [ollama/b] map[c:ollama/c.1]`+"\n")
+	equal(t, "config", fmt.Sprintln(c.Accounts[0].AppSecret, c.Accounts[0].SoleMember(), c.Models.Primary, c.Models.Fallbacks, c.Models.Aliases),
+		`a"b\c ou_1 ollama/c.1 [ollama/b] map[c:ollama/c.1]`+"\n")
 }
 
 func TestABadChangeIsRefusedAndTheFileKept(t *testing.T) {
@@ -97,7 +97,7 @@ func TestSecretsAreMaskedEverywhere(t *testing.T) {
 		mcp: {servers: {s: {command: "x", args: ["--api-key=hush-6", "--token", "hush-7"]}}},
 		tools: {exec: {ssh: {password: "hush/8"}}}, device: {unlockPin: 2468},
 		gateway: {auth: {token: "hush-unused"}}}`, "DEEPSEEK_API_KEY=hush-9")
-	got := mustLoad(t, opts).Redact("hush-1 hush-2 hush-2-longer hush-3 hush-4 hush-5 hush-6 hush-7 hush/8 hush%2F8 hush-9 2468 cli_1 124680")
+	got := mustLoad(t, opts).RedactWithPIN("hush-1 hush-2 hush-2-longer hush-3 hush-4 hush-5 hush-6 hush-7 hush/8 hush%2F8 hush-9 2468 cli_1 124680")
 	equal(t, "redacted", got, strings.Repeat(mask+" ", 12)+"cli_1 124680")
 	for _, key := range []string{"", "device.unlockPin", "env.vars.MY_TOKEN", "gateway.auth.token", "channels.feishu.proxy", "mcp.servers.s.args", "models.providers.deepseek.apiKey"} {
 		got, err := Get(opts, key)

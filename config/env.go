@@ -26,9 +26,6 @@ func (l *loader) variable(name string) string {
 
 // readVariables gathers the variables that the process's own win over, strongest first.
 func (l *loader) readVariables() {
-	if l.cfg.options.Getenv == nil {
-		l.readDotEnv(".env")
-	}
 	l.readDotEnv(l.cfg.Home.join(".env"))
 	env := l.root.get("env")
 	entries := env.get("vars").entries()

@@ -18,7 +18,7 @@ type Options struct {
 	Home string // default: HERMESD_HOME, or else ~/.hermesd
 	File string // default: config/openclaw.json in the home, which may be absent
 	// Getenv stands in for the surroundings of the process. Nil means
-	// os.Getenv together with a .env file in the current folder.
+	// os.Getenv.
 	Getenv func(string) string
 }
 
@@ -163,7 +163,7 @@ func (l *loader) load(src string) {
 	}
 	l.cfg.secrets = newMasker(l.secrets)
 	for i, w := range l.cfg.Warnings {
-		l.cfg.Warnings[i] = l.cfg.Redact(w)
+		l.cfg.Warnings[i] = l.cfg.RedactWithPIN(w)
 	}
 }
 
@@ -176,7 +176,7 @@ func (l *loader) detectDialect() {
 func (l *loader) err() error {
 	var errs []error
 	for _, p := range l.problems {
-		errs = append(errs, errors.New(l.cfg.Redact(p.String())))
+		errs = append(errs, errors.New(l.cfg.RedactWithPIN(p.String())))
 	}
 	return errors.Join(errs...)
 }

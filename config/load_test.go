@@ -153,7 +153,7 @@ func TestOpenClawsFilesWorkAsTheyAre(t *testing.T) {
 
 	c = load("json5-env")
 	p, m := find(t, c, "eyes")
-	equal(t, "json5-env", accounts(c), "feishu/:feishu-secret:1 discord/:discord-token:0 ")
+	equal(t, "json5-env", accounts(c), "feishu/:feishu-secret:0 discord/:discord-token:0 ")
 	equal(t, "provider", fmt.Sprintln(p.BaseURL, p.APIKey, p.Headers["X-Note"], m.MaxTokens, m.Vision), "https://llm.example.com/v1 llm-key kept as is: ${NOT_A_VAR} 8192 true\n")
 	_, m = find(t, c, c.Models.Fallbacks[0])
 	equal(t, "cost", *m.Cost, Cost{Input: 0.6, Output: 2.2})
@@ -164,7 +164,7 @@ func TestOpenClawsFilesWorkAsTheyAre(t *testing.T) {
 	equal(t, "a role without a mention", c.Accounts[2].Admit(Visit{UserID: "5", Roles: []string{"400000000000000001"}, Group: true, GuildID: "100000000000000001", ChatID: "300000000000000001"}), Allow)
 
 	c = load("android-app")
-	equal(t, "android-app", accounts(c), "feishu/:fake-feishu-secret-6:0 discord/:fake-discord-token-3:1 ")
+	equal(t, "android-app", accounts(c), "feishu/:fake-feishu-secret-6:0 discord/:fake-discord-token-3:0 ")
 	equal(t, "agent", c.Agent, Agent{MaxSteps: 30, Timeout: 5 * time.Minute})
 	equal(t, "a stranger's open DM", c.Accounts[0].Admit(Visit{UserID: "ou_x"}), Allow)
 }

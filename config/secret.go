@@ -17,14 +17,15 @@ const (
 	minSecretLen = 6
 )
 
-// Redact masks every configured secret in s.
-func (c *Config) Redact(s string) string {
-	return maskPIN(c.RedactKeys(s), c.Device.UnlockPIN)
+// RedactWithPIN is Redact for what hermesd itself writes, such as its log, where
+// the unlock PIN is masked too.
+func (c *Config) RedactWithPIN(s string) string {
+	return maskPIN(c.Redact(s), c.Device.UnlockPIN)
 }
 
-// RedactKeys is Redact without the unlock PIN, for text that a guest can choose
-// and read back: a PIN is short enough to be found by what gets masked.
-func (c *Config) RedactKeys(s string) string {
+// Redact masks the configured keys and passwords in s. It leaves the unlock PIN:
+// in anyone's words that is just a number, and masking it would give it away.
+func (c *Config) Redact(s string) string {
 	if c.secrets == nil {
 		return s
 	}

@@ -25,6 +25,9 @@ const (
 	maxDetail    = 500 // characters
 )
 
+// ErrMissed is within the refusal of a run whose grace period is over.
+var ErrMissed = errors.New("the grace period is over")
+
 // Check says whether a job's turn may still start; it may have waited in the
 // queue or through a restart. If the job's owner is no longer one, it voids the
 // grant. A refusal is a *notice.Error, to be concluded as [store.TurnRefused].
@@ -49,7 +52,7 @@ func (s *Scheduler) Check(ctx context.Context, turn store.Turn, isOwner func(sto
 	case run.Revision != j.Revision, j.State == store.JobPaused && !run.Manual:
 		return notice.Fail(notice.JobChanged(label(j)))
 	case s.now().Sub(due) > j.Grace+clockCheck:
-		return notice.Fail(notice.JobMissed(label(j), 1, false, due.In(s.zoneOf(j)), false))
+		return &notice.Error{Text: notice.JobMissed(label(j), 1, false, due.In(s.zoneOf(j)), false), Err: ErrMissed}
 	}
 	return nil
 }
@@ -78,6 +81,8 @@ type Outcome struct {
 	Notice notice.Text
 	// Unavailable marks a phone that was locked, away, in a call or in use.
 	Unavailable bool
+	// Missed marks a run that had to wait until past its grace period.
+	Missed bool
 	// Acted marks a run that may have had a side effect, and so is not tried again.
 	Acted bool
 	// Seen reports whether text was on a screen during the run.
@@ -115,6 +120,11 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 	switch {
 	case o.Unavailable:
 		v = s.unavailable(j, run, o)
+	case o.Missed && o.Acted:
+		v = verdict{result: store.RunInterrupted, detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
+	case o.Missed:
+		missed := notice.JobMissed(label(j), 1, false, run.DueAt.Time().In(s.zoneOf(j)), false)
+		v = verdict{result: store.RunMissed, detail: missed, say: missed}
 	case o.State == store.TurnDone:
 		v = s.finished(j, run, o)
 	case o.State == store.TurnFailed:
@@ -128,7 +138,7 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 		v = verdict{result: results[o.State], detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
 	}
 	// A trial that its owner stopped was going wrong.
-	added := slices.Concat(o.Approved.Apps, o.Approved.Targets, o.Approved.Blind)
+	added := slices.Concat(o.Approved.Apps, o.Approved.Targets, o.Approved.Blind, o.Approved.Hosts)
 	extends := run.Attended && len(added) > 0 && o.State != store.TurnStopped && run.Revision == j.Revision
 	if extends {
 		v.say = notice.Join("\n\n", v.say, notice.GrantExtended(label(j), added))
@@ -143,6 +153,7 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 		}
 		if g := &j.Grant; extends {
 			g.Apps, g.Targets, g.Blind = union(g.Apps, o.Approved.Apps), union(g.Targets, o.Approved.Targets), union(g.Blind, o.Approved.Blind)
+			g.Hosts = union(g.Hosts, o.Approved.Hosts)
 		}
 	}
 	return v.say.In(lang), end, nil

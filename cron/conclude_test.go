@@ -24,7 +24,7 @@ func TestAScheduledRunMayEndSilentlyButOneByHandAnswers(t *testing.T) {
 			h.says(h.next(reply(text)))
 		}
 		h.says(h.next(reply("Silent")), "Silent")
-		must(h.RunNow(h.t.Context(), 1, false))
+		must(h.RunNow(h.t.Context(), 1, false, time.Time{}))
 		h.says(h.finish(reply("[SILENT]")), "nothing to report")
 	})
 }

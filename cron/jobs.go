@@ -35,20 +35,36 @@ func (s *Scheduler) Add(ctx context.Context, planned store.Job) (store.Job, erro
 // toolset or destination voids the grant: the job loses what its trials added,
 // and stands still until [Scheduler.Resume].
 func (s *Scheduler) Edit(ctx context.Context, id int64, change func(*Spec)) (store.Job, error) {
-	return s.change(ctx, id, func(j *store.Job) (err error) {
+	voided := false
+	j, err := s.change(ctx, id, func(j *store.Job) (err error) {
+		revision := j.Revision
 		*j, err = s.PlanEdit(*j, change)
+		voided = j.Revision != revision
 		return err
 	})
+	if err == nil && voided {
+		err = s.stopRuns(ctx, id)
+	}
+	return j, err
 }
 
-// Pause keeps a job from firing.
+// Pause keeps a job from firing, and stops its open run.
 func (s *Scheduler) Pause(ctx context.Context, id int64) (store.Job, error) {
-	return s.change(ctx, id, func(j *store.Job) error {
+	j, err := s.change(ctx, id, func(j *store.Job) error {
 		if j.State == store.JobActive {
 			j.State = store.JobPaused
 		}
 		return nil
 	})
+	return j, cmp.Or(err, s.stopRuns(ctx, id))
+}
+
+// stopRuns follows the change of a job, so that no run can be fired between the two.
+func (s *Scheduler) stopRuns(ctx context.Context, id int64) error {
+	if s.opts.CutOff == nil {
+		return nil
+	}
+	return s.opts.CutOff(ctx, store.Cutoff{Scope: store.JobScope(id), Reason: store.CutByJobChange})
 }
 
 // Resume lets a job fire from now on. For a job whose grant is void, this is
@@ -109,10 +125,11 @@ func (s *Scheduler) Skip(ctx context.Context, id int64, date string) (store.Job,
 	})
 }
 
-// Remove deletes a job and its history. A run that has started goes on to its end.
+// Remove deletes a job and its history, and stops its open run.
 func (s *Scheduler) Remove(ctx context.Context, id int64) error {
 	defer s.signal()
-	return explain(s.store.RemoveJob(ctx, id), id)
+	err := explain(s.store.RemoveJob(ctx, id), id)
+	return cmp.Or(err, s.stopRuns(ctx, id))
 }
 
 // List returns every job, oldest first.
@@ -171,7 +188,8 @@ func planNext(j *store.Job, now time.Time) error {
 
 // void takes a job's grant away, with all that trials added beyond its apps.
 func void(j *store.Job) {
-	j.State, j.Grant.Targets, j.Grant.Blind, j.LastResult = store.JobVoid, nil, nil, ""
+	j.State, j.LastResult = store.JobVoid, ""
+	j.Grant.Targets, j.Grant.Blind, j.Grant.Hosts = nil, nil, nil
 	j.Revision++
 }
 

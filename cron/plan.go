@@ -33,7 +33,7 @@ type Spec struct {
 	Direct  bool           // Deliver is known not to be a group
 
 	Apps     []string // packages that the job may use without asking
-	Toolsets []string // nil for the default ones
+	Toolsets []string // nil for the default ones or, in an edit, those that the job has
 
 	Proof       string        // text that the screen must show for a run to count as done
 	OnlyChanges bool          // deliver a result only when it differs from the last
@@ -55,7 +55,7 @@ func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error)
 	old := j
 	spec := Spec{
 		Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
-		Apps: slices.Clone(j.Grant.Apps), Toolsets: append([]string{}, j.Grant.Toolsets...),
+		Apps:  slices.Clone(j.Grant.Apps),
 		Proof: j.Proof, OnlyChanges: j.OnlyChanges, Grace: j.Grace, Owner: j.Owner, Lang: notice.Lang(j.Lang),
 	}
 	if j.Name == nameFrom(j.Prompt) { // it follows the prompt
@@ -68,7 +68,8 @@ func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error)
 	if j.Chat != old.Chat && old.Direct {
 		j.Direct = false
 	}
-	if j.Prompt != old.Prompt || j.Chat != old.Chat || !slices.Equal(j.Grant.Apps, old.Grant.Apps) || !slices.Equal(j.Grant.Toolsets, old.Grant.Toolsets) {
+	if j.Prompt != old.Prompt || j.Chat != old.Chat || j.Grant.Outbound != old.Grant.Outbound ||
+		!slices.Equal(j.Grant.Apps, old.Grant.Apps) || !slices.Equal(j.Grant.Toolsets, old.Grant.Toolsets) {
 		void(&j)
 	}
 	return j, nil
@@ -82,18 +83,16 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 	j.Chat, j.Direct = store.Chat(spec.Deliver), spec.Direct
 	j.Chat.Platform = cmp.Or(j.Chat.Platform, platforms.Local)
 
-	// The others change the machine or the jobs themselves, which needs a person.
-	allowed := []string{"phone", "memory", "web", "skills", "files", "plugins"}
-	if spec.Toolsets == nil {
-		spec.Toolsets = allowed[:4]
-		if s.opts.Toolsets != nil {
-			spec.Toolsets = slices.DeleteFunc(slices.Clone(allowed), func(name string) bool { return !slices.Contains(s.opts.Toolsets, name) })
-		}
+	j.Grant.Apps = union(spec.Apps)
+	if spec.Toolsets != nil {
+		j.Grant.Toolsets = union(spec.Toolsets)
+		j.Grant.Outbound = slices.Contains(j.Grant.Toolsets, "web")
+	} else if j.PlannedAt == 0 {
+		j.Grant.Toolsets = s.defaultToolsets(j.Prompt)
 	}
-	j.Grant.Apps, j.Grant.Toolsets = union(spec.Apps), union(spec.Toolsets)
 	for _, name := range j.Grant.Toolsets {
-		if !slices.Contains(allowed, name) {
-			return notice.Fail(notice.JobBadToolset(name, allowed))
+		if !slices.Contains(jobToolsets, name) {
+			return notice.Fail(notice.JobBadToolset(name, jobToolsets))
 		}
 	}
 	for _, app := range j.Grant.Apps {
@@ -120,6 +119,21 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 		return s.setSchedule(j, cmp.Or(schedule, j.Schedule), strings.TrimSpace(spec.Zone))
 	}
 	return nil
+}
+
+// jobToolsets are those that a job may have. The others change the machine or the jobs themselves, which needs a person.
+var jobToolsets = []string{"phone", "memory", "web", "skills", "files", "plugins"}
+
+// defaultToolsets are a chat's, but a job that may use the phone gets the web only for an address in its prompt.
+func (s *Scheduler) defaultToolsets(prompt string) []string {
+	chats := s.opts.Toolsets
+	if chats == nil {
+		chats = jobToolsets[:4]
+	}
+	needsNoWeb := slices.Contains(chats, "phone") && !strings.Contains(prompt, "://")
+	return union(slices.DeleteFunc(slices.Clone(chats), func(name string) bool {
+		return !slices.Contains(jobToolsets, name) || name == "web" && needsNoWeb
+	}))
 }
 
 func (s *Scheduler) setSchedule(j *store.Job, schedule, zoneName string) error {
@@ -199,6 +213,7 @@ func (s *Scheduler) Describe(ctx context.Context, j store.Job) notice.Text {
 		Job: label(j), State: string(j.State), Prompt: j.Prompt, Schedule: j.Schedule, Zone: j.Zone, Next: s.Upcoming(j, 3), Skips: j.Skips,
 		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
 		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
+		Hosts: j.Grant.Hosts, Outbound: j.Grant.Outbound,
 		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked != nil && s.opts.PINLocked(ctx),
 	})
 	if j.State != store.JobActive {

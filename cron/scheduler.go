@@ -41,6 +41,8 @@ type Options struct {
 	Wake func(session string)
 	// Post says something in a chat, once for each key.
 	Post func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error
+	// CutOff takes back the runs of a job that was removed, paused or changed.
+	CutOff func(context.Context, ...store.Cutoff) error
 	// PINLocked reports whether the phone has a lock that a run could not open.
 	PINLocked func(context.Context) bool
 	// Dormant, if Run will not be called, says why. It ends the description of each active job.
@@ -94,7 +96,9 @@ func (s *Scheduler) sleep(ctx context.Context, until time.Time) (setBack bool) {
 	for last := s.now(); until.IsZero() || last.Before(until); {
 		var check <-chan time.Time
 		if !until.IsZero() {
-			check = time.After(min(until.Sub(last), clockCheck))
+			// The gateway's own check is on the same beat, so the two share a wake-up.
+			nextCheck := last.Truncate(clockCheck).Add(clockCheck)
+			check = time.After(min(until.Sub(last), nextCheck.Sub(last)))
 		}
 		select {
 		case <-ctx.Done():
@@ -218,6 +222,7 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 			pass(due, store.RunSkipped, notice.JobBusy(label(*j)))
 		default:
 			f.Turn, f.Run = newRun(*j, fmt.Sprint(store.At(attempt)), due, now, false)
+			f.Turn.Details.GraceEnds = store.At(due.Add(j.Grace))
 		}
 		return f, nil
 	})
@@ -229,8 +234,9 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 
 // RunNow starts a run outside the schedule, of a paused job too, and returns its
 // turn. An attended run asks in the job's chat for what its grant lacks, and
-// what the owner approves joins the grant.
-func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool) (store.Turn, error) {
+// what the owner approves joins the grant. Asked is when the owner asked in a
+// chat, or zero for now.
+func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool, asked time.Time) (store.Turn, error) {
 	now := s.now()
 	f, err := s.store.FireJob(ctx, id, func(j *store.Job, busy bool) (f store.Firing, err error) {
 		switch {
@@ -241,6 +247,9 @@ func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool) (store.
 		}
 		f.Turn, f.Run = newRun(*j, rand.Text(), now, now, attended)
 		f.Run.Manual = true
+		if !asked.IsZero() && asked.Before(now) {
+			f.Turn.SentAt = store.At(asked) // so that a later /stop covers it, in whatever order the two are read
+		}
 		return f, nil
 	})
 	if err != nil {

@@ -22,7 +22,7 @@ func TestAJobFiresInItsOwnZoneOnTheSafePolicyUnderItsGrant(t *testing.T) {
 		h.wantWaiting(1)
 		turn := h.waiting()[0]
 		h.says(fmt.Sprintln(turn.Session, platforms.Chat(turn.Chat), turn.Text, turn.Details.Policy, turn.Details.Toolsets, turn.Details.Grant.Apps, h.woken),
-			"job:1 feishu:oc_7 check in safe [memory phone skills web] [com.example.app] 1")
+			"job:1 feishu:oc_7 check in safe [memory phone skills] [com.example.app] 1")
 	})
 }
 
@@ -43,7 +43,7 @@ func TestRunsNeverOverlap(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(Spec{Schedule: "every 10s"})
 		h.pass(35 * time.Second)
-		_, err := h.RunNow(h.t.Context(), 1, false)
+		_, err := h.RunNow(h.t.Context(), 1, false, time.Time{})
 		h.says(fmt.Sprint(err), "still running")
 		h.finish(reply("x"))
 		h.pass(5 * time.Second)
@@ -133,7 +133,7 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 			h.add(Spec{Schedule: "every 1h"})
 			trial := reply("done")
 			trial.Approved = store.Grant{Apps: []string{"com.app"}, Targets: []string{"确认"}}
-			must(h.RunNow(ctx, 1, true))
+			must(h.RunNow(ctx, 1, true, time.Time{}))
 			h.says(h.finish(trial), "done", "com.app, 确认")
 
 			must(h.Edit(ctx, 1, func(s *Spec) { s.Schedule = "every 2h" }))
@@ -146,7 +146,7 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 			h.says(h.finish(trial), "was changed")
 			h.pass(5 * time.Hour)
 			h.wantWaiting(0)
-			_, err := h.RunNow(ctx, 1, false)
+			_, err := h.RunNow(ctx, 1, false, time.Time{})
 			h.says(fmt.Sprint(err), "/cron resume 1")
 			must(h.Resume(ctx, 1, owner))
 			h.pass(time.Hour)
@@ -179,7 +179,7 @@ func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
 		h.add(Spec{Schedule: "every 1h"})
 		trial := reply("done")
 		trial.Approved = store.Grant{Apps: []string{"notifications", "sensors", "log"}}
-		must(h.RunNow(h.t.Context(), 1, true))
+		must(h.RunNow(h.t.Context(), 1, true, time.Time{}))
 		h.finish(trial)
 		j, err := h.Edit(h.t.Context(), 1, func(s *Spec) { s.Schedule = "every 2h" })
 		if err != nil || j.State != store.JobActive || len(j.Grant.Apps) != 3 {

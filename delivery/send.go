@@ -28,6 +28,8 @@ const (
 type parcel struct {
 	store.Part
 	plain, detached, masked bool
+	// messageID is the platform's, once the part has arrived.
+	messageID string
 }
 
 // deliver sends part until it has arrived or failed for good, and records which.
@@ -41,6 +43,7 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 		p.Attempts++
 		if err == nil {
 			p.State, p.Error = store.PartSent, ""
+			r.notePosted(ctx, p, began)
 			return r.record(ctx, p)
 		}
 		if ctx.Err() != nil {
@@ -69,6 +72,16 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 				return false
 			}
 		}
+	}
+}
+
+// notePosted lets a chat in which only the bot has spoken be caught up after a gap.
+func (r *Router) notePosted(ctx context.Context, p *parcel, at store.Millis) {
+	if _, hasHistory := r.adapter(platforms.Chat(p.Chat)).(platforms.CatchUpper); !hasHistory || p.ReplyTo != "" {
+		return
+	}
+	if err := r.store.NotePosted(context.WithoutCancel(ctx), p.Chat, p.messageID, at); err != nil {
+		r.log.Warn("this chat will not be caught up until somebody writes in it", "chat", platforms.Chat(p.Chat).String(), "err", err)
 	}
 }
 
@@ -138,14 +151,14 @@ func (r *Router) attempt(ctx context.Context, p *parcel) (err error) {
 	defer cancel()
 	sender, ok := a.(platforms.ButtonSender)
 	if !ok || p.plain || len(p.Buttons) == 0 {
-		_, err = a.Send(ctx, reply)
+		p.messageID, err = a.Send(ctx, reply)
 		return err
 	}
 	buttons := make([]platforms.Button, len(p.Buttons))
 	for i, b := range p.Buttons {
 		buttons[i] = platforms.Button(b)
 	}
-	_, err = sender.SendButtons(ctx, reply, buttons)
+	p.messageID, err = sender.SendButtons(ctx, reply, buttons)
 	return err
 }
 
@@ -161,7 +174,8 @@ func sendFile(ctx context.Context, a platforms.Adapter, p *parcel, repeat bool) 
 			return err
 		}
 	}
-	_, err := sender.SendFile(ctx, p.reply(), platforms.File{Name: p.FileName, MIME: p.FileMIME, Data: p.FileData})
+	id, err := sender.SendFile(ctx, p.reply(), platforms.File{Name: p.FileName, MIME: p.FileMIME, Data: p.FileData})
+	p.messageID = id
 	return err
 }
 

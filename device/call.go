@@ -88,6 +88,7 @@ func (s *Server) callTool(ctx context.Context, caller access.Caller, name string
 	if name == "ui.input_text" {
 		c.audited = masked // until the field is known to be harmless
 	}
+	task.Expose(access.Private)
 	out := c.run(ctx)
 
 	summary := c.mask(cmp.Or(out.summary, out.text))
@@ -121,7 +122,6 @@ func (c *call) run(ctx context.Context) (out *outcome) {
 		if c.view.stillStopped() {
 			return c.failure(ctx, errStillStopped)
 		}
-		c.engaged.Store(true)
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
 		defer cancel(nil)
@@ -132,7 +132,7 @@ func (c *call) run(ctx context.Context) (out *outcome) {
 		case <-ctx.Done():
 			return c.failure(ctx, context.Cause(ctx))
 		}
-		if err := c.stopped(); err != nil {
+		if err := c.task.Err(); err != nil {
 			return c.failure(ctx, err)
 		}
 	}
@@ -148,14 +148,6 @@ func (c *call) run(ctx context.Context) (out *outcome) {
 	}
 	c.record(step{c.tool.name, c.args, c.before, c.target, out.after, out.text, out.failed})
 	return out
-}
-
-// stopped returns why the task may no longer use the phone, or nil.
-func (c *call) stopped() error {
-	if c.stopping.Load() {
-		return c.halt(access.Stopped, notice.EmergencyStopped)
-	}
-	return context.Cause(c.task.Context())
 }
 
 func (c *call) failure(ctx context.Context, err error) *outcome {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
@@ -129,6 +130,14 @@ func (c *call) look(ctx context.Context, t tier) (*snapshot, error) {
 // admit gets leave for the app on the screen. If that took a question or a
 // retreat, it returns a new snapshot; otherwise now itself.
 func (c *call) admit(ctx context.Context, now *snapshot, t tier) (*snapshot, error) {
+	now, err := c.getLeave(ctx, now, t)
+	if err == nil && audience.Confidential(now.app(), now.front.Name, now.Listing) {
+		c.task.Expose(access.Confidential)
+	}
+	return now, err
+}
+
+func (c *call) getLeave(ctx context.Context, now *snapshot, t tier) (*snapshot, error) {
 	if err := cmp.Or(c.server.checkPolicy(t), now.offLimits()); err != nil {
 		return nil, err
 	}

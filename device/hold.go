@@ -14,17 +14,25 @@ import (
 // inUseWithin is how recent a person's touch makes a scheduled run keep off.
 const inUseWithin = time.Minute
 
-// hold waits for the task's turn at the phone. It does not wake it.
+// hold waits for the task's turn at the phone. It does not wake it. After a
+// gap, such as the computer's sleep, it looks at the phone afresh.
 func (c *call) hold(ctx context.Context) error {
-	if err := c.server.queue.acquire(ctx, c.session); err != nil {
-		return err
+	waited, err := c.server.queue.acquire(ctx, c.session)
+	if err == nil {
+		err = c.task.AwaitGaps(ctx)
 	}
-	if err := c.stopped(); err != nil || c.status != nil {
+	if err == nil && waited {
+		err = c.task.CheckGrace()
+	}
+	gaps := c.task.Gaps()
+	if err != nil || c.status != nil && c.gaps == gaps {
 		return err
 	}
 	st, err := c.server.phoneStatus(ctx)
 	if err != nil {
-		c.server.queue.release(c.session) // there is nothing to keep others from
+		if c.status == nil {
+			c.server.queue.release(c.session) // there is nothing to keep others from
+		}
 		return err
 	}
 	if c.task.Unattended() {
@@ -37,7 +45,7 @@ func (c *call) hold(ctx context.Context) error {
 	}
 	// Without this answer the launcher is asked for like any app, which is safe.
 	c.system, _ = c.phone.System(ctx)
-	c.status = &st
+	c.status, c.gaps = &st, gaps
 	return nil
 }
 

@@ -51,7 +51,7 @@ func TestEmergencyStopEndsBlockedCallsAtOnce(t *testing.T) {
 	for _, blockedIn := range []string{"a question", "the phone"} {
 		t.Run(blockedIn, func(t *testing.T) {
 			h := newHarness(t)
-			holder, waiter, bystander := h.turn(), h.turn(), h.turn()
+			holder, waiter, thinker := h.turn(), h.turn(), h.turn()
 			if blockedIn == "a question" {
 				h.setOwner(nil)
 			} else {
@@ -61,9 +61,9 @@ func TestEmergencyStopEndsBlockedCallsAtOnce(t *testing.T) {
 			<-h.open
 			queued := waiter.start("ui.press", `{"key":"home"}`)
 			h.waitQueued(1)
-			bystander.ok("app.list", "{}")
+			thinker.ok("app.list", "{}")
 
-			if r := h.connect(h.token("cli", access.ScopeMCP)).ok("emergency_stop", "{}"); !strings.Contains(r.text, "Stopped 2") {
+			if r := h.connect(h.token("cli", access.ScopeMCP)).ok("emergency_stop", "{}"); !strings.Contains(r.text, "Stopped 4") {
 				t.Errorf("the stop said %q", r.text)
 			}
 			for _, r := range []reply{<-blocked, <-queued} {
@@ -74,7 +74,8 @@ func TestEmergencyStopEndsBlockedCallsAtOnce(t *testing.T) {
 			holder.wantHalt(access.Stopped, "Emergency stop")
 			h.wantDone()
 			h.answer(access.Approve)
-			bystander.look()
+			thinker.wantHalt(access.Stopped, "Emergency stop")
+			h.turn().look()
 		})
 	}
 }

@@ -123,7 +123,7 @@ func TestOutsideClientStaysStoppedUntilItHasBeenQuiet(t *testing.T) {
 	c.ok("emergency_stop", "{}") // its own stop holds nothing against it
 	c.open("Settings")
 
-	h.server.EmergencyStop()
+	h.server.EmergencyStop(t.Context())
 	c.refused("ui.click_text", textArg("Battery"), "emergency stop")
 	c.ok("emergency_stop", "{}")
 	c.refused("ui.click_text", textArg("Battery"), "emergency stop")

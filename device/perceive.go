@@ -208,6 +208,7 @@ func locate(ctx context.Context, c *call) (*outcome, error) {
 	if err := c.permitSense(ctx, access.Target, "location", notice.DeedLocation); err != nil {
 		return nil, err
 	}
+	c.task.Expose(access.Confidential)
 	at, err := c.phone.Location(ctx)
 	out := say("latitude %.6f, longitude %.6f, accuracy %.0f m, from %s, %v old",
 		at.Latitude, at.Longitude, at.Accuracy, at.Provider, at.Age.Round(time.Second))
@@ -222,6 +223,7 @@ func listNotifications(ctx context.Context, c *call, args struct{ Package string
 	if err := c.permitSense(ctx, access.App, "notifications", notice.DeedNotifications); err != nil {
 		return nil, err
 	}
+	c.task.Expose(access.Confidential)
 	all, err := c.phone.Notifications(ctx)
 	var lines []string
 	for _, n := range all {
@@ -246,6 +248,7 @@ func readLog(ctx context.Context, c *call, args struct{ Lines int }) (*outcome, 
 	if err := c.permitSense(ctx, access.App, "log", notice.DeedLog); err != nil {
 		return nil, err
 	}
+	c.task.Expose(access.Confidential)
 	log, err := c.phone.Log(ctx, min(cmp.Or(max(args.Lines, 0), defaultLogLines), maxLogLines))
 	// Android logs the commands that it is sent, and with them the PIN's keys.
 	pin := c.server.opts.Config.UnlockPIN

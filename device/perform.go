@@ -103,7 +103,7 @@ func (c *call) permitAction(ctx context.Context, now *snapshot, a action) error 
 }
 
 func (c *call) askEachTime(ctx context.Context, now *snapshot, a action, v verdict) error {
-	question := access.Question{Permit: v.permit, Text: v.question}
+	question := access.Question{Permit: v.permit, Text: v.question, QuotesScreen: true}
 	var shown image.Image
 	if v.blind && !c.task.Unattended() {
 		// A protected window has no picture; the question then stands alone.
@@ -165,7 +165,7 @@ func (c *call) recheck(ctx context.Context, old *snapshot, a action) (*snapshot,
 
 // do changes the phone, inside the journal.
 func (c *call) do(ctx context.Context, op access.Op, act func(context.Context) error) error {
-	if err := c.stopped(); err != nil {
+	if err := c.task.Err(); err != nil {
 		return err
 	}
 	if !c.notified {

@@ -18,24 +18,25 @@ type queued struct {
 }
 
 // acquire waits for s's turn. The holder passes at once.
-func (q *queue) acquire(ctx context.Context, s *session) error {
+func (q *queue) acquire(ctx context.Context, s *session) (waited bool, err error) {
 	q.mu.Lock()
-	if len(q.entries) > 0 && q.entries[0].session == s {
+	if len(q.entries) == 0 {
+		q.entries = append(q.entries, queued{session: s})
+	}
+	if q.entries[0].session == s {
 		q.mu.Unlock()
-		return nil
+		return false, nil
 	}
 	entry := queued{s, make(chan struct{})}
-	if q.entries = append(q.entries, entry); len(q.entries) == 1 {
-		close(entry.turn)
-	}
+	q.entries = append(q.entries, entry)
 	q.mu.Unlock()
 
 	select {
 	case <-entry.turn:
-		return nil
+		return true, nil
 	case <-ctx.Done():
 		q.release(s)
-		return context.Cause(ctx)
+		return true, context.Cause(ctx)
 	}
 }
 

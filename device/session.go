@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -30,13 +29,13 @@ type session struct {
 	task   *access.Task
 	view   *view
 
-	engaged  atomic.Bool // has called more than status tools
-	stopping atomic.Bool // an emergency stop is on its way
 	released sync.Once
 
 	// busy is held through each call that is not a status, and guards the fields below.
-	busy     chan struct{}
-	status   *phone.Status // as found when the task got the phone
+	busy   chan struct{}
+	status *phone.Status // as found when the task got the phone
+	// gaps is the task's count of gaps when status was read.
+	gaps     int
 	system   phone.System
 	notified bool
 	app      string         // the app that the task last worked in

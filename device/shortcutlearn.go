@@ -29,7 +29,7 @@ func (s *Server) Trace(ctx context.Context, task *access.Task) shortcuts.Trace {
 	ss.mu.Unlock()
 
 	t := shortcuts.Trace{Versions: map[string]string{}, Cut: len(calls) >= maxTrace}
-	if ss.engaged.Load() {
+	if slices.ContainsFunc(calls, func(st step) bool { return st.before != nil }) {
 		system, _ := s.phone.System(ctx) // without it, an icon is tapped like any button
 		t.Launchers = system.Launchers
 	}
@@ -88,7 +88,7 @@ func (s *Server) Record(ctx context.Context, name string, report func(line strin
 	if holder, _ := s.queue.state(); holder != nil {
 		report("Waiting for the task that has the phone.")
 	}
-	if err := s.queue.acquire(ctx, c.session); err != nil {
+	if _, err := s.queue.acquire(ctx, c.session); err != nil {
 		return shortcuts.Recording{}, err
 	}
 	defer s.queue.release(c.session)

@@ -20,7 +20,7 @@ const alreadySo = "It was so already."
 // take plays one step, and returns its result for the steps after it.
 func (p *player) take(ctx context.Context, i int) (string, error) {
 	step, err := p.shortcut.Steps[i].Fill(p.scope)
-	if err = cmp.Or(err, p.stopped()); err != nil {
+	if err = cmp.Or(err, p.task.Err()); err != nil {
 		return "", err
 	}
 	args := shortcuts.ArgsOf(step)

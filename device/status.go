@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 )
@@ -116,29 +115,18 @@ func (s *Server) Screenshot(ctx context.Context) ([]byte, error) {
 	return pic.jpeg, nil
 }
 
-// EmergencyStop ends every task that holds, awaits or has used the phone, with
-// the calls that they are blocked in. It returns how many there were.
-func (s *Server) EmergencyStop() int { return s.stopAll(nil) }
+// EmergencyStop ends every open turn, run and outside task that could reach the
+// phone, with the calls that they are blocked in. It returns how many there were.
+func (s *Server) EmergencyStop(ctx context.Context) int { return s.stopAll(ctx, nil) }
 
 // stopAll is an emergency stop by a caller, which is nil for the owner.
-func (s *Server) stopAll(by *view) int {
-	stopped := 0
+func (s *Server) stopAll(ctx context.Context, by *view) int {
 	for _, ss := range s.running() {
-		if ss.engaged.Load() && ss.task.Context().Err() == nil {
-			if ss.task.Outside() && ss.view != by {
-				ss.view.stoppedAt.Store(new(time.Now()))
-			}
-			ss.stopping.Store(true)
-			stopped++
+		if ss.task.Outside() && ss.view != by && ss.task.Err() == nil {
+			ss.view.stoppedAt.Store(new(time.Now()))
 		}
 	}
-	// All are marked first, or halting the holder would let the next one act.
-	for _, ss := range s.running() {
-		if ss.stopping.Load() {
-			_ = ss.halt(access.Stopped, notice.EmergencyStopped)
-		}
-	}
-	return stopped
+	return s.opts.Guard.StopPhoneTasks(ctx)
 }
 
 var errStillStopped = errors.New("refused: an emergency stop ended your task. Tell the user, and do not go on unless they ask. " +
@@ -271,6 +259,6 @@ func checkFile(ctx context.Context, c *call, args struct{ Path string }) (*outco
 	return say("exists: %t", exists), err
 }
 
-func emergencyStop(_ context.Context, c *call) (*outcome, error) {
-	return say("Stopped %d phone task(s).", c.server.stopAll(c.view)), nil
+func emergencyStop(ctx context.Context, c *call) (*outcome, error) {
+	return say("Stopped %d phone task(s).", c.server.stopAll(ctx, c.view)), nil
 }

@@ -26,7 +26,7 @@ func withStoredNames(ctx context.Context, st *store.Store, cfg *config.Config) (
 		return nil, err
 	}
 	renamed := *cfg
-	renamed.Accounts = slices.Clone(cfg.Accounts)
+	renamed.Accounts, renamed.Warnings = slices.Clone(cfg.Accounts), slices.Clone(cfg.Warnings)
 	for i, a := range accounts {
 		renamed.Accounts[i].Name = a.Name
 	}

@@ -52,7 +52,13 @@ func (in *intake) admit(ctx context.Context, m platforms.Message) (owner bool, v
 	return owner, verdict, err
 }
 
-func (in *intake) offerPairing(ctx context.Context, m platforms.Message) error {
+func (in *intake) offerPairing(ctx context.Context, m platforms.Message, how arrival) error {
+	// What a stranger said must not be caught up and run once they are paired.
+	if how.advance && !m.Interaction {
+		if err := in.Store.AdvanceCursor(ctx, cursorAt(m)); err != nil {
+			return err
+		}
+	}
 	lang := notice.Detect(m.Text)
 	request, err := in.Guard.RequestPairing(ctx, store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)})
 	text := notice.PairingCode(request.Code, sender(m).String())

@@ -45,14 +45,6 @@ func TestStrangerGetsOneCodeAndNoModelCall(t *testing.T) {
 	contains(t, again.Text, "pairing approve")
 }
 
-func TestFirstPersonPairedIsTheOwnerWhereNoneIsNamed(t *testing.T) {
-	h := start(t, setup{env: map[string]string{"FEISHU_ALLOWED_USERS": "", "DISCORD_ALLOWED_USERS": ""}})
-	for i, want := range []bool{true, false} {
-		person := call(h, control.Pair, control.PairRequest{Code: h.pairingCode(fmt.Sprint("ou_person", i))})
-		equal(t, "owner", person.Owner, want)
-	}
-}
-
 func TestPendingPairingCodesAreBounded(t *testing.T) {
 	h := start(t, setup{})
 	for i := range 20 {
@@ -93,13 +85,13 @@ func TestOwnersTurnNeverSeesAGuestsWords(t *testing.T) {
 	equal(t, "a guest's /new", h.reply(h.Feishu.Mention(group, guest, "/new")), "Only an owner can do that.")
 }
 
-func TestSecretsReachNeitherModelNorChatAndThePINCannotBeProbed(t *testing.T) {
+func TestSecretsReachNeitherModelNorChatAndThePINIsJustANumber(t *testing.T) {
 	leak := func(_ context.Context, r agentrunner.Request) (string, error) {
 		return r.Quoted + r.Text + " and " + world.ModelKey, nil
 	}
 	h := start(t, setup{config: `{device: {unlockPin: "4821"}, channels: {feishu: {allowFrom: ["ou_guest"]}}}`, agent: leak})
-	equal(t, "the owner's reply", h.ask(owner, "pin 4821 "+feishusim.AppSecret), "pin [redacted] [redacted] and [redacted]")
+	equal(t, "the owner's reply", h.ask(owner, "pin 4821 "+feishusim.AppSecret), "pin 4821 [redacted] and [redacted]")
 	quoting := h.Feishu.Say(feishusim.Post{User: owner, ReplyTo: h.Feishu.DM(owner, "4821"), Text: "?"})
-	equal(t, "the owner's quote", h.reply(quoting), "[redacted]? and [redacted]")
+	equal(t, "the owner's quote", h.reply(quoting), "4821? and [redacted]")
 	equal(t, "the guest's reply", h.ask(guest, "4820 4821 4822"), "4820 4821 4822 and [redacted]")
 }

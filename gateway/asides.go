@@ -5,70 +5,50 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
-	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
-
-var errNoDirectChat = errors.New("no owner can be reached in a direct chat, and this group may not be sent pictures")
 
 // asides delivers what a task says while it runs: questions, notices and files.
 type asides struct {
 	*control.Service
-	adapters []platforms.Adapter
-	log      *slog.Logger
+	log *slog.Logger
 }
 
 func (a asides) send(ctx context.Context, m access.Message) error {
 	if access.Chatless(m.Turn) {
 		return a.sendToOwners(ctx, m)
 	}
-	if m.File == nil || !strings.HasPrefix(m.File.MIME, "image/") || a.maySeeScreenshots(ctx, m.Turn) {
+	isPicture := m.File != nil && strings.HasPrefix(m.File.MIME, "image/")
+	if !m.Confidential && !isPicture {
 		return a.Router.Post(ctx, compose(m, m.Turn))
 	}
-	private, err := a.privateChat(ctx, m.Turn)
-	if err != nil {
-		return err
+	to, diverted := a.Audience.Divert(ctx, m.Turn)
+	if !diverted {
+		return a.Router.Post(ctx, compose(m, m.Turn))
 	}
-	pointer := access.Message{Key: m.Key, Text: notice.PictureSentPrivately()}
-	return errors.Join(
-		a.Router.Post(ctx, compose(m, store.Turn{Chat: private, Lang: m.Turn.Lang})),
-		a.Router.Post(ctx, compose(pointer, m.Turn)))
+	pointer := access.Message{Key: m.Key, Text: notice.AnsweredPrivately()}
+	switch {
+	case to == audience.Terminal:
+		pointer.Text = notice.KeptForOwner()
+	case m.Question != 0:
+		pointer.Text = notice.AskedPrivately()
+	case isPicture:
+		pointer.Text = notice.PictureSentPrivately()
+	}
+	return errors.Join(a.sendTo(ctx, m, to), a.Router.Post(ctx, compose(pointer, m.Turn)))
 }
 
-func (a asides) maySeeScreenshots(ctx context.Context, t store.Turn) bool {
-	if local.Is(t.Chat.Platform) || slices.Contains(a.Config.Account(t.Chat.Platform, t.Chat.Account).ScreenshotGroups, t.Chat.ID) {
-		return true
-	}
-	if t.Kind != store.KindJob {
-		return !t.Details.InGroup
-	}
-	// A job does not know what kind of chat it answers to, and its address may be a user's id.
-	cursor, err := a.Store.Cursor(ctx, t.Chat)
-	return err == nil && !cursor.InGroup || a.isOwner(ctx, access.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID})
-}
-
-func (a asides) isOwner(ctx context.Context, p access.Person) bool {
-	owner, err := a.Guard.IsOwner(ctx, a.Config, p)
-	return owner && err == nil
-}
-
-// privateChat is that of a turn's sender. A job may have been made on another platform, or on the command line.
-func (a asides) privateChat(ctx context.Context, t store.Turn) (store.Chat, error) {
-	if t.Kind != store.KindJob || a.isOwner(ctx, access.Sender(t)) {
-		return a.direct(ctx, access.Sender(t))
-	}
-	if to, ok := a.ownerChat(ctx); ok {
-		return to.Chat, nil
-	}
-	return store.Chat{}, errNoDirectChat
+func (a asides) sendTo(ctx context.Context, m access.Message, to audience.Address) error {
+	a.Guard.AskedIn(m.Question, to.Chat)
+	return a.Router.Post(ctx, compose(m, store.Turn{Chat: to.Chat, Lang: to.Lang}))
 }
 
 // sendToOwners reaches the terminal, and the direct chat in which an owner last wrote.
@@ -76,49 +56,15 @@ func (a asides) sendToOwners(ctx context.Context, m access.Message) error {
 	if m.Question != 0 {
 		a.log.Warn("a question waits for an owner", "question", m.Text.EN, "answer", fmt.Sprintf("hermesd approvals approve|deny %d", m.Question))
 	}
-	err := a.Router.Post(ctx, compose(m, store.Turn{Chat: store.Chat{Platform: local.Terminal, ID: control.MainChat}}))
-	if to, ok := a.ownerChat(ctx); ok {
+	err := a.Router.Post(ctx, compose(m, store.Turn{Chat: audience.Terminal.Chat}))
+	if to, ok := a.Audience.OwnerChat(ctx); ok {
 		// Or the owner would take it for a task of their own. The terminal says whose it is by itself.
 		if !m.Text.IsZero() {
 			m.Text = notice.OnBehalfOf(m.Who, m.Text)
 		}
-		a.Guard.AskedIn(m.Question, to.Chat)
-		err = errors.Join(err, a.Router.Post(ctx, compose(m, store.Turn{Chat: to.Chat, Lang: to.Lang})))
+		err = errors.Join(err, a.sendTo(ctx, m, to))
 	}
 	return err
-}
-
-func (a asides) ownerChat(ctx context.Context) (store.Turn, bool) {
-	recent, err := a.Store.OwnerChats(ctx)
-	if err != nil {
-		a.log.Error("find an owner's chat", "err", err)
-	}
-	for _, turn := range recent {
-		if !local.Is(turn.Chat.Platform) && a.isOwner(ctx, access.Sender(turn)) {
-			turn.Chat.Thread = ""
-			return turn, true
-		}
-	}
-	for _, account := range a.Config.Accounts {
-		for _, id := range account.Owners {
-			if chat, err := a.direct(ctx, access.Person{Platform: account.Platform, Account: account.Name, UserID: id}); err == nil {
-				return store.Turn{Chat: chat}, true
-			}
-		}
-	}
-	return store.Turn{}, false
-}
-
-// direct finds a person's own chat.
-func (a asides) direct(ctx context.Context, p access.Person) (store.Chat, error) {
-	for _, adapter := range a.adapters {
-		opener, ok := adapter.(platforms.DirectOpener)
-		if info := adapter.Info(); ok && info.Platform == p.Platform && info.Account == p.Account {
-			chat, err := opener.Direct(ctx, p.UserID)
-			return store.Chat(chat), err
-		}
-	}
-	return store.Chat{}, errNoDirectChat
 }
 
 // compose addresses m to a turn's chat.

@@ -17,8 +17,8 @@ const (
 	// since Feishu wants its ack within 3 seconds.
 	commandWait    = time.Second
 	commandTimeout = 5 * time.Minute
-	// clockSlack is how far this machine's clock may run ahead of a platform's.
-	clockSlack = 30 * time.Second
+	// caughtUpWait is longer, since what waits for a gap to be read must find its commands carried out.
+	caughtUpWait = 15 * time.Second
 )
 
 // seenBy returns the latest time at which the sender of m can have read the chat.
@@ -26,13 +26,17 @@ func seenBy(m platforms.Message, how arrival) time.Time {
 	if how.caughtUp {
 		return m.Sent
 	}
-	return m.Sent.Add(clockSlack)
+	return m.Sent.Add(store.ClockSlack)
 }
 
 func (in *intake) startCommand(turn store.Turn, seen time.Time) {
+	wait := commandWait
+	if turn.Details.CaughtUp && commands.TakesBack(turn) {
+		wait = caughtUpWait
+	}
 	select {
 	case <-in.spawn(func(ctx context.Context) { in.runCommand(ctx, turn, seen) }):
-	case <-time.After(commandWait):
+	case <-time.After(wait):
 	}
 }
 
@@ -66,6 +70,10 @@ func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Tim
 			in.endCommand(turn, store.TurnFailed, notice.Crashed())
 		}
 	}()
+	if halt := in.Guard.TakenBack(turn); halt != nil && !commands.TakesBack(turn) {
+		in.endCommand(turn, store.TurnRefused, halt.Notice)
+		return
+	}
 	limited, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	switch answer, err := commands.Run(limited, in.Service, turn, seen); {

@@ -10,7 +10,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/commands"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
@@ -93,7 +92,7 @@ func TestJobsAreManagedInChatAndBoundToIt(t *testing.T) {
 	contains(t, h.ask(owner, "/cron pause 1"), "paused")
 	contains(t, h.ask(owner, "/cron list"), "#1 herbs", "paused")
 	h.ask(owner, "/cron resume 1")
-	h.discordReply(discordsim.General, h.Discord.Mention(discordsim.General, discordOwner, "/cron run 1"))
+	h.discordReply(h.Discord.DM(discordOwner), h.Discord.Say(h.Discord.DM(discordOwner), discordOwner, "/cron run 1"))
 	h.waitText(ownerChat, "Water the basil.")
 	contains(t, h.ask(owner, "/cron runs 1"), "ok")
 	contains(t, h.ask(owner, "/cron remove 1"), "Removed job 1")

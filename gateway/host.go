@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 // host is the Runner as control sees it.
@@ -19,7 +20,7 @@ func (h host) Process() control.Process {
 		return control.Process{}
 	}
 	process := *running
-	for _, l := range h.r.links {
+	for _, l := range h.r.hearing.links {
 		process.Links = append(process.Links, l.currentStatus())
 	}
 	return process
@@ -29,9 +30,13 @@ func (h host) Submit(ctx context.Context, messageID string, m control.ChatMessag
 	if h.r.process.Load() == nil {
 		return errors.New("the gateway is not running: start it with `hermesd run`")
 	}
-	_, err := h.r.intake.accept(ctx, platforms.Message{
+	message := platforms.Message{
 		Chat: platforms.Chat{Platform: m.Platform, ID: m.Chat}, ID: messageID, Sender: platforms.User{ID: cmp.Or(m.User, "owner")},
 		Text: m.Text, Quoted: m.Earlier, Sent: time.Now(),
-	}, arrival{apps: m.Apps})
+	}
+	if m.Platform != local.API {
+		h.r.intake.takeBackEarly(ctx, message)
+	}
+	_, err := h.r.intake.accept(ctx, message, arrival{apps: m.Apps})
 	return err
 }

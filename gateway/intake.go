@@ -47,14 +47,14 @@ type arrival struct {
 // hold m, it names the session that waits to be woken.
 func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) (waiting string, err error) {
 	if m.Withdrawn {
-		return "", nil
+		return "", in.withdraw(ctx, store.Chat(m.Chat), m.ID)
 	}
 	owner, verdict, err := in.admit(ctx, m)
 	if err != nil || verdict == config.Ignore {
 		return "", err
 	}
 	if verdict == config.Pair {
-		return "", in.offerPairing(ctx, m)
+		return "", in.offerPairing(ctx, m, how)
 	}
 	key := in.sessionKey(m.Chat)
 	session, err := in.Store.Session(ctx, key)
@@ -62,9 +62,9 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 		return "", err
 	}
 	a := store.Arrival{Turn: in.newTurn(m, session, owner), Hold: how.hold}
-	a.Turn.Details.Grant.Apps = how.apps
+	a.Turn.Details.Grant.Apps, a.Turn.Details.CaughtUp = how.apps, how.caughtUp
 	if how.advance && !m.Interaction {
-		a.Cursor = &store.Cursor{Chat: a.Turn.Chat, InGroup: m.Group != nil, MessageID: m.ID, SentAt: a.Turn.SentAt}
+		a.Cursor = new(cursorAt(m))
 	}
 	var refusal notice.Text
 	if a.Turn, refusal = in.judge(ctx, m, a.Turn, session, how); !refusal.IsZero() {
@@ -89,6 +89,17 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 	return "", nil
 }
 
+// takeBackEarly lets a /stop act before it is stored, which may take long or fail.
+func (in *intake) takeBackEarly(ctx context.Context, m platforms.Message) {
+	if !commands.IsStop(m.Text) {
+		return
+	}
+	owner, verdict, err := in.admit(ctx, m)
+	if err == nil && verdict == config.Allow {
+		in.Guard.CutOffInMemory(ctx, commands.Cutoffs(in.newTurn(m, store.Session{Key: in.sessionKey(m.Chat)}, owner))...)
+	}
+}
+
 // judge settles what a message is, and whether it is refused.
 func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Turn, session store.Session, how arrival) (store.Turn, notice.Text) {
 	// A token for the API must not be able to approve.
@@ -105,7 +116,7 @@ func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Tur
 	}
 	if turn.Kind == store.KindCommand {
 		session.Open = 0
-		if time.Since(m.Sent) > store.MaxAge {
+		if time.Since(m.Sent) > store.MaxAge && !commands.TakesBack(turn) {
 			return turn, notice.Stale(m.Sent.In(in.Config.Zone))
 		}
 	}
@@ -120,12 +131,12 @@ func (in *intake) sessionKey(chat platforms.Chat) string {
 }
 
 func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool) store.Turn {
-	redact := in.Config.RedactKeys
+	redact := in.Config.Redact
 	details := store.Details{UserName: m.Sender.Name, InGroup: m.Group != nil, QuotedID: m.QuotedID, Settings: session.Settings}
 	details.Policy = cmp.Or(details.Policy, in.Config.Budget.Default)
 	if !owner {
 		details.Toolsets = nil
-	} else if redact = in.Config.Redact; details.Toolsets == nil {
+	} else if details.Toolsets == nil {
 		details.Toolsets = in.Config.Tools.Toolsets
 	}
 	details.Quoted = redact(m.Quoted)

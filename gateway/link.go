@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/commands"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -22,27 +23,88 @@ const (
 	steadyAfter = 30 * time.Second
 )
 
+var errSlept = errors.New("this machine was asleep")
+
 // A link keeps one adapter connected.
 type link struct {
 	adapter platforms.Adapter
 	intake  *intake
+	hearing *hearing
 	log     *slog.Logger
+	// retryNow cuts short the wait for the next connection.
+	retryNow chan struct{}
 
-	// caughtUp reports that the last connection left no gap unread.
-	caughtUp bool
 	// listed reports that the platform has the command menu.
 	listed bool
 
-	mu     sync.Mutex
-	status control.LinkStatus
+	mu      sync.Mutex
+	status  control.LinkStatus
+	current *connection
+	// heardFrom is when the latest gap ended or, while it lasts, when it was noticed.
+	heardFrom time.Time
+	// caughtUp reports that no gap is left unread from before the current connection.
+	caughtUp bool
+	// deaf marks a gap that the platform cannot be trusted to replay in time.
+	deaf bool
 }
 
-func newLink(adapter platforms.Adapter, in *intake) *link {
+func newLink(adapter platforms.Adapter, in *intake, h *hearing) *link {
 	name := adapter.Info().Name()
 	return &link{
-		adapter: adapter, intake: in, log: in.log.With("account", name),
-		status: control.LinkStatus{Name: name, State: control.Connecting, Since: time.Now()},
+		adapter: adapter, intake: in, hearing: h, log: in.log.With("account", name), retryNow: make(chan struct{}, 1),
+		status: control.LinkStatus{Name: name, State: control.Connecting, Since: time.Now()}, heardFrom: time.Now(),
 	}
+}
+
+// behind reports whether turn is from before a gap in which it may have been taken back.
+func (l *link) behind(turn store.Turn) bool {
+	info := l.adapter.Info()
+	if turn.Kind != store.KindJob && (turn.Chat.Platform != info.Platform || turn.Chat.Account != info.Account) {
+		return false
+	}
+	l.mu.Lock()
+	c, heardFrom := l.current, l.heardFrom
+	l.mu.Unlock()
+	if min(turn.SentAt, turn.CreatedAt) > store.At(heardFrom) {
+		return false
+	}
+	return c == nil || c.behind(turn)
+}
+
+// reconnect drops the connection, and makes the next at once.
+func (l *link) reconnect() {
+	l.noteGap()
+	select {
+	case l.retryNow <- struct{}{}:
+	default:
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.current != nil {
+		l.current.cancel(errSlept)
+	}
+}
+
+// noteGap has the next connection read every chat, even if the platform resumes.
+func (l *link) noteGap() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.heardFrom, l.deaf = time.Now(), true
+}
+
+// noteConnected reports whether the last connection left every chat read.
+func (l *link) noteConnected() (caughtUp bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	caughtUp = l.caughtUp && !l.deaf
+	l.heardFrom, l.deaf = time.Now(), false
+	return caughtUp
+}
+
+func (l *link) noteClosed(caughtUp bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.caughtUp = caughtUp
 }
 
 func (l *link) report(state control.LinkState, problem error) {
@@ -80,7 +142,11 @@ func (l *link) run(ctx context.Context) {
 		}
 		l.report(control.Reconnecting, err)
 		l.log.Warn("not connected; trying again", "within", wait, "err", err)
-		if !sleep(ctx, wait/2+rand.N(wait/2)) {
+		select {
+		case <-time.After(wait/2 + rand.N(wait/2)):
+		case <-l.retryNow:
+			wait = firstBackoff / 2
+		case <-ctx.Done():
 			return
 		}
 	}
@@ -92,6 +158,9 @@ func (l *link) connect(ctx context.Context) (lasted time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
+	l.mu.Lock()
+	l.current = c
+	l.mu.Unlock()
 	defer func() {
 		if bug := recover(); bug != nil {
 			err = fmt.Errorf("bug in the adapter: %v\n%s", bug, debug.Stack())

@@ -104,7 +104,7 @@ func (r *Runner) startSources(g *group) {
 		return
 	}
 	r.explainConfig()
-	for _, l := range r.links {
+	for _, l := range r.hearing.links {
 		g.Go(func(ctx context.Context) error { l.run(ctx); return nil })
 	}
 	if r.whyNoJobFires().IsZero() {
@@ -131,7 +131,7 @@ func (r *Runner) explainConfig() {
 	}
 	for _, a := range cfg.Accounts {
 		if a.OwnerInferred {
-			log.Info("no owner is named, so the only person in allowFrom is the owner", "platform", a.Platform, "owner", a.Owners[0])
+			log.Info("no owner is named, so the first person to be alone in allowFrom is the owner", "platform", a.Platform, "owner", a.Owners[0])
 		}
 	}
 }

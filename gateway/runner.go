@@ -21,6 +21,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
@@ -52,7 +53,7 @@ type Runner struct {
 	opts    Options
 	service *control.Service
 	intake  *intake
-	links   []*link
+	hearing *hearing
 	closers []func() error
 
 	ready   chan struct{}
@@ -84,6 +85,9 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 	}
 	r := &Runner{opts: opts, closers: []func() error{st.Close}, ready: make(chan struct{})}
 	if cfg, err = withStoredNames(ctx, st, cfg); err == nil {
+		err = access.InferOwner(ctx, st, cfg)
+	}
+	if err == nil {
 		r.service = &control.Service{Config: cfg, Store: st, Feed: new(feed.Feed), Health: health.New(opts.Log), Host: host{r}}
 		err = r.wire(ctx)
 	}
@@ -98,16 +102,24 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 	s, cfg, log := r.service, r.service.Config, r.opts.Log
 	r.intake = &intake{Service: s, log: log}
 	r.intake.commandCtx, r.intake.stopCommands = context.WithCancel(context.Background())
+	r.hearing = newHearing(log)
+	r.closers = append(r.closers, func() error { r.hearing.clock.Stop(); return nil })
 	adapters := local.Adapters(s.Feed)
 	for _, account := range cfg.Accounts {
 		adapter := adapterOrStandIn(account, log)
 		adapters = append(adapters, adapter)
 		if !r.opts.Attach {
-			r.links = append(r.links, newLink(adapter, r.intake))
+			r.hearing.links = append(r.hearing.links, newLink(adapter, r.intake, r.hearing))
 		}
 	}
-	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.RedactKeys, Log: log})
-	s.Guard = access.New(s.Store, access.Options{Send: asides{s, adapters, log}.send, Redact: cfg.Redact, Log: log})
+	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.Redact, Log: log})
+	s.Guard = access.New(s.Store, access.Options{
+		Send: asides{s, log}.send, Redact: cfg.Redact, RedactAudit: cfg.RedactWithPIN, Hearing: r.hearing, Log: log,
+	})
+	s.Audience = audience.New(audience.Options{Config: cfg, Store: s.Store, Guard: s.Guard, Adapters: adapters, Log: log})
+	if err := s.Guard.LoadCutoffs(ctx); err != nil {
+		return err
+	}
 
 	mcpClient := phonemcp.New()
 	s.Shortcuts, err = shortcuts.Open(ctx, shortcuts.Options{Home: cfg.Home, Store: s.Store, Changed: mcpClient.Invalidate, Log: log})
@@ -121,6 +133,7 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 	})
 	s.Cron = cron.New(s.Store, cron.Options{
 		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log, Dormant: r.whyNoJobFires(),
+		CutOff:    s.Guard.CutOff,
 		Wake:      func(session string) { s.Sessions.Wake(session) },
 		PINLocked: func(ctx context.Context) bool { return s.Device.Status(ctx).NeedsPIN() },
 		Post: func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error {
@@ -132,7 +145,8 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 		return err
 	}
 	s.Sessions = sessions.New(sessions.Options{
-		Config: cfg, Store: s.Store, Guard: s.Guard, Router: s.Router, Cron: s.Cron, Feed: s.Feed, Adapters: adapters, Agent: agent, Log: log,
+		Config: cfg, Store: s.Store, Guard: s.Guard, Audience: s.Audience, Router: s.Router,
+		Cron: s.Cron, Feed: s.Feed, Adapters: adapters, Agent: agent, Log: log,
 	})
 	return nil
 }

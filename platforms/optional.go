@@ -12,6 +12,9 @@ type Cursor struct {
 	// MessageID is empty if only Sent is known.
 	MessageID string
 	Sent      time.Time
+	// Posted reports that MessageID is the bot's own, and all that is known of
+	// the chat: Group is a guess, and Chat is the address that Send was given.
+	Posted bool
 }
 
 // A CatchUpper reads what was sent while the link was down.

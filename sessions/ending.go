@@ -7,6 +7,8 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -23,13 +25,16 @@ func (m *Manager) End(e store.Ending) { m.end(e, feed.Event{}) }
 
 func (m *Manager) end(e store.Ending, ended feed.Event) {
 	turn := &e.Turn
-	turn.Reply = m.opts.Config.RedactKeys(turn.Reply)
-	e.Parts = m.opts.Router.Compose(delivery.ReplyTo(*turn))
+	turn.Reply = m.opts.Config.Redact(turn.Reply)
+	e.Parts = append(e.Parts, m.opts.Router.Compose(delivery.ReplyTo(*turn))...)
 	if err := m.persist(func() error { return m.opts.Store.Finish(context.WithoutCancel(m.ctx), e) }); err != nil {
 		m.opts.Log.Error("end a turn", "task", turn.Task(), "err", err)
 		return
 	}
 	m.opts.Router.Wake(platforms.Chat(turn.Chat))
+	if turn.Details.Withheld != "" {
+		m.opts.Router.Wake(platforms.Chat(e.Parts[0].Chat))
+	}
 	ended.Kind, ended.Session, ended.MessageID, ended.Task = feed.Ended, turn.Session, turn.MessageID, turn.Task()
 	ended.Text, ended.State = turn.Reply, string(turn.State)
 	m.opts.Feed.Publish(ended)
@@ -45,6 +50,13 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 		}
 	}
 	done, unknown, skipped := sortSteps(ops)
+	acted := len(done)+len(unknown) > 0
+	if o.halt == access.Withdrawn {
+		turn.Details.ReplyTo = "" // the message is gone
+		if !acted {
+			o.state = store.TurnRefused // which keeps its words out of the history
+		}
+	}
 	if r.Scheduled() && markup.IsSilent(o.reply) {
 		o.reply = "" // or the token would swallow a note, or go out with it
 	}
@@ -67,17 +79,48 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 	if turn.Kind == store.KindJob {
 		e.Run = new(store.RunEnding)
 		turn.Reply, *e.Run, err = m.opts.Cron.Conclude(context.WithoutCancel(m.ctx), turn, cron.Outcome{
-			State: o.state, Reply: o.reply, Notice: o.notice, Unavailable: o.unavailable, Acted: len(done)+len(unknown) > 0,
+			State: o.state, Reply: o.reply, Notice: o.notice, Acted: acted,
+			Unavailable: o.halt == access.Unavailable, Missed: o.halt == access.Missed,
 			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(),
 		})
 	}
-	e.Turn = turn
+	e.Turn, e.Private = turn, r.task.Exposure() != access.Public || len(ops) > 0
+	// After a restart, only the journal knows what the task had seen.
+	if r.task.Exposure() == access.Confidential || slices.ContainsFunc(ops, func(op store.Op) bool { return op.Confidential }) {
+		m.withhold(&e)
+	}
 	return e, err
+}
+
+// withhold sends a reply to an owner if its chat may not be shown it. The chat,
+// its history and the job's record then hold one line in its place.
+func (m *Manager) withhold(e *store.Ending) {
+	turn := &e.Turn
+	to, diverted := m.opts.Audience.Divert(m.ctx, *turn)
+	if !diverted {
+		return
+	}
+	pointer := notice.AnsweredPrivately()
+	if to == audience.Terminal {
+		pointer = notice.KeptForOwner()
+	}
+	lang := notice.Lang(turn.Lang)
+	if e.Run != nil {
+		e.Run.Detail = pointer.In(lang)
+	}
+	turn.Tools = ""
+	if audience.OnlyAcknowledges(turn.Reply, turn.Text) {
+		return
+	}
+	turn.Details.Withheld, turn.Reply = m.opts.Config.Redact(turn.Reply), pointer.In(lang)
+	e.Parts = m.opts.Router.Compose(delivery.Post{
+		Chat: platforms.Chat(to.Chat), Key: turn.Key(), Text: turn.Details.Withheld, Lang: lang, TurnID: turn.ID,
+	})
 }
 
 // transcribed puts words in place of a turn's audio, masked as they would have been if typed.
 func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
-	turn.Text = m.mask(turn, words)
+	turn.Text = m.opts.Config.Redact(words)
 	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a store.Attachment) bool {
 		return strings.HasPrefix(a.MIME, "audio/")
 	})

@@ -3,17 +3,25 @@ package sessions
 import (
 	"context"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
-func stopped() *access.Halt { return &access.Halt{Kind: access.Stopped, Notice: notice.Stopped()} }
-
-// Stop ends the given open turns, running or waiting, and reports whether
-// their ends were stored before ctx was done and one of them says "Stopped".
-// None does if they all finished first.
+// Stop takes back the given open turns, and then is [Manager.AwaitStopped].
 func (m *Manager) Stop(ctx context.Context, turns []store.Turn) bool {
+	var cutoffs []store.Cutoff
+	for _, turn := range turns {
+		cutoffs = append(cutoffs, store.Cutoff{Scope: store.MessageScope(turn.Chat, turn.MessageID), Reason: store.CutByStop})
+	}
+	if err := m.opts.Guard.CutOff(ctx, cutoffs...); err != nil {
+		m.opts.Log.Error("record a stop, which holds all the same", "err", err)
+	}
+	return m.AwaitStopped(ctx, turns)
+}
+
+// AwaitStopped waits for turns that were taken back. It reports whether their
+// ends were stored before ctx was done and one of them says "Stopped". None
+// does if they all finished first.
+func (m *Manager) AwaitStopped(ctx context.Context, turns []store.Turn) bool {
 	var ends []chan struct{}
 	m.mu.Lock()
 	if !m.running {
@@ -29,9 +37,6 @@ func (m *Manager) Stop(ctx context.Context, turns []store.Turn) bool {
 			w.stopping[turn.ID] = make(chan struct{})
 		}
 		ends = append(ends, w.stopping[turn.ID])
-		if w.current != nil && w.current.task.Turn.ID == turn.ID {
-			_ = w.current.task.Halt(stopped())
-		}
 	}
 	m.mu.Unlock()
 	for _, ended := range ends {
@@ -53,20 +58,18 @@ func (m *Manager) Steer(turn store.Turn, words string) bool {
 	if w == nil || w.current == nil || w.current.task.Turn.ID != turn.ID {
 		return false
 	}
+	w.current.task.NoteOwnersWords(words)
 	w.current.mu.Lock()
 	defer w.current.mu.Unlock()
 	w.current.steering = append(w.current.steering, words)
 	return true
 }
 
-// attach makes r the worker's running turn, and halts it if /stop came first.
+// attach makes r the worker's running turn.
 func (m *Manager) attach(w *worker, r *run) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	w.current = r
-	if w.stopping[r.task.Turn.ID] != nil {
-		_ = r.task.Halt(stopped())
-	}
 }
 
 func (m *Manager) detach(w *worker) {
@@ -75,7 +78,7 @@ func (m *Manager) detach(w *worker) {
 	w.current = nil
 }
 
-// ended tells those who wait in Stop.
+// ended tells those who wait in AwaitStopped.
 func (m *Manager) ended(w *worker, turnID int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

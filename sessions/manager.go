@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -34,6 +35,7 @@ type Options struct {
 	Config   *config.Config
 	Store    *store.Store
 	Guard    *access.Guard
+	Audience *audience.Rules
 	Router   *delivery.Router
 	Cron     *cron.Scheduler
 	Feed     *feed.Feed
@@ -61,7 +63,7 @@ type Manager struct {
 type worker struct {
 	woken   bool
 	current *run
-	// stopping holds the turns that /stop has named, each with a channel that closes when it has ended.
+	// stopping holds the turns that AwaitStopped waits for, each with a channel that closes when it has ended.
 	stopping map[int64]chan struct{}
 }
 

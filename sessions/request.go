@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -34,7 +35,16 @@ func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, err
 	if turn.Owner {
 		req.Summary = history.Summary
 	}
+	// A quote or a file may be anything that the bot or the owner has had from the phone.
+	if history.Private || req.Quoted != "" || len(turn.Details.Attachments) > 0 || turn.Details.Continues != 0 {
+		r.task.Expose(access.Private)
+	}
+	r.task.NoteOwnersWords(turn.Text)
 	for _, past := range history.Turns {
+		r.task.NoteOwnersWords(past.Text)
+		if past.Private {
+			r.task.Expose(access.Private)
+		}
 		if !turn.Owner {
 			past.Tools = ""
 		}
@@ -69,15 +79,7 @@ func (m *Manager) quoted(ctx context.Context, turn store.Turn) string {
 	if err != nil {
 		m.opts.Log.Warn("fetch a quoted message", "session", turn.Session, "err", err)
 	}
-	return m.mask(turn, text)
-}
-
-// mask hides secrets in what a turn's sender has sent, as intake does for its text.
-func (m *Manager) mask(turn store.Turn, text string) string {
-	if turn.Owner {
-		return m.opts.Config.Redact(text)
-	}
-	return m.opts.Config.RedactKeys(text)
+	return m.opts.Config.Redact(text)
 }
 
 func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.Attachment, error) {

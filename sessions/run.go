@@ -50,19 +50,23 @@ func (r *run) Heard(words string) {
 
 func (r *run) Progress(p agentrunner.Progress) {
 	heard := r.m.opts.Feed.Heard(r.task.Turn.Session)
+	shown := r.shown
+	if r.task.Turn.Details.InGroup && r.task.Exposure() == access.Confidential {
+		shown = nil // steps and streamed text could quote what the group may not see
+	}
 	switch p.Kind {
 	case agentrunner.Calling:
 		r.mu.Lock()
 		r.calls = append(r.calls, p.Text)
 		r.mu.Unlock()
-		r.shown.Step(p.Text)
+		shown.Step(p.Text)
 		r.publish(feed.Event{Kind: feed.Calling, Text: p.Text})
 	case agentrunner.Thinking:
 		if heard {
 			r.publish(feed.Event{Kind: feed.Thinking, Text: p.Text})
 		}
 	case agentrunner.Writing:
-		r.shown.Text(p.Model, p.Text)
+		shown.Text(p.Model, p.Text)
 		if heard {
 			safe, _ := markup.Partial(p.Text)
 			if safe != "" {

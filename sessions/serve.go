@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
@@ -24,8 +25,8 @@ type outcome struct {
 	state  store.TurnState
 	reply  string
 	notice notice.Text
-	// unavailable marks a phone that could not be used just now.
-	unavailable bool
+	// halt is why the task was halted, if it was.
+	halt access.HaltKind
 }
 
 // serve takes a started turn to its end, unless the gateway shuts down first.
@@ -33,6 +34,9 @@ func (m *Manager) serve(w *worker, turn store.Turn) {
 	r := &run{m: m, task: m.opts.Guard.Begin(m.ctx, turn)}
 	m.attach(w, r)
 	o, ended := m.precheck(r.task)
+	if !ended {
+		o, ended = m.awaitCatchUp(r.task)
+	}
 	if !ended {
 		o = m.ask(r)
 	}
@@ -70,7 +74,26 @@ func (m *Manager) precheck(task *access.Task) (o outcome, ended bool) {
 		return outcome{state: store.TurnRefused, notice: notice.Stale(sent.In(m.opts.Config.Zone))}, true
 	}
 	if err := m.checkOwner(turn); err != nil {
-		return outcome{state: store.TurnRefused, notice: notice.Explain(err)}, true
+		o = outcome{state: store.TurnRefused, notice: notice.Explain(err)}
+		if errors.Is(err, cron.ErrMissed) {
+			o.halt = access.Missed
+		}
+		return o, true
+	}
+	return outcome{}, false
+}
+
+// awaitCatchUp holds a turn from before a gap until all that could take it back has been read.
+func (m *Manager) awaitCatchUp(task *access.Task) (o outcome, ended bool) {
+	waited, err := task.AwaitCatchUp(task.Context())
+	if halt := task.Halted(); halt != nil {
+		return halted(halt), true
+	}
+	if err != nil {
+		return outcome{state: store.TurnFailed, notice: notice.Explain(err)}, true
+	}
+	if waited {
+		return m.precheck(task)
 	}
 	return outcome{}, false
 }
@@ -89,9 +112,9 @@ func (m *Manager) checkOwner(turn store.Turn) error {
 }
 
 func halted(h *access.Halt) outcome {
-	o := outcome{state: store.TurnFailed, notice: h.Notice, unavailable: h.Kind == access.Unavailable}
+	o := outcome{state: store.TurnFailed, notice: h.Notice, halt: h.Kind}
 	switch h.Kind {
-	case access.Stopped:
+	case access.Stopped, access.Withdrawn:
 		o.state = store.TurnStopped
 	case access.HandedOver:
 		o.state = store.TurnHandedOver

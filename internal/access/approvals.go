@@ -38,6 +38,8 @@ const (
 	Target PermitKind = "target"
 	// Blind is asked each time, unless it is remembered or a job's grant holds it.
 	Blind PermitKind = "blind"
+	// Host is asked for each request, unless it is remembered or a job's grant holds it.
+	Host PermitKind = "host"
 )
 
 // A Permit is what a yes allows. Value is a package for App, and otherwise the asker's own name for the thing.
@@ -46,7 +48,7 @@ type Permit struct {
 	Value string
 }
 
-func (p Permit) rememberable() bool { return p.Kind == App || p.Kind == Blind }
+func (p Permit) rememberable() bool { return p.Kind == App || p.Kind == Blind || p.Kind == Host }
 
 func (p Permit) listIn(g *store.Grant) *[]string {
 	switch p.Kind {
@@ -56,6 +58,8 @@ func (p Permit) listIn(g *store.Grant) *[]string {
 		return &g.Targets
 	case Blind:
 		return &g.Blind
+	case Host:
+		return &g.Hosts
 	default:
 		return new([]string)
 	}
@@ -69,6 +73,8 @@ type Question struct {
 	Text   notice.Text
 	// Image, if set, is sent before the question.
 	Image *platforms.File
+	// QuotesScreen keeps the question out of a group.
+	QuotesScreen bool
 }
 
 // An Answer settles a question.
@@ -139,6 +145,7 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 	case t.Holds(ctx, q.Permit):
 		return nil
 	case t.Unattended():
+		t.repeatInReply(q)
 		t.LeaveUndone(q.Text.In(t.Lang()))
 		return ErrNotGranted
 	}
@@ -156,7 +163,7 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 		}
 		return ErrDenied
 	}
-	if !q.Permit.in(t.approved) && (q.Permit.Kind != Blind || answer == Always) {
+	if !q.Permit.in(t.approved) && (q.Permit.Kind == App || q.Permit.Kind == Target || answer == Always) {
 		list := q.Permit.listIn(&t.approved)
 		*list = append(*list, q.Permit.Value)
 	}
@@ -181,20 +188,32 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 			return Deny, err
 		}
 	}
-	if err := g.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable}); err != nil {
+	message := Message{
+		Turn: t.Turn, Who: t.Who, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable,
+		Confidential: q.QuotesScreen || t.Exposure() == Confidential,
+	}
+	if err := g.opts.Send(ctx, message); err != nil {
 		return Deny, err
 	}
 	select {
 	case answer := <-open.answer:
 		return answer, nil
 	case <-time.After(approvalTimeout):
+		t.repeatInReply(q)
 		return Deny, t.Halt(&Halt{Unanswered, notice.Unanswered(q.Text)})
 	case <-ctx.Done():
 		return Deny, context.Cause(ctx)
 	}
 }
 
-// AskedIn notes the chat in which a question was put to an owner, for a task that has none of its own.
+// repeatInReply notes that the task's reply will quote q, and so must go where q would.
+func (t *Task) repeatInReply(q Question) {
+	if q.QuotesScreen {
+		t.Expose(Confidential)
+	}
+}
+
+// AskedIn notes the chat in which a question was put to an owner, if that is not the task's own.
 func (g *Guard) AskedIn(id int64, chat store.Chat) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -259,7 +278,10 @@ func (g *Guard) Pending() []Pending {
 func (t *Task) Approved() store.Grant {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return store.Grant{Apps: slices.Clone(t.approved.Apps), Targets: slices.Clone(t.approved.Targets), Blind: slices.Clone(t.approved.Blind)}
+	return store.Grant{
+		Apps: slices.Clone(t.approved.Apps), Targets: slices.Clone(t.approved.Targets),
+		Blind: slices.Clone(t.approved.Blind), Hosts: slices.Clone(t.approved.Hosts),
+	}
 }
 
 // LeaveUndone notes something that a scheduled run could not do within its grant.

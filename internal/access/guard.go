@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -27,15 +28,19 @@ type Message struct {
 	// Rememberable reports that "always" is among the answers.
 	Rememberable bool
 	File         *platforms.File
+	// Confidential keeps the message out of a group.
+	Confidential bool
 }
 
 // Options are a Guard's links to the rest of the program. All may be left out.
 type Options struct {
 	// Send stores a message for delivery.
 	Send func(context.Context, Message) error
-	// Redact masks secrets in what is stored.
-	Redact func(string) string
-	Log    *slog.Logger
+	// Redact masks secrets in what is stored, and RedactAudit those that only the audit must lack.
+	Redact, RedactAudit func(string) string
+	// Hearing holds tasks back after a gap.
+	Hearing Hearing
+	Log     *slog.Logger
 }
 
 // A Guard holds the running tasks and their open questions.
@@ -43,11 +48,19 @@ type Guard struct {
 	store *store.Store
 	opts  Options
 
+	// saving is held while cut-offs are written, so that an older one never overwrites a newer.
+	saving sync.Mutex
+
 	mu        sync.Mutex
-	byToken   map[string]*Task // running turns
+	turns     map[*Task]bool
+	byToken   map[string]*Task // the turns that may use the phone
 	outside   map[string]*Task // by the token's name
 	questions map[int64]*openQuestion
 	members   map[Person]store.Member // nil until first needed
+	cutoffs   map[store.Scope]store.Cutoff
+	unsaved   map[store.Scope]bool // cut-offs that are not on disk
+	saveAgain *time.Timer
+	closed    bool
 }
 
 // New returns a Guard over st.
@@ -58,15 +71,28 @@ func New(st *store.Store, opts Options) *Guard {
 	if opts.Redact == nil {
 		opts.Redact = func(s string) string { return s }
 	}
+	if opts.RedactAudit == nil {
+		opts.RedactAudit = opts.Redact
+	}
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Guard{store: st, opts: opts, byToken: map[string]*Task{}, outside: map[string]*Task{}, questions: map[int64]*openQuestion{}}
+	if opts.Hearing == nil {
+		opts.Hearing = neverDeaf{}
+	}
+	return &Guard{
+		store: st, opts: opts, turns: map[*Task]bool{}, byToken: map[string]*Task{}, outside: map[string]*Task{},
+		questions: map[int64]*openQuestion{}, cutoffs: map[store.Scope]store.Cutoff{}, unsaved: map[store.Scope]bool{},
+	}
 }
 
 // Close ends the tasks of outside clients.
 func (g *Guard) Close() {
 	g.mu.Lock()
+	g.closed = true
+	if g.saveAgain != nil {
+		g.saveAgain.Stop()
+	}
 	var tasks []*Task
 	for _, t := range g.outside {
 		tasks = append(tasks, t)

@@ -64,11 +64,14 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	ctx, cancel := t.bind(ctx)
 	defer cancel()
 	t.mu.Lock()
-	unknown := t.unknown
+	unknown, gaps := t.unknown, t.gaps
 	t.mu.Unlock()
+	if err := t.AwaitGaps(ctx); err != nil {
+		return err
+	}
 	switch {
-	case t.ctx.Err() != nil:
-		return context.Cause(t.ctx)
+	case t.Gaps() != gaps:
+		return ErrPaused
 	case unknown:
 		return ErrAfterUnknown
 	case crash.Sabotaged("journal"):
@@ -79,7 +82,10 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	if err := t.start(ctx, row); err != nil {
 		return fmt.Errorf("not done, since it could not be journalled: %w", err)
 	}
-	err := NotDone(context.Cause(t.ctx))
+	err := NotDone(t.Err())
+	if err == nil && t.guard.opts.Hearing.Gaps() != gaps {
+		err = NotDone(ErrPaused)
+	}
 	if err == nil {
 		err = act(ctx)
 	}
@@ -102,7 +108,10 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 }
 
 func (t *Task) row(op Op, state store.OpState) *store.Op {
-	return &store.Op{ID: op.planned, Task: t.ID, Tool: op.Tool, Summary: t.guard.clip(op.Summary, maxResult), State: state}
+	return &store.Op{
+		ID: op.planned, Task: t.ID, Tool: op.Tool, Summary: t.guard.clip(op.Summary, maxResult), State: state,
+		Confidential: t.Exposure() == Confidential,
+	}
 }
 
 func (t *Task) start(ctx context.Context, row *store.Op) error {
@@ -136,6 +145,7 @@ func (t *Task) Audit(ctx context.Context, tool, arguments, result string) {
 
 // Audit records a call, which need not belong to a task.
 func (g *Guard) Audit(ctx context.Context, e store.AuditEntry) {
+	e.Arguments, e.Result = g.opts.RedactAudit(e.Arguments), g.opts.RedactAudit(e.Result)
 	e.Tool, e.Arguments, e.Result = g.clip(e.Tool, maxResult), g.clip(e.Arguments, maxArguments), g.clip(e.Result, maxResult)
 	if err := g.store.Audit(context.WithoutCancel(ctx), e); err != nil {
 		g.opts.Log.Error("audit a call", "task", e.Task, "tool", e.Tool, "err", err)

@@ -28,3 +28,20 @@ func Sender(t store.Turn) Person { return Person{t.Chat.Platform, t.Chat.Account
 func Chatless(t store.Turn) bool {
 	return t.Chat.Platform == "" || t.Chat.Platform == platforms.Local || t.Chat.Platform == local.API
 }
+
+// Owners returns everyone who is an owner on a chat account.
+func (g *Guard) Owners(ctx context.Context, cfg *config.Config) ([]Person, error) {
+	var owners []Person
+	for _, account := range cfg.Accounts {
+		for _, id := range account.Owners {
+			owners = append(owners, Person{account.Platform, account.Name, id})
+		}
+	}
+	members, err := g.store.Members(ctx)
+	for _, m := range members {
+		if m.Owner && !slices.Contains(owners, PersonOf(m)) {
+			owners = append(owners, PersonOf(m))
+		}
+	}
+	return owners, err
+}

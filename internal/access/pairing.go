@@ -67,8 +67,8 @@ func (g *Guard) Pairings(ctx context.Context) ([]store.Pairing, error) {
 	return g.store.Pairings(ctx, pairingsSince())
 }
 
-// Pair admits the person who holds code, as an owner if asOwner says so.
-func (g *Guard) Pair(ctx context.Context, code string, asOwner func(store.Pairing) bool) (store.Pairing, store.Member, error) {
+// Pair admits the person who holds code, as an owner or a guest.
+func (g *Guard) Pair(ctx context.Context, code string, asOwner bool) (store.Pairing, store.Member, error) {
 	pending, err := g.Pairings(ctx)
 	if err != nil {
 		return store.Pairing{}, store.Member{}, err
@@ -78,7 +78,7 @@ func (g *Guard) Pair(ctx context.Context, code string, asOwner func(store.Pairin
 		return store.Pairing{}, store.Member{}, fmt.Errorf("no pending request has the code %q. Codes last an hour: see `hermesd pairing list`, or message the bot again", code)
 	}
 	defer g.forgetMembers()
-	m, err := g.store.Pair(ctx, pending[i], asOwner(pending[i]))
+	m, err := g.store.Pair(ctx, pending[i], asOwner)
 	return pending[i], m, err
 }
 

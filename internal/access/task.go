@@ -37,6 +37,10 @@ const (
 	HandedOver
 	// Unavailable is a phone that is locked, away, in a call or in use. A job tries again later.
 	Unavailable
+	// Withdrawn is a message that its sender recalled or deleted.
+	Withdrawn
+	// Missed is a scheduled run that had to wait until past its grace period.
+	Missed
 )
 
 // A Halt ends a task in code. Its notice becomes the turn's reply.
@@ -64,16 +68,19 @@ type Task struct {
 	client string // the outside token's name
 	grant  store.Grant
 
-	mu       sync.Mutex
-	approved store.Grant
-	denied   []Permit
-	undone   []string
-	ops      []store.Op
-	unknown  bool
-	seen     strings.Builder
-	files    int
-	onEnd    []func()
-	ended    bool
+	mu          sync.Mutex
+	approved    store.Grant
+	denied      []Permit
+	undone      []string
+	ops         []store.Op
+	unknown     bool
+	seen        strings.Builder
+	files       int
+	exposure    Exposure
+	ownersWords []string
+	gaps        int
+	onEnd       []func()
+	ended       bool
 
 	// For an outside client, under guard.mu.
 	calls int
@@ -89,12 +96,14 @@ func TaskFrom(ctx context.Context) *Task {
 }
 
 func (g *Guard) newTask(ctx context.Context, id, who string, grant store.Grant) *Task {
-	t := &Task{ID: id, Who: who, guard: g, grant: grant}
+	t := &Task{ID: id, Who: who, guard: g, grant: grant, gaps: g.opts.Hearing.Gaps()}
+	t.onEnd = append(t.onEnd, g.opts.Hearing.Watch())
 	t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, taskKey{}, t))
 	return t
 }
 
-// Begin starts a turn's task. Only an owner's turn with the phone toolset gets a token.
+// Begin starts a turn's task, halted already if the turn was taken back. Only
+// a turn that may use the phone gets a token.
 func (g *Guard) Begin(ctx context.Context, turn store.Turn) *Task {
 	who := Sender(turn).String()
 	if turn.Kind == store.KindJob {
@@ -104,11 +113,18 @@ func (g *Guard) Begin(ctx context.Context, turn store.Turn) *Task {
 	}
 	t := g.newTask(ctx, turn.Task(), who, turn.Details.Grant)
 	t.Turn = turn
-	if turn.Owner && slices.Contains(turn.Details.Toolsets, "phone") {
+	if turn.Details.Confidential {
+		t.exposure = Confidential
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.turns[t] = true
+	if turn.MayUsePhone() {
 		t.token = rand.Text()
-		g.mu.Lock()
 		g.byToken[hash(t.token)] = t
-		g.mu.Unlock()
+	}
+	if halt := g.takenBack(turn); halt != nil {
+		t.cancel(halt)
 	}
 	return t
 }
@@ -132,6 +148,14 @@ func (t *Task) Lang() notice.Lang { return notice.Lang(t.Turn.Lang) }
 func (t *Task) Halt(h *Halt) error {
 	t.cancel(h)
 	return h
+}
+
+// Err returns why the task may no longer act, or nil. It waits for a cut-off
+// that is halting tasks just now, which may cover this one.
+func (t *Task) Err() error {
+	t.guard.mu.Lock()
+	defer t.guard.mu.Unlock()
+	return context.Cause(t.ctx)
 }
 
 // Halted returns why the task was halted, or nil.
@@ -158,6 +182,7 @@ func (t *Task) End() {
 	t.cancel(ErrEnded)
 	g := t.guard
 	g.mu.Lock()
+	delete(g.turns, t)
 	if t.token != "" {
 		delete(g.byToken, hash(t.token))
 	}
@@ -184,12 +209,12 @@ func (t *Task) SendFile(ctx context.Context, f platforms.File) error {
 	t.files++
 	key := t.messageKey("file" + strconv.Itoa(t.files))
 	t.mu.Unlock()
-	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key, File: &f})
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: key, File: &f, Confidential: t.Exposure() == Confidential})
 }
 
 // Tell sends a notice to the task's chat or, for an outside client, to an owner. A task says each thing once.
 func (t *Task) Tell(ctx context.Context, text notice.Text) error {
-	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: t.messageKey(text.EN), Text: text})
+	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: t.messageKey(text.EN), Text: text, Confidential: t.Exposure() == Confidential})
 }
 
 func (t *Task) messageKey(what string) string {

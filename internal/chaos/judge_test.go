@@ -137,7 +137,7 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 
 var commandAnswers = map[kind]*regexp.Regexp{
 	approve:     regexp.MustCompile(`^Approved\.$|^No such question is open`),
-	stop:        regexp.MustCompile(`^Nothing of yours is running|^Stopping as soon`),
+	stop:        regexp.MustCompile(`^Nothing of yours is running|^Stopping as soon|^I am still reading`),
 	startAfresh: regexp.MustCompile(`^Started a new conversation`),
 	setPolicy:   regexp.MustCompile(`policy is .standard`),
 	resumeJob:   regexp.MustCompile(ticker + `|^A restart interrupted this command`),

@@ -25,6 +25,7 @@ var transitions = map[string]kind{
 	"open approval": task, "enqueue": task, "close approval": task,
 	"add op": task, "move op": replay, "audit": task, "add spend": task, "count replay": replay,
 	"compact": startAfresh, "configure session": setPolicy, "fire": job, "change job": resumeJob,
+	"cut off": stop,
 }
 
 // spared are the writes that the workload does not aim at: upkeep, an owner's
@@ -32,7 +33,7 @@ var transitions = map[string]kind{
 var spared = []string{
 	"name accounts", "prune", "prune app maps", "await writes", "stop streaming", "requeue",
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
-	"bar unlock PIN", "reset unlock PIN", "add job", "remove job",
+	"bar unlock PIN", "reset unlock PIN", "add job", "remove job", "infer owner", "note posted",
 	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
 	"dismiss", "remove session", "save rewind",
 }
@@ -95,9 +96,12 @@ func (s *scene) plan(half, total int) (blows []blow) {
 }
 
 func (s *scene) provoke(k kind) {
-	if k == job {
+	switch k {
+	case job:
 		s.ask(s.jobChats[s.rand.IntN(len(s.jobChats))], job)
-	} else {
+	case resumeJob:
+		s.ask(s.chats[0], k) // a group sees only its own jobs
+	default:
 		s.ask(s.anyChat(), k)
 	}
 }

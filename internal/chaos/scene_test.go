@@ -104,7 +104,8 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 	s.install = rig.Install{Binary: binary, Home: home, Env: s.Env()}
 	s.install.Env["FEISHU_ALLOWED_USERS"] += "," + feishuOther
 	s.install.Env["DISCORD_ALLOWED_USERS"] += "," + discordOther
-	s.must(s.install.WriteConfig(`{channels: {feishu: {rateLimit: 100000}}, limits: {messagesPerMinute: 100000}}`))
+	s.must(s.install.WriteConfig(`{limits: {messagesPerMinute: 100000}, channels: {
+		feishu: {rateLimit: 100000, screenshotGroups: ["oc_team"]}, discord: {screenshotGroups: ["` + discordsim.General + `"]}}}`))
 	shortcuts := filepath.Join(home, "workspace", "shortcuts")
 	s.must(os.MkdirAll(shortcuts, 0o700))
 	s.must(os.WriteFile(filepath.Join(shortcuts, "tally.yaml"), []byte(shortcut), 0o600))

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 // fetch adapts an operation without input to a listing.
@@ -64,17 +65,21 @@ func (a *app) pairingCommand() *cobra.Command {
 	list := listing(a, "list", "List who is waiting with a code, and who is paired", fetch(control.ListPeople), showPeople)
 
 	var owner bool
-	approve := a.command("approve CODE", "Admit the person who was given this code", needRecords,
-		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+	var approve *cobra.Command
+	approve = a.command("approve CODE", "Admit the person who was given this code", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) (err error) {
+			if !owner {
+				if owner, err = offerFirstOwner(ctx, c, newPrompter(approve.InOrStdin(), out), args[0]); err != nil {
+					return err
+				}
+			}
 			person, err := control.Pair.Call(ctx, c.Client, control.PairRequest{Code: args[0], Owner: owner})
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case owner:
+			}
+			if person.Owner {
 				say(out, "Paired %s as an owner, who can use the phone and approve.", label(person))
-			case person.Owner:
-				say(out, "Paired %s as the owner, who can use the phone and approve: no owner was named, and they are the first.", label(person))
-			default:
+			} else {
 				say(out, "Paired %s as a guest, who can only talk.", label(person))
 			}
 			if !serving(ctx, c.Client) {
@@ -93,6 +98,22 @@ func (a *app) pairingCommand() *cobra.Command {
 			return err
 		})
 	return group("pairing", "Decide who may talk to the bot", list, approve, revoke)
+}
+
+// offerFirstOwner reports whether the holder of a code is to own a home that has
+// nobody yet. It says so first and, on a terminal, asks.
+func offerFirstOwner(ctx context.Context, c conn, p *prompter, code string) (bool, error) {
+	people, err := control.ListPeople.Call(ctx, c.Client, control.None{})
+	i := slices.IndexFunc(people.Pending, func(who control.Person) bool { return strings.EqualFold(who.Code, strings.TrimSpace(code)) })
+	if err != nil || !people.Ownerless || i < 0 {
+		return false, err
+	}
+	say(p.out, "There is no owner yet, so %s becomes the owner, who can use the phone and approve anything.", label(people.Pending[i]))
+	if p.editor == nil {
+		return true, nil
+	}
+	yes := p.confirm(ctx, "Make them the owner? No admits them as a guest.", true)
+	return yes, p.err
 }
 
 func label(p control.Person) string {
@@ -114,4 +135,8 @@ func showPeople(out io.Writer, c conn, people control.People) {
 		}
 		return []string{p.Who, excerpt(p.Name), role, c.when(p.Since)}
 	})
+	say(out, "\n%s", notice.OwnersStatus(people.Owners).EN)
+	if people.Ownerless {
+		say(out, "The first person whom `hermesd pairing approve` admits becomes the owner.")
+	}
 }

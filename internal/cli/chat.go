@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hermesgateway/hermes-gateway/internal/cli/tui"
-	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -50,7 +49,7 @@ func (a *app) chatCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVarP(&flags.query, "query", "q", "", "print the answer to `text`, and exit")
-	cmd.Flags().StringVar(&flags.session, "session", control.MainChat, "`name` of the session, which has its own history")
+	cmd.Flags().StringVar(&flags.session, "session", local.MainChat, "`name` of the session, which has its own history")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "speak JSON Lines on standard input and output")
 	return cmd
 }

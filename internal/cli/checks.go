@@ -52,7 +52,7 @@ func anyBroken(findings []finding) bool {
 
 func redacted(cfg *config.Config, findings []finding) []finding {
 	for i := range findings {
-		findings[i].Detail = cfg.Redact(findings[i].Detail)
+		findings[i].Detail = cfg.RedactWithPIN(findings[i].Detail)
 	}
 	return findings
 }

@@ -81,7 +81,7 @@ func TestFirstPersonPairedIsToldToBeTheOwner(t *testing.T) {
 	s := newSite(t)
 	feishu := s.useFeishu()
 	s.runGateway()
-	for _, person := range []struct{ id, role string }{{"ou_alice", "as the owner"}, {"ou_bob", "as a guest"}} {
+	for _, person := range []struct{ id, role string }{{"ou_alice", "becomes the owner"}, {"ou_bob", "as a guest"}} {
 		feishu.DM(person.id, "hello")
 		_, err := feishu.WaitSent(s.within(), feishusim.DMChat(person.id), 1)
 		noError(t, err)

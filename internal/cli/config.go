@@ -44,8 +44,22 @@ func (a *app) checkConfig(out io.Writer) error {
 	for _, warning := range append(missingParts(cfg), cfg.Warnings...) {
 		say(out, "Warning: %s", warning)
 	}
+	sayWhoMayOwn(out, cfg)
 	say(out, "No mistakes in %s.", configSource(cfg))
 	return nil
+}
+
+// sayWhoMayOwn names those whom the config makes owners, or may.
+func sayWhoMayOwn(out io.Writer, cfg *config.Config) {
+	for _, account := range cfg.Accounts {
+		for _, id := range account.Owners {
+			say(out, "Owner: %s:%s can use the phone and approve anything.", accountName(account), id)
+		}
+		if id := account.SoleMember(); id != "" && !cfg.OwnersNamed {
+			say(out, "Note: %s:%s is alone in allowFrom. They become the owner unless someone else is or could be one, "+
+				"and are a guest otherwise. commands.ownerAllowFrom settles it.", accountName(account), id)
+		}
+	}
 }
 
 func configSource(cfg *config.Config) string {
@@ -75,6 +89,9 @@ func (a *app) setConfig(cmd *cobra.Command, key, value string) error {
 		say(out, "Saved in %s. In effect: %s = %s", cfg.File, key, now)
 	} else {
 		say(out, "Saved in %s.", cfg.File)
+	}
+	if strings.Contains(strings.ToLower(key), "allowfrom") || strings.Contains(strings.ToLower(value), "allowfrom") {
+		sayWhoMayOwn(out, cfg)
 	}
 	if isRunning(cmd.Context(), cfg) {
 		say(out, restartAdvice)

@@ -165,7 +165,7 @@ func checkDatabase(ctx context.Context, cfg *config.Config) []finding {
 const pairingAdvice = "start hermesd, write to the bot, and give its code to `hermesd pairing approve CODE --owner`"
 
 func checkOwner(cfg *config.Config, ownerPaired bool) []finding {
-	if len(cfg.Accounts) == 0 || ownerPaired || slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return len(a.Owners) > 0 }) {
+	if len(cfg.Accounts) == 0 || ownerPaired || slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return len(a.Owners) > 0 || a.SoleMember() != "" }) {
 		return nil
 	}
 	return []finding{{warned, "owner", "nobody can use the phone from chat yet: " + pairingAdvice}}

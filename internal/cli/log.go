@@ -37,6 +37,6 @@ func redactor(cfg *config.Config) func([]string, slog.Attr) slog.Attr {
 		} else if attr.Value.Kind() == slog.KindAny {
 			text = fmt.Sprintf("%+v", attr.Value.Any())
 		}
-		return slog.String(attr.Key, cfg.Redact(text))
+		return slog.String(attr.Key, cfg.RedactWithPIN(text))
 	}
 }

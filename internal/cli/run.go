@@ -40,7 +40,7 @@ func (a *app) runCommand() *cobra.Command {
 				return nil // stopped while it was starting
 			}
 			if err != nil {
-				return errors.New(cfg.Redact(err.Error()))
+				return errors.New(cfg.RedactWithPIN(err.Error()))
 			}
 			return nil
 		},

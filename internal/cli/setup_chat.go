@@ -11,6 +11,7 @@ import (
 	"github.com/skip2/go-qrcode"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
 )
 
@@ -81,7 +82,7 @@ func (w *wizard) feishu(ctx context.Context) error {
 	case !saved || err != nil:
 		return err
 	case app.OwnerID != "":
-		return w.addOwner("feishu", app.OwnerID)
+		return w.addOwner(ctx, "feishu", app.OwnerID)
 	case !created:
 		say(w.out, "While hermesd runs, choose \"long connection\" under Events and Callbacks, add\n"+
 			"im.message.receive_v1, im.message.recalled_v1 and card.action.trigger, and publish a version.")
@@ -172,13 +173,13 @@ func (w *wizard) askOwner(ctx context.Context, platform, question, form string) 
 			say(w.out, "To become the owner, %s.", pairingAdvice)
 			return nil
 		case regexp.MustCompile(form).MatchString(id):
-			return w.addOwner(platform, id)
+			return w.addOwner(ctx, platform, id)
 		}
 		say(w.out, "That is not an id. A name will not do, since anyone can take it.")
 	}
 }
 
-func (w *wizard) addOwner(platform, id string) error {
+func (w *wizard) addOwner(ctx context.Context, platform, id string) error {
 	const key = "commands.ownerAllowFrom"
 	named, err := config.Get(w.where, key)
 	var owners []json.RawMessage // an id may be written as a number
@@ -190,11 +191,13 @@ func (w *wizard) addOwner(platform, id string) error {
 			owners = append(owners, json.RawMessage(literal(who)))
 		}
 	}
-	// Naming one owner ends the guessing of others, who would lose the phone.
-	for _, account := range w.cfg.Accounts {
-		if account.OwnerInferred {
-			add(accountName(account) + ":" + account.Owners[0])
-		}
+	inferred, inferErr := w.inferredOwners(ctx)
+	if inferErr != nil {
+		return inferErr
+	}
+	// Naming one owner ends the guessing of another, who would lose the phone.
+	for _, who := range inferred {
+		add(who)
 	}
 	add(platform + ":" + id)
 	list, err := json.Marshal(owners)
@@ -210,4 +213,19 @@ func (w *wizard) addOwner(platform, id string) error {
 		w.show(w.cfg, []finding{{warned, "owner", fmt.Sprintf("the environment wins over the file: add %s to %s_ALLOWED_USERS", id, strings.ToUpper(platform))}})
 	}
 	return nil
+}
+
+// inferredOwners returns those who are owners now only by being in allowFrom.
+func (w *wizard) inferredOwners(ctx context.Context) (inferred []string, err error) {
+	if w.cfg.OwnersNamed {
+		return nil, nil
+	}
+	err = w.connect(ctx, needRecords, func(ctx context.Context, c conn) error {
+		people, err := control.ListPeople.Call(ctx, c.Client, control.None{})
+		inferred = slices.DeleteFunc(people.Owners, func(who string) bool {
+			return slices.ContainsFunc(people.Paired, func(p control.Person) bool { return p.Who == who && p.Owner })
+		})
+		return err
+	})
+	return inferred, err
 }

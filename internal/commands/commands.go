@@ -138,7 +138,15 @@ func Run(ctx context.Context, s *control.Service, turn store.Turn, seen time.Tim
 func Repeatable(turn store.Turn) bool {
 	name, _, _ := parse(turn.Text)
 	c, _ := find(name)
-	return c.repeatable
+	return c.repeatable || TakesBack(turn)
+}
+
+// TakesBack reports whether a command only undoes earlier wishes. Such a
+// command is carried out however late it is read.
+func TakesBack(turn store.Turn) bool {
+	name, args, _ := parse(turn.Text)
+	verb, _ := cutWord(strings.ToLower(args))
+	return name == "stop" || name == "cron" && (verb == "pause" || verb == "remove")
 }
 
 func (c call) help(context.Context) (notice.Text, error) {

@@ -108,7 +108,7 @@ func (c call) splitJob(text string) (schedule, prompt string) {
 }
 
 func (c call) listJobs(ctx context.Context) (notice.Text, error) {
-	jobs, err := c.Jobs(ctx, control.None{})
+	jobs, err := c.JobsVisibleTo(ctx, c.turn)
 	if len(jobs) == 0 {
 		return notice.Join("\n", notice.NoJobs(), notice.CronUsage()), err
 	}
@@ -120,7 +120,7 @@ func (c call) listJobs(ctx context.Context) (notice.Text, error) {
 }
 
 func (c call) listRuns(ctx context.Context, job string) (notice.Text, error) {
-	runs, err := c.JobRuns(ctx, control.Query{Name: job, Limit: 10})
+	runs, err := c.JobRuns(ctx, control.Query{Name: job, Limit: 10, From: c.turn})
 	if len(runs) == 0 {
 		return notice.NoRuns(), err
 	}

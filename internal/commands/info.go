@@ -19,6 +19,9 @@ func (c call) status(ctx context.Context) (notice.Text, error) {
 	if err != nil {
 		return notice.Text{}, err
 	}
+	if c.turn.Details.InGroup {
+		status.Shells = nil // they name other chats and their folders
+	}
 	queue, err := c.reach(ctx)
 	if c.turn.Details.Model != "" {
 		status.Model = c.turn.Details.Model

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	handOverLife = 30 * time.Minute
 )
 
-// reach returns the open turns, accepted before the command, that its sender may stop or steer.
+// reach returns the open turns, accepted before the command, that its sender may steer.
 func (c call) reach(ctx context.Context) ([]store.Turn, error) {
 	turns, err := c.Store.Queue(ctx, c.turn)
 	return slices.DeleteFunc(turns, func(t store.Turn) bool {
@@ -25,18 +27,46 @@ func (c call) reach(ctx context.Context) ([]store.Turn, error) {
 	}), err
 }
 
+// IsStop reports whether text is the command /stop.
+func IsStop(text string) bool {
+	name, _, ok := parse(text)
+	return ok && name == "stop"
+}
+
+// Cutoffs returns what a /stop takes back.
+func Cutoffs(stop store.Turn) []store.Cutoff {
+	cutoffs := store.StopCutoffs(stop)
+	if local.Is(stop.Chat.Platform) {
+		// Local messages are stored in the order sent, which is surer than this machine's clock.
+		for i := range cutoffs {
+			cutoffs[i].Source = ""
+		}
+	}
+	return cutoffs
+}
+
 func (c call) stop(ctx context.Context) (notice.Text, error) {
-	turns, err := c.reach(ctx)
-	if err != nil || len(turns) == 0 {
-		return notice.NothingRunning(), err
+	cutoffs := Cutoffs(c.turn)
+	if err := c.Guard.CutOff(ctx, cutoffs...); err != nil {
+		return notice.Text{}, err
+	}
+	// The command took effect on arrival, so some of its turns may have ended already.
+	turns, err := c.Store.OpenSince(ctx, c.turn, c.Guard.CutOffAt(cutoffs[0].Scope))
+	if err != nil {
+		return notice.Text{}, err
+	}
+	turns = slices.DeleteFunc(turns, func(t store.Turn) bool { return c.Guard.TakenBack(t) == nil })
+	nothingRunning := notice.NothingRunning()
+	if !c.turn.Details.CaughtUp && c.Guard.Unread(c.turn) {
+		nothingRunning = notice.StoppedUnread()
 	}
 	waiting, cancel := context.WithTimeout(ctx, stopWait)
 	defer cancel()
 	switch {
-	case c.Sessions.Stop(waiting, turns):
+	case c.Sessions.AwaitStopped(waiting, turns):
 		return notice.Text{}, nil // each turn has said that it was stopped
 	case waiting.Err() == nil:
-		return notice.NothingRunning(), nil
+		return nothingRunning, nil
 	}
 	// Cut off by a shutdown, the command stays open and stops them at the next start.
 	return notice.Stopping(), ctx.Err()
@@ -113,7 +143,8 @@ func (c call) resume(ctx context.Context) (store.Turn, error) {
 	turn.Text = last.Text
 	turn.Details.Continues, turn.Details.Grant = last.ID, store.Grant{Apps: last.Details.Grant.Apps}
 	turn.Details.Briefing = "This task was begun earlier and handed over to the user, who has now done their part and asks you to continue. " +
-		"Look at the screen and go on from there. Do not repeat what was done: " + last.Tools
+		"Look at the screen and go on from there. Do not repeat what was done: " + cmp.Or(last.Tools, last.Details.Withheld)
+	turn.Details.Confidential = last.Details.Withheld != ""
 	return turn, nil
 }
 

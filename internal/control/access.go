@@ -38,6 +38,15 @@ func member(m store.Member) Person {
 type People struct {
 	Pending []Person `json:"pending"`
 	Paired  []Person `json:"paired"`
+	// Owners are all of them, whether named, paired or inferred, as "platform:userId".
+	Owners []string `json:"owners"`
+	// Ownerless marks a home in which nobody has been named, inferred or paired yet.
+	Ownerless bool `json:"ownerless"`
+}
+
+func (s *Service) owners(ctx context.Context) ([]string, error) {
+	owners, err := s.Guard.Owners(ctx, s.Config)
+	return each(owners, access.Person.String), err
 }
 
 func (s *Service) people(ctx context.Context, _ None) (People, error) {
@@ -46,28 +55,26 @@ func (s *Service) people(ctx context.Context, _ None) (People, error) {
 		return People{}, err
 	}
 	members, err := s.Store.Members(ctx)
-	return People{each(pending, func(p store.Pairing) Person {
+	if err != nil {
+		return People{}, err
+	}
+	waiting := each(pending, func(p store.Pairing) Person {
 		who := access.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
 		return Person{Who: who.String(), Name: p.Name, Code: p.Code, Since: p.CreatedAt.Time()}
-	}), each(members, member)}, err
+	})
+	owners, err := s.owners(ctx)
+	ownerless := !s.Config.OwnersNamed && len(owners)+len(members) == 0
+	return People{Pending: waiting, Paired: each(members, member), Owners: owners, Ownerless: ownerless}, err
 }
 
 // A PairRequest admits the holder of a code.
 type PairRequest struct {
-	Code string `json:"code"`
-	// Owner is implied for the first person paired, where the config names no owner.
-	Owner bool `json:"owner"`
+	Code  string `json:"code"`
+	Owner bool   `json:"owner"`
 }
 
 func (s *Service) pair(ctx context.Context, r PairRequest) (Person, error) {
-	members, err := s.Store.Members(ctx)
-	if err != nil {
-		return Person{}, err
-	}
-	request, m, err := s.Guard.Pair(ctx, r.Code, func(p store.Pairing) bool {
-		named := s.Config.OwnersNamed || len(s.Config.Account(p.Chat.Platform, p.Chat.Account).Owners) > 0
-		return r.Owner || !named && len(members) == 0
-	})
+	request, m, err := s.Guard.Pair(ctx, r.Code, r.Owner)
 	if err != nil {
 		return Person{}, err
 	}

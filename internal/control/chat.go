@@ -16,9 +16,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
-// MainChat is the id of a local chat that was given none.
-const MainChat = "main"
-
 // A ChatMessage is something said in a local chat. A command is one too, except through the API.
 type ChatMessage struct {
 	// Platform is local.Terminal, local.Console or local.API.
@@ -34,7 +31,7 @@ type ChatMessage struct {
 
 // Session is the key of the message's session.
 func (m ChatMessage) Session() string {
-	return platforms.Chat{Platform: m.Platform, ID: cmp.Or(m.Chat, MainChat)}.String()
+	return platforms.Chat{Platform: m.Platform, ID: cmp.Or(m.Chat, local.MainChat)}.String()
 }
 
 // Accepted names a stored message. A feed.Ended event with its id brings the reply.
@@ -50,7 +47,7 @@ func (s *Service) Say(ctx context.Context, m ChatMessage) (Accepted, error) {
 	if m.Text = strings.TrimSpace(m.Text); m.Text == "" {
 		return Accepted{}, errors.New("the message is empty")
 	}
-	m.Chat = cmp.Or(m.Chat, MainChat)
+	m.Chat = cmp.Or(m.Chat, local.MainChat)
 	id := rand.Text()
 	return Accepted{id}, s.Host.Submit(ctx, id, m)
 }

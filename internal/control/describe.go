@@ -20,7 +20,7 @@ func (st Status) Describe() notice.Text {
 	for _, link := range st.Links {
 		lines = append(lines, notice.LinkStatus(link.Name, string(link.State), ""))
 	}
-	lines = append(lines, notice.ModelStatus(st.Model))
+	lines = append(lines, notice.OwnersStatus(st.Owners), notice.ModelStatus(st.Model))
 	if phone := st.Phone; phone.Connected {
 		lines = append(lines, notice.PhoneStatus(phone.Model, phone.Way, phone.BatteryPercent, phone.Locked != nil && *phone.Locked, phone.Task))
 	} else {

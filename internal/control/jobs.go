@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/cron"
@@ -137,8 +138,17 @@ func (s *Service) AddJob(ctx context.Context, r JobRequest) (Job, error) {
 	return s.described(ctx, r, j, err)
 }
 
+// findJob returns the job that ref names, if the chat that asks may know of it.
+func (s *Service) findJob(ctx context.Context, ref string, from store.Turn) (store.Job, error) {
+	j, err := s.Cron.Find(ctx, ref)
+	if err == nil && !j.VisibleTo(from) {
+		return store.Job{}, notice.Fail(notice.JobOfAnotherChat())
+	}
+	return j, err
+}
+
 func (s *Service) alter(ctx context.Context, r JobRequest, fn func(id int64) (store.Job, error)) (Job, error) {
-	j, err := s.Cron.Find(ctx, r.Job)
+	j, err := s.findJob(ctx, r.Job, r.From)
 	if err == nil {
 		j, err = fn(j.ID)
 	}
@@ -171,7 +181,7 @@ func (s *Service) SkipJob(ctx context.Context, r JobRequest) (Job, error) {
 
 // RemoveJob deletes a job, and returns what it was.
 func (s *Service) RemoveJob(ctx context.Context, r JobRequest) (Job, error) {
-	j, err := s.Cron.Find(ctx, r.Job)
+	j, err := s.findJob(ctx, r.Job, r.From)
 	if err != nil {
 		return Job{}, err
 	}
@@ -180,18 +190,23 @@ func (s *Service) RemoveJob(ctx context.Context, r JobRequest) (Job, error) {
 
 // RunJob starts a run now, and returns its turn.
 func (s *Service) RunJob(ctx context.Context, r JobRequest) (Turn, error) {
-	j, err := s.Cron.Find(ctx, r.Job)
+	j, err := s.findJob(ctx, r.Job, r.From)
 	if err != nil {
 		return Turn{}, err
 	}
-	t, err := s.Cron.RunNow(ctx, j.ID, r.Attended)
+	t, err := s.Cron.RunNow(ctx, j.ID, r.Attended, r.From.SentAt.Time())
 	return turn(t), err
 }
 
 // Jobs lists every job.
 func (s *Service) Jobs(ctx context.Context, _ None) ([]Job, error) {
+	return s.JobsVisibleTo(ctx, store.Turn{})
+}
+
+// JobsVisibleTo lists the jobs that a command's chat may know of.
+func (s *Service) JobsVisibleTo(ctx context.Context, from store.Turn) ([]Job, error) {
 	jobs, err := s.Cron.List(ctx)
-	return each(jobs, job), err
+	return each(slices.DeleteFunc(jobs, func(j store.Job) bool { return !j.VisibleTo(from) }), job), err
 }
 
 // A JobRun keeps how a run went apart from what became of its message.
@@ -207,7 +222,7 @@ type JobRun struct {
 
 // JobRuns lists the named job's latest runs, newest first.
 func (s *Service) JobRuns(ctx context.Context, q Query) ([]JobRun, error) {
-	j, err := s.Cron.Find(ctx, q.Name)
+	j, err := s.findJob(ctx, q.Name, q.From)
 	if err != nil {
 		return nil, err
 	}

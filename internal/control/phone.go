@@ -2,8 +2,8 @@ package control
 
 import "context"
 
-func (s *Service) emergencyStop(context.Context, None) (Count, error) {
-	return Count{s.Device.EmergencyStop()}, nil
+func (s *Service) emergencyStop(ctx context.Context, _ None) (Count, error) {
+	return Count{s.Device.EmergencyStop(ctx)}, nil
 }
 
 func (s *Service) resetPIN(ctx context.Context, _ None) (None, error) {

@@ -16,7 +16,9 @@ const defaultLimit = 100
 
 // A Query selects the latest records of one session or task or, with no name, of all.
 type Query struct {
-	Name string `json:"name"`
+	// From is the command in a chat that asks, if one does.
+	From store.Turn `json:"-"`
+	Name string     `json:"name"`
 	// Limit is 100 if left out.
 	Limit int `json:"limit"`
 }
@@ -54,7 +56,7 @@ type Turn struct {
 func turn(t store.Turn) Turn {
 	return Turn{
 		t.Task(), t.Session, t.MessageID, string(t.Kind), string(t.State), cmp.Or(t.Details.UserName, t.UserID),
-		t.Text, t.Reply, t.Tools, t.SentAt.Time(), t.EndedAt.Time(),
+		t.Text, cmp.Or(t.Details.Withheld, t.Reply), t.Tools, t.SentAt.Time(), t.EndedAt.Time(),
 	}
 }
 

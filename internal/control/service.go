@@ -17,6 +17,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
@@ -29,6 +30,7 @@ type Service struct {
 	Config    *config.Config
 	Store     *store.Store
 	Guard     *access.Guard
+	Audience  *audience.Rules
 	Router    *delivery.Router
 	Cron      *cron.Scheduler
 	Device    *device.Server

@@ -17,6 +17,8 @@ type Status struct {
 	Version string `json:"version"`
 	Running bool   `json:"running"`
 	Process
+	// Owners are given as "platform:userId".
+	Owners []string `json:"owners"`
 	// Model is empty if none is configured.
 	Model string        `json:"model"`
 	Phone device.Status `json:"phone"`
@@ -48,6 +50,9 @@ func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
 		if turn.Kind != store.KindCommand {
 			st.OpenTurns++
 		}
+	}
+	if st.Owners, err = s.owners(ctx); err != nil {
+		return st, err
 	}
 	backlog, err := s.Store.Backlog(ctx)
 	st.Unsent, st.Failed = backlog.Pending, backlog.Failed

@@ -100,11 +100,11 @@ func (d *Demo) Tour(ctx context.Context, s *control.Service) error {
 	feishu, phone := d.feishuChat(), d.world.Phone
 
 	d.print("\n1. A direct message on Feishu")
-	if err := d.converse(ctx, feishu, askWiFi); err != nil {
+	if err := d.converse(ctx, feishu, askSend); err != nil {
 		return err
 	}
 	d.print("\n2. A mention in a Discord channel")
-	if err := d.converse(ctx, d.discordChat(), askSend); err != nil {
+	if err := d.converse(ctx, d.discordChat(), askWiFi); err != nil {
 		return err
 	}
 	if phone.Value(phonesim.WiFi) != "on" || phone.Value(phonesim.Sent) == "" {

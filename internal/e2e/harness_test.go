@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -13,7 +14,6 @@ import (
 
 	_ "github.com/hermesgateway/hermes-gateway/internal/cli" // so that a change to the product voids a cached result
 	"github.com/hermesgateway/hermes-gateway/internal/rig"
-	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -31,6 +31,10 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
+	}
+	// These tests mostly wait for other processes, so more run at once than there are cores.
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -59,11 +63,12 @@ type user struct {
 	read int
 }
 
-func newUser(t *testing.T, plans ...world.Plan) *user {
+func newUser(t *testing.T, plans ...world.Plan) *user { return newUserIn(t, world.Options{}, plans...) }
+
+func newUserIn(t *testing.T, opts world.Options, plans ...world.Plan) *user {
 	t.Parallel()
-	w, err := world.Start(world.Options{
-		Feishu: feishusim.Options{}, Discord: discordsim.Options{MaxConcurrency: 1000}, Model: modelsim.Options{Keep: true},
-	}, world.Script(plans...))
+	opts.Discord.MaxConcurrency, opts.Model.Keep = 1000, true
+	w, err := world.Start(opts, world.Script(plans...))
 	must(t, err)
 	t.Cleanup(w.Close)
 	home, err := os.MkdirTemp("", "hermesd")

@@ -22,6 +22,7 @@ var layers = []string{
 	"internal/agent",
 	"device",
 	"internal/phone",
+	"internal/audience",
 	"internal/access",
 	"cron",
 	"delivery",
@@ -29,7 +30,7 @@ var layers = []string{
 	"internal/backup",
 	"config",
 	"internal/store internal/health",
-	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/version",
+	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/wakeup internal/version",
 	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
 }
 

@@ -59,6 +59,7 @@ func TestDiscordMentionDrivesThePhone(t *testing.T) {
 		world.Open(phonesim.Messages), world.Tap("Alice"), world.Tap("Message"),
 		modelsim.Use("ui_input_text", `{"text":"明早八点见 🙂 $(reboot)"}`), world.Tap("Send"),
 	}})
+	must(t, u.WriteConfig(`{channels: {discord: {screenshotGroups: ["`+discordsim.General+`"]}}}`))
 	u.run()
 	say := func(text string) string {
 		return u.Discord.Mention(discordsim.General, discordsim.User{ID: world.DiscordOwner}, text)

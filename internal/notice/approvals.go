@@ -65,8 +65,3 @@ func Answered(approved, remembered bool) Text {
 	}
 	return Text{"Denied.", "已拒绝。"}
 }
-
-// PictureSentPrivately tells a group where its picture went.
-func PictureSentPrivately() Text {
-	return Text{"I sent the picture to the owner's direct chat.", "图片已私信发给主人。"}
-}

@@ -31,10 +31,10 @@ func (j Job) command(verb string) string { return fmt.Sprintf("/cron %s %d", ver
 // A JobCard is what an owner is shown of a job.
 type JobCard struct {
 	Job
-	State, Prompt, Schedule, Zone, Deliver, Proof string
-	Next                                          []time.Time
-	Skips, Apps, Toolsets, Targets, Blind         []string
-	OnlyChanges, Void, OfferTrial, PINLocked      bool
+	State, Prompt, Schedule, Zone, Deliver, Proof      string
+	Next                                               []time.Time
+	Skips, Apps, Toolsets, Targets, Blind, Hosts       []string
+	OnlyChanges, Void, OfferTrial, PINLocked, Outbound bool
 }
 
 // DescribeJob shows a job's times and its whole grant.
@@ -82,6 +82,10 @@ func DescribeJob(c JobCard) Text {
 	add("Controls allowed without asking", "无需询问即可点击的控件", list(c.Targets))
 	add("Screens allowed blind taps", "允许盲点的界面", list(c.Blind))
 	add("Toolsets", "工具集", orNone(list(c.Toolsets)))
+	if c.Outbound {
+		add("Web", "网络", Text{"may send what it has seen to any site", "可以把看到的内容发给任何网站"})
+	}
+	add("Sites that may be sent what it has seen", "可以接收所见内容的网站", list(c.Hosts))
 	// Last and on one line, so that a prompt cannot pass for other lines of the grant.
 	add("Task", "内容", Verbatim(strings.Join(strings.Fields(c.Prompt), " ")))
 

@@ -3,6 +3,7 @@ package notice
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -32,6 +33,14 @@ func JobsAwaitRun() Text {
 // JobsTurnedOff goes with a job that is shown while the config turns schedules off.
 func JobsTurnedOff() Text {
 	return Text{"No job fires while `cron.enabled` is false in the config.", "配置中 `cron.enabled` 为 false，定时任务不会触发。"}
+}
+
+// OwnersStatus lists who may use the phone from chat.
+func OwnersStatus(owners []string) Text {
+	if len(owners) == 0 {
+		return Text{"Owners: none in any chat", "主人：聊天中还没有"}
+	}
+	return Join("", Text{"Owners: ", "主人："}, Verbatim(strings.Join(owners, ", ")))
 }
 
 // NoPlatformStatus stands for the lines of the chat accounts.

@@ -201,8 +201,8 @@ func (t *turn) ask(ctx context.Context, from *handOver) (string, error) {
 		return reply, err
 	}
 	run := t.watch.run(t.task, cmp.Or(err, context.Cause(ctx)))
-	run.Session, run.Key, run.Trace, run.Redact = req.SessionKey, t.key(), trace, t.Config.Redact
-	if run.Request, run.Reply = req.Text, markup.Strip(reply); t.Config.Redact(req.Text) != req.Text {
+	run.Session, run.Key, run.Trace, run.Redact = req.SessionKey, t.key(), trace, t.Config.RedactWithPIN
+	if run.Request, run.Reply = req.Text, markup.Strip(reply); t.Config.RedactWithPIN(req.Text) != req.Text {
 		run.Flaw = notice.ShortcutHoldsSecret
 	}
 	switch {

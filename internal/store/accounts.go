@@ -8,7 +8,18 @@ import (
 )
 
 // An Account is a bot, by its key in the config. Name is what rows call it: empty for the bare platform name.
-type Account struct{ Platform, ID, Name string }
+type Account struct {
+	Platform, ID, Name string
+	// Since is when this home first had the account.
+	Since Millis
+}
+
+// AccountSince returns when this home first had the named account.
+func (s *Store) AccountSince(ctx context.Context, platform, name string) (Millis, error) {
+	var a Account
+	err := s.read(ctx).Where("platform = ? AND name = ?", platform, name).Take(&a).Error
+	return a.Since, wrap("read account", err)
+}
 
 // NameAccounts gives each account the name that it first had, so that a change
 // of the default account hands nobody's history or members to another bot. A
@@ -32,6 +43,7 @@ func (s *Store) NameAccounts(ctx context.Context, configured []Account) ([]Accou
 		}) {
 			named[i].Name = a.ID
 		}
+		named[i].Since = Now()
 		added = append(added, named[i])
 	}
 	if len(added) == 0 {

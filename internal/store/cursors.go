@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"errors"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // A Cursor is the message up to which a chat is known to have been read.
@@ -12,13 +14,42 @@ type Cursor struct {
 	InGroup   bool
 	MessageID string
 	SentAt    Millis
+	// Posted marks a cursor at a message of the bot's, in a chat where nobody has
+	// been heard. InGroup is then set, since the chat may be a group.
+	Posted bool
 }
 
-// Cursors returns up to limit of an account's cursors that moved after since, the newest first.
-func (s *Store) Cursors(ctx context.Context, platform, account string, since Millis, limit int) (cursors []Cursor, err error) {
-	err = s.read(ctx).Where("platform = ? AND account = ? AND sent_at > ?", platform, account, since).
-		Order("sent_at DESC").Limit(limit).Find(&cursors).Error
-	return cursors, wrap("list cursors", err)
+// A KnownChat is a cursor, and who has written in its chat.
+type KnownChat struct {
+	Cursor
+	// Owned reports that an owner has.
+	Owned bool
+	// UserID is one who has. In a direct chat there is no other.
+	UserID string
+}
+
+// KnownChats returns up to limit of an account's chats: those in which an owner
+// has written, and then those whose cursors moved after since, the newest first.
+func (s *Store) KnownChats(ctx context.Context, platform, account string, since Millis, limit int) (chats []KnownChat, err error) {
+	const said = " FROM turns t WHERE t.platform = c.platform AND t.account = c.account AND t.chat_id = c.chat_id AND t.kind <> 'job'"
+	err = s.read(ctx).Raw(`SELECT * FROM (
+		SELECT c.*, EXISTS (SELECT 1`+said+` AND t.owner) AS owned, coalesce((SELECT user_id`+said+` LIMIT 1), '') AS user_id
+		FROM cursors c WHERE platform = ? AND account = ?) AS known
+		WHERE sent_at > ? OR owned AND NOT in_group ORDER BY owned AND NOT in_group DESC, owned DESC, sent_at DESC LIMIT ?`,
+		platform, account, since, limit).Scan(&chats).Error
+	return chats, wrap("list known chats", err)
+}
+
+// NotePosted gives a chat that has no cursor one at a message of the bot's.
+func (s *Store) NotePosted(ctx context.Context, chat Chat, messageID string, sentAt Millis) error {
+	if _, err := s.Cursor(ctx, chat); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	chat.Thread = ""
+	c := Cursor{Chat: chat, InGroup: true, MessageID: messageID, SentAt: sentAt, Posted: true}
+	return s.write(ctx, "note posted", func(tx *gorm.DB) error {
+		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&c).Error
+	})
 }
 
 // Cursor returns a chat's cursor, or ErrNotFound if the chat is not known.
@@ -41,7 +72,8 @@ func (s *Store) AdvanceCursor(ctx context.Context, c Cursor) error {
 
 func advanceCursor(tx *gorm.DB, c Cursor) error {
 	_, err := exec(tx, nil, `INSERT INTO cursors (platform, account, chat_id, thread, in_group, message_id, sent_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT DO UPDATE SET message_id = excluded.message_id, sent_at = excluded.sent_at WHERE excluded.sent_at >= sent_at`,
+		ON CONFLICT DO UPDATE SET message_id = excluded.message_id, sent_at = excluded.sent_at, in_group = excluded.in_group, posted = 0
+		WHERE excluded.sent_at >= sent_at OR posted`,
 		c.Chat.Platform, c.Chat.Account, c.Chat.ID, c.Chat.Thread, c.InGroup, c.MessageID, c.SentAt)
 	return err
 }

@@ -82,6 +82,13 @@ type Job struct {
 // Session is the key of the job's own session.
 func (j Job) Session() string { return "job:" + strconv.FormatInt(j.ID, 10) }
 
+// VisibleTo reports whether a turn may know of the job. Guests read a group, so it sees only its own.
+func (j Job) VisibleTo(t Turn) bool {
+	here := t.Chat
+	here.Thread = j.Chat.Thread
+	return !t.Details.InGroup || j.Chat == here
+}
+
 // A RunResult says how a run went, whatever became of its message.
 type RunResult string
 

@@ -27,9 +27,11 @@ type Op struct {
 	Seq           int
 	Phone         string
 	Tool, Summary string
-	State         OpState
-	Error         string
-	CreatedAt     Millis `gorm:"autoCreateTime:false"`
+	// Confidential marks a Summary that may quote what a group is not shown.
+	Confidential bool
+	State        OpState
+	Error        string
+	CreatedAt    Millis `gorm:"autoCreateTime:false"`
 }
 
 // Name is "<task>-op<seq>".
@@ -62,8 +64,8 @@ func (s *Store) MoveOp(ctx context.Context, op Op, from OpState) error {
 		write = s.record
 	}
 	return write(ctx, "move op", func(tx *gorm.DB) error {
-		return changed(tx.Exec("UPDATE ops SET state = ?, summary = ?, error = ? WHERE id = ? AND state = ?",
-			op.State, op.Summary, op.Error, op.ID, from), ErrStale)
+		return changed(tx.Exec("UPDATE ops SET state = ?, summary = ?, confidential = ?, error = ? WHERE id = ? AND state = ?",
+			op.State, op.Summary, op.Confidential, op.Error, op.ID, from), ErrStale)
 	})
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strconv"
 
 	"gorm.io/gorm"
 )
@@ -31,6 +32,12 @@ func (s *Store) reach(ctx context.Context, command Turn, from, rest string) *gor
 // Queue returns the open turns within a command's reach, oldest first.
 func (s *Store) Queue(ctx context.Context, command Turn) (turns []Turn, err error) {
 	err = s.reach(ctx, command, "turns INDEXED BY turns_open", "ended_at = 0 ORDER BY id").Scan(&turns).Error
+	return turns, wrap("list queue", err)
+}
+
+// OpenSince is Queue with the turns that have ended since a time.
+func (s *Store) OpenSince(ctx context.Context, command Turn, since Millis) (turns []Turn, err error) {
+	err = s.reach(ctx, command, "turns", "(ended_at = 0 OR ended_at >= "+strconv.FormatInt(int64(since), 10)+") ORDER BY id").Scan(&turns).Error
 	return turns, wrap("list queue", err)
 }
 

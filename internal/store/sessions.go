@@ -76,6 +76,8 @@ func (s *Store) Compact(ctx context.Context, key, summary string, through int64)
 // A History is what the agent is told of a session's past.
 type History struct {
 	Summary string
+	// Private reports that the summary may hold something from the phone, memory or files.
+	Private bool
 	// Turns are oldest first.
 	Turns []PastTurn
 }
@@ -84,6 +86,8 @@ type History struct {
 type PastTurn struct {
 	ID                 int64
 	Text, Reply, Tools string
+	// Private is as for the History. A turn that is shown a private one is private too.
+	Private bool
 }
 
 // inHistory selects the turns that ran.
@@ -91,17 +95,18 @@ const inHistory = "kind <> 'command' AND ended_at <> 0 AND state <> 'REFUSED' AN
 
 // History returns a session's summary and its latest turns since.
 func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h History, err error) {
-	found, err := quickQuery(s, func(s *Session) []any { return []any{&s.HistoryFrom, &s.Summary} },
-		"SELECT history_from, summary FROM sessions WHERE key = ?", key)
+	var from int64
+	found, err := quickQuery(s, func(h *History) []any { return []any{&from, &h.Summary, &h.Private} },
+		`SELECT history_from, summary, summary <> '' AND coalesce((SELECT private FROM turns WHERE id = history_from), true)
+		FROM sessions WHERE key = ?`, key)
 	if err != nil {
 		return h, wrap("read history", err)
 	}
-	var from int64
 	if len(found) > 0 {
-		from, h.Summary = found[0].HistoryFrom, found[0].Summary
+		h = found[0]
 	}
-	h.Turns, err = quickQuery(s, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools} },
-		"SELECT id, text, reply, tools FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT +?",
+	h.Turns, err = quickQuery(s, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools, &t.Private} },
+		"SELECT id, text, reply, tools, private FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT +?",
 		key, from, ownersOnly, HistoryTurns)
 	slices.Reverse(h.Turns)
 	return h, wrap("read history", err)

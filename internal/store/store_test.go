@@ -234,15 +234,16 @@ func TestCompactionNeverUndoesANewConversation(t *testing.T) {
 
 func TestBareNameStaysWithTheFirstDefaultAccount(t *testing.T) {
 	s := openNew(t)
+	account := func(id, name string) Account { return Account{Platform: "feishu", ID: id, Name: name} }
 	for _, step := range []struct {
 		configured []Account
 		want       string
 	}{
-		{[]Account{{"feishu", "home", ""}, {"feishu", "office", "office"}}, "home= office=office"},
-		{[]Account{{"feishu", "office", ""}, {"feishu", "home", "home"}}, "office=office home="},
-		{[]Account{{"feishu", "club", ""}, {"feishu", "home", "home"}}, "club=club home="},
-		{[]Account{{"feishu", "office", ""}}, "office=office"},
-		{[]Account{{"feishu", "renamed", ""}}, "renamed="},
+		{[]Account{account("home", ""), account("office", "office")}, "home= office=office"},
+		{[]Account{account("office", ""), account("home", "home")}, "office=office home="},
+		{[]Account{account("club", ""), account("home", "home")}, "club=club home="},
+		{[]Account{account("office", "")}, "office=office"},
+		{[]Account{account("renamed", "")}, "renamed="},
 	} {
 		named, err := s.NameAccounts(t.Context(), step.configured)
 		must(t, err)

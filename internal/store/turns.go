@@ -73,6 +73,8 @@ type Details struct {
 	Settings
 	UserName string `json:"userName,omitempty"`
 	InGroup  bool   `json:"inGroup,omitempty"`
+	// CaughtUp marks a message that was read from the chat's history.
+	CaughtUp bool `json:"caughtUp,omitempty"`
 	// ReplyTo is the platform message that the reply refers to, if any.
 	ReplyTo     string       `json:"replyTo,omitempty"`
 	QuotedID    string       `json:"quotedId,omitempty"`
@@ -86,6 +88,12 @@ type Details struct {
 	// Attended marks a job's run at which its owner answers questions.
 	Attended bool   `json:"attended,omitempty"`
 	Briefing string `json:"briefing,omitempty"`
+	// GraceEnds is when a scheduled run that has had to wait may no longer go on.
+	GraceEnds Millis `json:"graceEnds,omitempty"`
+	// Confidential marks a turn that is told from its start what a group is not shown.
+	Confidential bool `json:"confidential,omitempty"`
+	// Withheld is the reply that went to an owner in place of the turn's group.
+	Withheld string `json:"withheld,omitempty"`
 	// Continues is the turn that this one takes up after a hand-over.
 	Continues int64 `json:"continues,omitempty"`
 }
@@ -108,6 +116,9 @@ type Grant struct {
 	Targets []string `json:"targets,omitempty"`
 	// Blind are the screens, by package and activity, on which blind taps are allowed.
 	Blind []string `json:"blind,omitempty"`
+	// Hosts may be sent addresses that the model composed, whatever it has seen. With Outbound, any host may.
+	Hosts    []string `json:"hosts,omitempty"`
+	Outbound bool     `json:"outbound,omitempty"`
 }
 
 // Task names the turn in the journal and the audit.
@@ -238,8 +249,10 @@ type Ending struct {
 	Turn Turn
 	// Transcribed means that its Text and Attachments have changed too.
 	Transcribed bool
-	Parts       []Part
-	Spend       []Spend
+	// Private means that the reply may hold something from the phone, memory or files.
+	Private bool
+	Parts   []Part
+	Spend   []Spend
 	// Run, for a job's turn, ends its run too.
 	Run *RunEnding
 }
@@ -248,12 +261,12 @@ type Ending struct {
 func (s *Store) Finish(ctx context.Context, e Ending) error {
 	return s.write(ctx, "finish", func(tx *gorm.DB) error {
 		t := e.Turn
-		_, err := exec(tx, ErrStale, "UPDATE turns SET state = ?, reply = ?, tools = ?, ended_at = ? WHERE id = ? AND state = ?",
-			t.State, t.Reply, t.Tools, Now(), t.ID, TurnRunning)
+		_, err := exec(tx, ErrStale, "UPDATE turns SET state = ?, reply = ?, tools = ?, private = ?, ended_at = ? WHERE id = ? AND state = ?",
+			t.State, t.Reply, t.Tools, e.Private, Now(), t.ID, TurnRunning)
 		if err != nil {
 			return err
 		}
-		if t.State == TurnHandedOver || e.Transcribed {
+		if t.State == TurnHandedOver || e.Transcribed || t.Details.Withheld != "" {
 			if err := tx.Model(&Turn{ID: t.ID}).Select("text", "details").Updates(Turn{Text: t.Text, Details: t.Details}).Error; err != nil {
 				return err
 			}
@@ -285,6 +298,14 @@ func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
 func (s *Store) OpenTurns(ctx context.Context) (turns []Turn, err error) {
 	err = s.read(ctx).Raw("SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 ORDER BY +id").Scan(&turns).Error
 	return turns, wrap("list open turns", err)
+}
+
+// OpenMessages returns a chat's messages that have not ended, from all its threads.
+func (s *Store) OpenMessages(ctx context.Context, chat Chat) (turns []Turn, err error) {
+	err = s.read(ctx).Raw(`SELECT * FROM turns INDEXED BY turns_open
+		WHERE ended_at = 0 AND kind = 'message' AND platform = ? AND account = ? AND chat_id = ?`,
+		chat.Platform, chat.Account, chat.ID).Scan(&turns).Error
+	return turns, wrap("list open messages", err)
 }
 
 // Recover undoes what only a running process could have finished: turns are

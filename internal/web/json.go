@@ -42,7 +42,7 @@ func (s *server) describe(err error) (status int, body errorBody) {
 	if !ok {
 		p = problem{http.StatusInternalServerError, "internal_error", err.Error()}
 	}
-	body.Error.Message, body.Error.Code, body.Error.Type = s.Config.RedactKeys(p.message), p.code, "invalid_request_error"
+	body.Error.Message, body.Error.Code, body.Error.Type = s.Config.Redact(p.message), p.code, "invalid_request_error"
 	if p.status >= http.StatusInternalServerError {
 		body.Error.Type = "server_error"
 	}

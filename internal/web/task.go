@@ -58,6 +58,6 @@ func (s *server) ask(ctx context.Context, req taskRequest) (res taskResponse, er
 	default:
 		return res, problem{http.StatusBadGateway, "model_failed", notice.Explain(err).EN}
 	}
-	res.Routing.Label, res.Result.Model, res.Result.Content = answer.Route, answer.Model, s.Config.RedactKeys(answer.Text)
+	res.Routing.Label, res.Result.Model, res.Result.Content = answer.Route, answer.Model, s.Config.Redact(answer.Text)
 	return res, nil
 }

@@ -32,6 +32,12 @@ type page struct {
 // is said within its threads, so a cursor with a thread reads that thread, and
 // one without reads the chat and the threads begun since.
 func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept func(context.Context, platforms.Message) error) error {
+	if from.Posted {
+		var err error
+		if from, err = a.locate(ctx, from); err != nil {
+			return err
+		}
+	}
 	if isUser(from.Chat.ID) {
 		return &platforms.SendError{Remedy: platforms.GiveUp, Err: errors.New("read Feishu history: a user's id names no chat")}
 	}
@@ -58,6 +64,21 @@ func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept fun
 		return a.readThread(ctx, from.Chat.Thread, since, pass)
 	}
 	return a.readChat(ctx, from.Chat.ID, since, pass)
+}
+
+// locate completes a cursor at a message of the bot's. Only such a message tells which chat a user's id stands for.
+func (a *Adapter) locate(ctx context.Context, from platforms.Cursor) (platforms.Cursor, error) {
+	if !isUser(from.Chat.ID) {
+		group, err := a.isGroup(ctx, from.Chat.ID)
+		from.Group = group
+		return from, sortError("look up a Feishu chat", err, fallbacks{})
+	}
+	from.Group = false
+	p, err := data[page](ctx, a.api, onMessage(http.MethodGet, from.MessageID, ""))
+	if err == nil && len(p.Items) > 0 && p.Items[0] != nil {
+		from.Chat.ID = cmp.Or(str(p.Items[0].ChatId), from.Chat.ID)
+	}
+	return from, sortError("find a Feishu direct chat", err, fallbacks{})
 }
 
 func (a *Adapter) readChat(ctx context.Context, chat string, since time.Time, pass func(*larkim.Message) error) error {

@@ -16,6 +16,9 @@ const (
 	API      = "api"
 )
 
+// MainChat is the id of a local chat that was given none.
+const MainChat = "main"
+
 // Is reports whether platform is one of the local ones.
 func Is(platform string) bool {
 	return platform == Terminal || platform == Console || platform == API

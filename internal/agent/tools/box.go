@@ -41,6 +41,7 @@ type Box struct {
 	skills  *skills.Library
 	hub     *skills.Hub
 	guard   *netGuard
+	given   givenAddresses
 	shells  *shells
 	plugins *plugins
 	scripts chan struct{} // a slot for each running script
@@ -136,6 +137,9 @@ func (b *Box) audited(t Tool) Tool {
 		if err = checkRequired(t.Schema, call.Args); !task.Turn.Owner {
 			err = errors.New("only an owner may use tools")
 		}
+		if t.Toolset != Web && t.Toolset != Skills {
+			task.Expose(access.Private)
+		}
 		if err == nil {
 			result, err = run(ctx, call)
 		}
@@ -143,6 +147,9 @@ func (b *Box) audited(t Tool) Tool {
 			err = toolError{b.clean(err.Error()), err}
 			task.Audit(ctx, t.Name, string(call.Args), "error: "+err.Error())
 			return Result{}, err
+		}
+		if t.Toolset == Exec {
+			result.Text = b.cfg.RedactWithPIN(result.Text) // a command can print the config
 		}
 		result.Text = b.clean(result.Text)
 		task.Audit(ctx, t.Name, string(call.Args), result.Text)
@@ -178,6 +185,10 @@ type effect struct {
 // nothing happened with access.NotDone.
 func (e effect) do(ctx context.Context, act func(context.Context) error) error {
 	task := access.TaskFrom(ctx)
+	if e.question.IsZero() && task.Turn.Details.InGroup && task.Exposure() == access.Confidential {
+		// What is written here can be read back in the group, by a turn that never saw the phone.
+		e.question = notice.AskToKeepForGroup(e.summary)
+	}
 	if !e.question.IsZero() {
 		q := access.Question{Text: e.question}
 		if e.grant != "" {

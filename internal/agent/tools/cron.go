@@ -28,6 +28,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 			optional(text("schedule", "0 8 * * *, every 2h, in 30m or an ISO time; for skip, a date")),
 			optional(text("prompt", "what to do each time, without the schedule")),
 			optional(text("apps", "packages it may use, comma-separated")),
+			optional(text("toolsets", "default phone,memory,skills; web if needed")),
 			optional(text("zone", "")),
 			optional(text("proof", "screen text that proves success")),
 			arg{name: "only_changes", optional: true, Type: "boolean"},
@@ -47,7 +48,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 
 type cronArgs struct {
 	Action, Schedule, Prompt, Zone, Proof, Name string
-	Job, Apps                                   looseText
+	Job, Apps, Toolsets                         looseText
 	OnlyChanges                                 *bool `json:"only_changes"`
 }
 
@@ -80,7 +81,7 @@ func (c cronCall) run(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !c.reaches(j) {
+	if !j.VisibleTo(c.task.Turn) {
 		return "", errors.New("that job belongs to another chat; the owner can manage it in a direct message")
 	}
 	id := j.ID
@@ -98,7 +99,7 @@ func (c cronCall) run(ctx context.Context) (string, error) {
 		change = func(ctx context.Context) (err error) { j, err = c.scheduler.Resume(ctx, id, c.owner()); return err }
 	case "run", "trial":
 		change = func(ctx context.Context) error {
-			_, err := c.scheduler.RunNow(ctx, id, c.Action == "trial")
+			_, err := c.scheduler.RunNow(ctx, id, c.Action == "trial", time.Time{})
 			return err
 		}
 	case "remove":
@@ -129,6 +130,9 @@ func (c cronCall) fill(spec *cron.Spec) {
 	spec.Name, spec.Zone, spec.Proof = cmp.Or(c.Name, spec.Name), cmp.Or(c.Zone, spec.Zone), cmp.Or(c.Proof, spec.Proof)
 	if c.Apps != "" {
 		spec.Apps = strings.Split(string(c.Apps), ",")
+	}
+	if c.Toolsets != "" {
+		spec.Toolsets = strings.Split(string(c.Toolsets), ",")
 	}
 	if c.OnlyChanges != nil {
 		spec.OnlyChanges = *c.OnlyChanges
@@ -184,18 +188,11 @@ func (c cronCall) edit(ctx context.Context, old store.Job) (string, error) {
 	return c.scheduler.Describe(ctx, j).In(c.task.Lang()), nil
 }
 
-// reaches keeps other chats' jobs out of a group, where guests read the replies.
-func (c cronCall) reaches(j store.Job) bool {
-	here := c.task.Turn.Chat
-	here.Thread = j.Chat.Thread
-	return !c.task.Turn.Details.InGroup || j.Chat == here
-}
-
 func (c cronCall) list(ctx context.Context) (string, error) {
 	jobs, err := c.scheduler.List(ctx)
 	var b strings.Builder
 	for _, j := range jobs {
-		if !c.reaches(j) {
+		if !j.VisibleTo(c.task.Turn) {
 			continue
 		}
 		fmt.Fprintf(&b, "%d %q: %s, %s (%s), to %s", j.ID, j.Name, j.State, j.Schedule, j.Zone, platforms.Chat(j.Chat))

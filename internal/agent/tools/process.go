@@ -21,7 +21,7 @@ func (b *Box) environ() []string {
 		name, value, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
 		proxyPassword := strings.HasSuffix(name, "_PROXY") && strings.Contains(value, "@")
-		return !slices.Contains(passedOn, name) || proxyPassword || b.cfg.Redact(value) != value
+		return !slices.Contains(passedOn, name) || proxyPassword || b.cfg.RedactWithPIN(value) != value
 	})
 }
 

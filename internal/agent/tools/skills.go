@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -47,6 +48,7 @@ func (b *Box) skillsUse(_ context.Context, call Call, a skillArgs) (string, erro
 	if err == nil {
 		text, err = b.window(text, a.Offset)
 	}
+	b.given.add(call.SessionKey, text)
 	if err != nil || skill.AllowedTools == nil {
 		return text, err
 	}
@@ -54,7 +56,23 @@ func (b *Box) skillsUse(_ context.Context, call Call, a skillArgs) (string, erro
 	return fmt.Sprintf("%s\n\n[For the rest of this turn, the only tools are %q.]", text, skill.AllowedTools), nil
 }
 
+// askToTellHub comes before words of the model's go to ClawHub. The owner's own need no question.
+func (b *Box) askToTellHub(ctx context.Context, words string) error {
+	task := access.TaskFrom(ctx)
+	if strings.Contains(strings.ToLower(task.OwnersWords()), strings.ToLower(words)) {
+		return nil
+	}
+	hub, err := url.Parse(b.cfg.Skills.ClawHubURL)
+	if err != nil {
+		return err
+	}
+	return task.AskToSendOut(ctx, hub, words)
+}
+
 func (b *Box) skillsSearch(ctx context.Context, _ Call, a queryArgs) (string, error) {
+	if err := b.askToTellHub(ctx, a.Query); err != nil {
+		return "", err
+	}
 	found, err := b.hub.Search(ctx, a.Query)
 	var lines []string
 	for _, l := range found {
@@ -68,6 +86,9 @@ func (b *Box) skillsSearch(ctx context.Context, _ Call, a queryArgs) (string, er
 }
 
 func (b *Box) skillsInstall(ctx context.Context, _ Call, a skillArgs) (string, error) {
+	if err := b.askToTellHub(ctx, a.Name); err != nil {
+		return "", err
+	}
 	r, err := b.hub.Inspect(ctx, a.Name)
 	if err != nil {
 		return "", err

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 )
 
 const (
@@ -47,14 +48,17 @@ type fetchArgs struct {
 	Offset int
 }
 
-func (b *Box) webFetch(ctx context.Context, _ Call, a fetchArgs) (string, error) {
-	address := strings.TrimSpace(a.URL)
-	if !strings.Contains(address, "://") {
-		address = "https://" + address
-	}
+func (b *Box) webFetch(ctx context.Context, call Call, a fetchArgs) (string, error) {
+	address := withScheme(strings.TrimSpace(a.URL))
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || !isWeb(req.URL) {
 		return "", fmt.Errorf("%q is not an http or https address", a.URL)
+	}
+	task := access.TaskFrom(ctx)
+	if !b.given.has(call.SessionKey, address) && !slices.Contains(addressesIn(task.OwnersWords()), canonical(address)) {
+		if err := task.AskToSendOut(ctx, req.URL, address); err != nil {
+			return "", err
+		}
 	}
 	req.Header.Set("User-Agent", "Mozilla/5.0 (compatible; hermesd)")
 	resp, err := (&http.Client{Transport: b.guard, Timeout: webTimeout}).Do(req)
@@ -80,7 +84,11 @@ func (b *Box) webFetch(ctx context.Context, _ Call, a fetchArgs) (string, error)
 	if partial {
 		text += fmt.Sprintf("\n[Only the first %d MiB of the page were read.]", maxPage>>20)
 	}
-	return b.window(cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
+	text, err = b.window(cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
+	// The rest of the page is at the same address.
+	b.given.addExactly(call.SessionKey, address)
+	b.given.add(call.SessionKey, text)
+	return text, err
 }
 
 func pageText(body []byte, contentType string, address *url.URL) (string, error) {
@@ -107,7 +115,7 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 
 type queryArgs struct{ Query string }
 
-func (b *Box) webSearch(ctx context.Context, _ Call, a queryArgs) (string, error) {
+func (b *Box) webSearch(ctx context.Context, call Call, a queryArgs) (string, error) {
 	service := b.cfg.Tools.Search
 	req, err := searchRequest(ctx, service, a.Query)
 	if err != nil {
@@ -137,6 +145,8 @@ func (b *Box) webSearch(ctx context.Context, _ Call, a queryArgs) (string, error
 	plain := strings.NewReplacer("<strong>", "", "</strong>", "", "\n", " ")
 	var out strings.Builder
 	for _, h := range hits[:min(len(hits), maxResults)] {
+		// Only the address counts as given: a snippet may echo the query.
+		b.given.addExactly(call.SessionKey, h.URL)
 		fmt.Fprintf(&out, "%s\n%s\n%.400s\n\n", plain.Replace(h.Title), h.URL, plain.Replace(cmp.Or(h.Description, h.Content)))
 	}
 	return cmp.Or(strings.TrimSpace(out.String()), "No results."), nil

@@ -111,8 +111,8 @@ func (c *conversation) listen(ctx context.Context) (err error) {
 	c.hangUp()
 	ctx, c.hangUp = context.WithCancel(context.WithoutCancel(ctx))
 	c.pending = map[string]message{}
-	if c.Name != control.MainChat {
-		if c.main, err = c.Client.Events(ctx, sessionKey(control.MainChat)); err != nil {
+	if c.Name != local.MainChat {
+		if c.main, err = c.Client.Events(ctx, sessionKey(local.MainChat)); err != nil {
 			return errGone
 		}
 	}
@@ -142,7 +142,7 @@ func (c *conversation) run(ctx context.Context, input <-chan message, done func(
 		case e, ok := <-c.main:
 			if !ok {
 				c.main = nil
-			} else if q := c.questionIn(ctx, e); q != nil && !c.isTurnOf(ctx, control.MainChat, q.Task) {
+			} else if q := c.questionIn(ctx, e); q != nil && !c.isTurnOf(ctx, local.MainChat, q.Task) {
 				c.receive(ctx, e)
 			}
 		case <-ctx.Done():

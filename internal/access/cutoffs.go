@@ -1,0 +1,181 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+)
+
+const (
+	// cutoffLife outlasts a job's longest grace period and the depth of catching up.
+	cutoffLife = 8 * 24 * time.Hour
+	// withdrawalLife is short because anyone in a server can delete messages all day.
+	withdrawalLife = 2 * store.MaxAge
+	saveAgainAfter = time.Second
+)
+
+// LoadCutoffs reads what earlier processes took back. It comes before any task begins.
+func (g *Guard) LoadCutoffs(ctx context.Context) error {
+	stored, err := g.store.Cutoffs(ctx)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, c := range stored {
+		g.cutoffs[c.Scope] = c
+	}
+	return err
+}
+
+// CutOff halts every task that the cut-offs cover, now and when it begins.
+// They hold from memory at once. An error means that they are not on disk yet;
+// the Guard then keeps trying. The caller sets only Scope and Reason, unless a
+// message made the cut-off.
+func (g *Guard) CutOff(ctx context.Context, cutoffs ...store.Cutoff) error {
+	g.cutOff(ctx, cutoffs)
+	return g.saveCutoffs(ctx)
+}
+
+// CutOffInMemory is the part of [Guard.CutOff] that needs no write. The next CutOff stores these too.
+func (g *Guard) CutOffInMemory(ctx context.Context, cutoffs ...store.Cutoff) { g.cutOff(ctx, cutoffs) }
+
+// StopPhoneTasks is the emergency stop. It ends every turn and outside task
+// that could reach the phone, and returns how many there were.
+func (g *Guard) StopPhoneTasks(ctx context.Context) int {
+	ctx = context.WithoutCancel(ctx)
+	stopped := map[string]bool{}
+	open, err := g.store.OpenTurns(ctx)
+	for _, turn := range open {
+		if turn.Kind != store.KindCommand && turn.MayUsePhone() && g.TakenBack(turn) == nil {
+			stopped[turn.Task()] = true
+		}
+	}
+	halted := g.cutOff(ctx, []store.Cutoff{{Scope: store.ScopePhone, Reason: store.CutByEmergencyStop}})
+	if err := cmp.Or(g.saveCutoffs(ctx), err); err != nil {
+		g.opts.Log.Error("record an emergency stop, which holds all the same", "err", err)
+	}
+	for _, task := range halted {
+		stopped[task.ID] = true
+	}
+	return len(stopped)
+}
+
+func (g *Guard) cutOff(ctx context.Context, cutoffs []store.Cutoff) (halted []*Task) {
+	// If the database cannot even be read, the running turns give the id.
+	last, _ := g.store.LastTurnID(ctx)
+	now := time.Now()
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for task := range g.turns {
+		last = max(last, task.Turn.ID)
+	}
+	maps.DeleteFunc(g.cutoffs, func(_ store.Scope, c store.Cutoff) bool { return c.ExpiresAt < store.At(now) })
+	for _, c := range cutoffs {
+		c.Through, c.SentAt, c.CreatedAt = cmp.Or(c.Through, last), cmp.Or(c.SentAt, store.At(now)), store.At(now)
+		c.ExpiresAt = store.At(now.Add(cutoffLife))
+		if c.Reason == store.CutByWithdrawal {
+			c.ExpiresAt = store.At(now.Add(withdrawalLife))
+		}
+		if old, exists := g.cutoffs[c.Scope]; !exists || c.Replaces(old) {
+			g.cutoffs[c.Scope], g.unsaved[c.Scope] = c, true
+		}
+		if c.Scope == store.ScopePhone {
+			halted = append(halted, g.haltOutsideTasks(haltFor(c.Reason))...)
+		}
+	}
+	// The lock is held throughout, so no task can act when another gives way to it. See [Task.Err].
+	for task := range g.turns {
+		if halt := g.takenBack(task.Turn); halt != nil && task.ctx.Err() == nil {
+			task.cancel(halt)
+			halted = append(halted, task)
+		}
+	}
+	return halted
+}
+
+// haltOutsideTasks is called with g.mu held.
+func (g *Guard) haltOutsideTasks(halt *Halt) (halted []*Task) {
+	for _, task := range g.outside {
+		if task.ctx.Err() == nil {
+			task.cancel(halt)
+			halted = append(halted, task)
+		}
+	}
+	return halted
+}
+
+// saveCutoffs stores those that are in memory only, and tries again later if the disk refuses.
+func (g *Guard) saveCutoffs(ctx context.Context) error {
+	g.saving.Lock()
+	defer g.saving.Unlock()
+	g.mu.Lock()
+	var cutoffs []store.Cutoff
+	for scope := range g.unsaved {
+		if c, exists := g.cutoffs[scope]; exists {
+			cutoffs = append(cutoffs, c)
+		}
+	}
+	clear(g.unsaved)
+	g.mu.Unlock()
+	if len(cutoffs) == 0 {
+		return nil
+	}
+
+	err := g.store.SaveCutoffs(context.WithoutCancel(ctx), cutoffs)
+	if err == nil {
+		return nil
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, c := range cutoffs {
+		g.unsaved[c.Scope] = true
+	}
+	if g.saveAgain != nil {
+		g.saveAgain.Stop()
+	}
+	if !g.closed {
+		g.saveAgain = time.AfterFunc(saveAgainAfter, func() { _ = g.saveCutoffs(context.Background()) })
+	}
+	return err
+}
+
+// CutOffAt returns when a scope's latest cut-off took effect.
+func (g *Guard) CutOffAt(scope store.Scope) store.Millis {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.cutoffs[scope].CreatedAt
+}
+
+// TakenBack returns why a turn may no longer run, or nil.
+func (g *Guard) TakenBack(turn store.Turn) *Halt {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.takenBack(turn)
+}
+
+func (g *Guard) takenBack(turn store.Turn) *Halt {
+	if len(g.cutoffs) == 0 {
+		return nil
+	}
+	for _, scope := range turn.Scopes() {
+		if c, exists := g.cutoffs[scope]; exists && c.Covers(turn) {
+			return haltFor(c.Reason)
+		}
+	}
+	return nil
+}
+
+func haltFor(reason store.CutoffReason) *Halt {
+	switch reason {
+	case store.CutByEmergencyStop:
+		return &Halt{Stopped, notice.EmergencyStopped}
+	case store.CutByWithdrawal:
+		return &Halt{Withdrawn, notice.Withdrawn()}
+	case store.CutByJobChange:
+		return &Halt{Stopped, notice.RunTakenBack()}
+	}
+	return &Halt{Stopped, notice.Stopped()}
+}

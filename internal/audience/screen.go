@@ -1,0 +1,47 @@
+package audience
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+// messagingWords occur in the package or activity names of screens that show
+// messages: the notification shade, and most messengers and mail programs.
+var messagingWords = strings.Fields(`
+	systemui mms sms messag messenger mail inbox outlook chat conversation authenticator
+	telegram whatsapp signal viber slack teams kakao naver.line android.gm/ tencent.mm tencent.tim mobileqq wework rimet`)
+
+var (
+	codeWord = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(code|otp|passcode|password|pin|verification|código|codigo)\b|验证码|驗證碼|校验码|动态码|密码|密碼|取件码|コード|인증|код`)
+	})
+	codeValue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\d{4}|\d{3}[ -]\d{3}|[A-Z]\d[A-Z\d]{2}|\d[A-Z][A-Z\d]{2}`)
+	})
+	sendLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(send|reply)\b|^(发送|發送|回复|回覆)`) })
+)
+
+// Confidential reports whether a screen shows notifications, messages or a
+// one-time code. It errs towards yes, which only moves an answer to a direct chat.
+func Confidential(pkg, activity string, listing *screen.Listing) bool {
+	name := strings.ToLower(pkg + "/" + activity)
+	if slices.ContainsFunc(messagingWords, func(word string) bool { return strings.Contains(name, word) }) {
+		return true
+	}
+	texts := listing.Texts()
+	hasField := slices.ContainsFunc(listing.Elements, func(e *screen.Element) bool { return e.Role == screen.Field })
+	if hasField && slices.ContainsFunc(texts, sendLabel().MatchString) {
+		return true
+	}
+	// A code often has a label of its own, next to the one that names it.
+	for i, text := range texts {
+		if codeWord().MatchString(text) && slices.ContainsFunc(texts[max(i-1, 0):min(i+3, len(texts))], codeValue().MatchString) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,6 @@
+-- A private turn's reply may hold something from the phone, memory or files.
+-- The first release kept no record of that, so any of its turns may.
+ALTER TABLE turns ADD COLUMN private INTEGER NOT NULL DEFAULT 1;
+
+-- A confidential operation's summary may quote what a group is not shown.
+ALTER TABLE ops ADD COLUMN confidential INTEGER NOT NULL DEFAULT 0;
