@@ -25,14 +25,18 @@ type Layer string
 
 // The layers that are files. The fourth, the recent turns, is in the store.
 const (
-	Notes    Layer = "NOTES.md"  // dated lines, which last seven days
-	LongTerm Layer = "MEMORY.md" // kept until the user removes it
-	Todo     Layer = "TODO.md"   // a Markdown task list
+	Notes    Layer = "NOTES.md"   // dated lines; those that the model took last seven days
+	Archive  Layer = "ARCHIVE.md" // the model's notes once they have expired
+	LongTerm Layer = "MEMORY.md"  // kept until the user removes it
+	Todo     Layer = "TODO.md"    // a Markdown task list
 )
 
 const (
 	maxEntry = 2 << 10
 	maxFile  = 256 << 10
+
+	// takenMark ends a note that the model took. No other note expires.
+	takenMark = " (auto)"
 
 	openTask = "- [ ] "
 	doneTask = "- [x] "
@@ -71,8 +75,20 @@ func (s *Store) Add(session string, layer Layer, text string) error {
 	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) { return added(lines, layer, text) })
 }
 
-// Replace removes the one line of a layer that contains old, and adds text
-// unless it is empty.
+// Take is Add for what the model writes down.
+func (s *Store) Take(session string, layer Layer, text string) error {
+	return s.Add(session, layer, taken(layer, text))
+}
+
+func taken(layer Layer, text string) string {
+	if layer != Notes || oneLine(text) == "" {
+		return text
+	}
+	return text + takenMark
+}
+
+// Replace removes the one line of a layer that contains old, and takes text
+// in its place unless it is empty.
 func (s *Store) Replace(session string, layer Layer, old, text string) error {
 	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) {
 		i, err := findOne(lines, old, func(string) bool { return true })
@@ -82,7 +98,7 @@ func (s *Store) Replace(session string, layer Layer, old, text string) error {
 		if lines = slices.Delete(lines, i, i+1); text == "" {
 			return lines, nil
 		}
-		return added(lines, layer, text)
+		return added(lines, layer, taken(layer, text))
 	})
 }
 
@@ -100,7 +116,7 @@ func added(lines []string, layer Layer, text string) ([]string, error) {
 		line = "- " + time.Now().Format(time.DateOnly) + " " + text
 	case Todo:
 		line = openTask + text
-	case LongTerm:
+	case LongTerm, Archive:
 	}
 	if slices.Contains(lines, line) {
 		return lines, nil
@@ -227,7 +243,7 @@ func (s *Store) edit(path string, change func([]string) ([]string, error)) error
 		return err
 	}
 	text := strings.Join(lines, "\n") + "\n"
-	if len(lines) > before && len(text) > maxFile {
+	if len(lines) > before && len(text) > maxFile && filepath.Base(path) != string(Archive) {
 		return fmt.Errorf("%s is full (%d KiB): remove some entries", filepath.Base(path), maxFile>>10)
 	}
 	return replaceFile(path, text)

@@ -42,7 +42,7 @@ func (s *Store) Search(session, query string) ([]Hit, error) {
 		}
 		return err
 	}
-	for _, layer := range []Layer{LongTerm, Notes, Todo} {
+	for _, layer := range []Layer{LongTerm, Notes, Todo, Archive} {
 		if err := scan(session, layer); err != nil {
 			return nil, err
 		}

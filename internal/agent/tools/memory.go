@@ -57,7 +57,7 @@ func (b *Box) memorySave(ctx context.Context, call Call, a memoryArgs) (string, 
 		if a.Replaces != "" {
 			return b.memory.Replace(call.SessionKey, layer, a.Replaces, text)
 		}
-		return b.memory.Add(call.SessionKey, layer, text)
+		return b.memory.Take(call.SessionKey, layer, text)
 	})
 }
 
