@@ -30,6 +30,7 @@ var layers = []string{
 	"internal/backup",
 	"config",
 	"internal/store internal/health",
+	"internal/catalogue internal/footnote",
 	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/wakeup internal/version",
 	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
 }
