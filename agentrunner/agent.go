@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -32,7 +34,9 @@ type Options struct {
 	// Tools returns the agent's own tools in the given toolsets.
 	Tools func(toolsets []string) []tools.Tool
 	Phone *phonemcp.Client
-	Log   *slog.Logger
+	// TellOwner sends a message that belongs to no turn.
+	TellOwner func(context.Context, access.Message) error
+	Log       *slog.Logger
 }
 
 // An Agent is the built-in agent. It is safe for concurrent use.
@@ -44,10 +48,12 @@ type Agent struct {
 
 // New returns an agent. It makes no connection until a turn needs one.
 func New(opts Options) *Agent {
-	spent := func(ctx context.Context, since time.Time) (float64, error) {
-		return opts.Store.SpentOn(ctx, store.At(since))
+	spent := func(ctx context.Context, midnight time.Time) (map[string]float64, error) {
+		return opts.Store.SpentOn(ctx, store.At(midnight))
 	}
-	return &Agent{opts: opts, models: model.New(opts.Config, spent, opts.Log), notes: newDistiller()}
+	a := &Agent{opts: opts, notes: newDistiller()}
+	a.models = model.New(opts.Config, spent, a.announceCap, opts.Log)
+	return a
 }
 
 // Close stops the note-taking under way and drops idle connections.
@@ -58,7 +64,7 @@ func (a *Agent) Close() {
 
 // Run is the agent's [Func]. The reply is the model's raw text.
 func (a *Agent) Run(ctx context.Context, r Request) (string, error) {
-	t, err := a.begin(r)
+	t, err := a.begin(ctx, r)
 	if err != nil {
 		return "", err
 	}
@@ -66,6 +72,9 @@ func (a *Agent) Run(ctx context.Context, r Request) (string, error) {
 	reply, err := t.run(ctx)
 	if err != nil && ctx.Err() != nil {
 		return "", context.Cause(ctx)
+	}
+	if err == nil {
+		footnote.Add(ctx, t.chain.Detour())
 	}
 	if t.remembers() && !r.Turn.Scheduled() && len(r.History) >= store.HistoryTurns {
 		a.distillLeaving(r.SessionKey, r.History, 1)
@@ -75,10 +84,13 @@ func (a *Agent) Run(ctx context.Context, r Request) (string, error) {
 
 // An Answer is the result of [Agent.Ask].
 type Answer struct {
-	// Route is "code", "reasoning", "vision" or "default". Model is the one that answered.
+	// Route is "code", "reasoning", "vision" or, also where a fallback answered, "default".
+	// Model is the one that answered.
 	Route, Model string
 	// Text is free of markup.
 	Text string
+	// Notes are the gateway's own, such as that a fallback answered or that Text is cut off.
+	Notes string
 }
 
 // Ask makes one routed call with no tools and no history, under a policy or,
@@ -92,8 +104,15 @@ func (a *Agent) Ask(ctx context.Context, prompt, policy string) (Answer, error) 
 	if err != nil {
 		return Answer{}, err
 	}
-	text, err := ask(ctx, chain, model.Request{Think: a.opts.Config.Agent.Thinking, Messages: userMessage(prompt)})
-	return Answer{Route: chain.Route, Model: chain.Model().Ref, Text: text}, err
+	var notes footnote.List
+	ctx = notes.Collect(ctx)
+	text, err := askAnyLength(ctx, chain, model.Request{Think: a.opts.Config.Agent.Thinking, Messages: userMessage(prompt)})
+	route := chain.Route
+	if detour := chain.Detour(); !detour.IsZero() {
+		route = model.DefaultRoute
+		footnote.Add(ctx, detour)
+	}
+	return Answer{Route: route, Model: chain.Model().Ref, Text: text, Notes: notes.Text().In(notice.Detect(prompt))}, err
 }
 
 // ResolveModel returns "provider/id" for an alias or a name that a chat may
@@ -110,25 +129,35 @@ func (a *Agent) ResolveModel(name string) (string, error) {
 	return m.Ref, nil
 }
 
-// sideBudget is for calls outside a turn, whose cost no turn's end would store.
-func (a *Agent) sideBudget(ctx context.Context, session, policy string) (*model.Budget, error) {
-	return a.models.Budget(policy, func(c model.Charge) {
-		err := a.opts.Store.AddSpend(context.WithoutCancel(ctx), store.Spend{
-			Day: store.DayOf(time.Now().In(a.opts.Config.Zone)), Session: session, Route: c.Route, Model: c.Model,
-			Calls: 1, PromptTokens: c.Input, CompletionTokens: c.Output, Yuan: c.Yuan,
-		})
-		if err != nil {
-			a.opts.Log.Warn("a model call's cost was not stored", "err", err)
-		}
-	})
-}
-
-// ask makes a call without tools, and returns its text, which is never empty.
+// ask makes a call without tools for a text that will be kept, and so must be whole.
 func ask(ctx context.Context, chain *model.Chain, req model.Request) (string, error) {
 	resp, err := chain.Call(ctx, req)
 	if err != nil {
 		return "", err
 	}
+	if resp.Truncated {
+		return "", notice.Fail(notice.AgentSummaryCutOff(chain.Model().Ref))
+	}
+	return visibleText(chain, resp)
+}
+
+// askAnyLength is ask for an answer that is of use even if it is cut off, which a footnote then says.
+func askAnyLength(ctx context.Context, chain *model.Chain, req model.Request) (string, error) {
+	resp, err := chain.Call(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	if resp.Truncated {
+		footnote.Add(ctx, notice.AgentOutputLimit())
+	}
+	if resp.Blind {
+		footnote.Add(ctx, notice.AgentCannotSeeImage(chain.Model().Ref))
+	}
+	return visibleText(chain, resp)
+}
+
+// visibleText is never empty.
+func visibleText(chain *model.Chain, resp model.Response) (string, error) {
 	text := strings.TrimSpace(markup.Strip(resp.Text))
 	if text == "" {
 		return "", notice.Fail(notice.AgentNoAnswer(chain.Model().Ref))

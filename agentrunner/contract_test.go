@@ -42,7 +42,7 @@ func TestToolCallsRunAndReasoningIsHandedBack(t *testing.T) {
 		}
 	}
 	eachAPI(t, test)
-	for _, ref := range []string{"oa/deepseek-v4", "oa/gemini-3-sim", "oa/gpt-5", "oa/gpt-6-sol"} {
+	for _, ref := range []string{"oa/deepseek-v4", "oa/gemini-3-sim", "oa/gpt-5", "oa/gpt-6-sol", "oa/kimi-k2.6"} {
 		t.Run(ref, func(t *testing.T) { t.Parallel(); test(t, ref) })
 	}
 }
@@ -171,7 +171,7 @@ func TestSixtyStepTaskStaysInsideTheWindow(t *testing.T) {
 }
 
 func TestVoiceIsTranscribed(t *testing.T) {
-	for _, ref := range []string{"oa/whisper-1", "ge/gemini-3-sim"} {
+	for _, ref := range []string{"oa/gpt-transcribe", "ge/gemini-3-sim"} {
 		h := newHarness(t, setup{config: `routing: {transcription: "` + ref + `"}`}, func(r sim.Request) sim.Reply {
 			if string(r.Audio) == "OggS voice" {
 				return sim.Say("电量多少")
@@ -179,7 +179,7 @@ func TestVoiceIsTranscribed(t *testing.T) {
 			return sim.Say("heard " + r.Prompt())
 		})
 		r, turn := h.request("")
-		r.Attachments = []Attachment{{Name: "voice", MIME: "audio/opus", Data: []byte("OggS voice")}}
+		r.Attachments = []Attachment{{Name: "voice", MIME: "audio/opus", Data: []byte("OggS voice"), Voice: true}}
 		wantIn(t, h.run(r), "heard 电量多少")
 		if turn.usage[0].Model != ref || turn.heard != "电量多少" {
 			t.Errorf("usage = %+v, and the history is to keep %q", turn.usage, turn.heard)
@@ -187,6 +187,6 @@ func TestVoiceIsTranscribed(t *testing.T) {
 	}
 	h := newHarness(t, setup{}, inOrder(sim.Say("?")))
 	r, _ := h.request("")
-	r.Attachments = []Attachment{{MIME: "audio/ogg", Data: []byte("OggS")}}
+	r.Attachments = []Attachment{{MIME: "audio/ogg", Data: []byte("OggS"), Voice: true}}
 	wantIn(t, h.fails(r), "routing.transcription")
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 const (
@@ -23,6 +25,7 @@ const (
 type conversation struct {
 	system  string // the same for every chat
 	about   string // this chat and this run
+	memory  string // what the chat has asked to be remembered
 	summary string
 	history []Exchange
 	prompt  model.Message
@@ -42,7 +45,14 @@ type entry struct {
 }
 
 func (c *conversation) context() string {
-	return paragraphs(c.about, asData("Summary of the earlier conversation", c.summary))
+	return paragraphs(c.about, c.memory, asData("Summary of the earlier conversation", c.summary))
+}
+
+// forget drops the history and its summary, and reports whether there was any.
+func (c *conversation) forget() bool {
+	had := len(c.history) > 0 || c.summary != ""
+	c.history, c.summary = nil, ""
+	return had
 }
 
 func (c *conversation) said(text string) {
@@ -196,20 +206,24 @@ func (t *turn) fit(ctx context.Context) {
 	room := t.chain.Model().Room()
 	room = min(room, cmp.Or(c.ceiling, room))
 	c.age(min(screenTokens, room/4))
-	fixed := model.Request{System: c.system, Context: c.about, Tools: t.tools.offer()}
-	if room -= fixed.Tokens() + model.Tokens(c.prompt); c.tokens() <= room {
+	fixed := model.Request{System: c.system, Context: paragraphs(c.about, c.memory), Tools: t.tools.offer()}
+	room -= fixed.Tokens() + model.Tokens(c.prompt)
+	if c.tokens() <= room {
 		return
 	}
-	if room < 0 && c.ceiling == 0 {
-		// The message alone may be too long, which is no reason to give up the stored history.
-		c.history, c.summary = nil, ""
+	// The message alone may be too long, which is no reason to give up the stored history.
+	if room < 0 && c.ceiling == 0 && c.forget() {
+		footnote.Add(ctx, notice.HistoryLeftOut())
 	}
 	// Each cut goes well under the limit, so that the next step does not need another.
 	t.compactHistory(ctx, room/4)
-	if c.tokens() > room {
+	if before := c.tokens(); before > room {
 		c.shrink(max(0, room*3/4))
+		if c.tokens() < before {
+			footnote.Add(ctx, notice.StepsLeftOut())
+		}
 	}
-	if c.tokens() > room {
-		c.history, c.summary = nil, ""
+	if c.tokens() > room && c.forget() {
+		footnote.Add(ctx, notice.HistoryLeftOut())
 	}
 }

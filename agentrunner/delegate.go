@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -38,7 +39,7 @@ func (t *turn) delegateTool() (tools.Tool, bool) {
 			}
 			answer, err := t.consult(ctx, in.Expert, in.Question)
 			if err != nil {
-				t.caveat(notice.AgentExpertFailed(in.Expert, notice.Explain(err)))
+				footnote.Add(ctx, notice.AgentExpertFailed(in.Expert, notice.Explain(err)))
 				return tools.Result{}, fmt.Errorf("the %s expert failed: %w", in.Expert, err)
 			}
 			return tools.Result{Text: answer}, nil
@@ -61,6 +62,6 @@ func (t *turn) consult(ctx context.Context, expert, question string) (string, er
 			}
 		}
 	}
-	answer, err := ask(ctx, chain, model.Request{System: expertPrompt, Messages: userMessage(question, images...)})
+	answer, err := askAnyLength(ctx, chain, model.Request{System: expertPrompt, Messages: userMessage(question, images...)})
 	return asData("The answer of "+chain.Model().Ref, answer), err
 }

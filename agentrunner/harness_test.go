@@ -25,10 +25,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -42,10 +45,13 @@ const (
 	sessionKey = "feishu:oc_1"
 )
 
+// priced describes the default model as a dear one, since one on loopback costs nothing.
+const priced = `{id: "gpt-4o", cost: {input: 3, output: 15}}`
+
 // eachAPI runs a test on a model of each provider.
 func eachAPI(t *testing.T, test func(t *testing.T, ref string)) {
 	t.Helper()
-	for _, ref := range []string{"oa/gpt-4o", "an/claude-sim", "ge/gemini-3-sim"} {
+	for _, ref := range []string{"oa/gpt-4o", "re/gpt-6-sim", "an/claude-sim", "ge/gemini-3-sim"} {
 		t.Run(ref[:2], func(t *testing.T) { t.Parallel(); test(t, ref) })
 	}
 }
@@ -83,7 +89,8 @@ func newHarness(t testing.TB, s setup, script sim.Script) *harness {
 	if s.model == "" {
 		s.model = "oa/gpt-4o"
 	}
-	h.start(s.model, fmt.Sprintf(`{models: {providers: {oa: %s, an: %s, ge: %s}}, %s}`, provider("openai-completions", sim.OpenAI),
+	h.start(s.model, fmt.Sprintf(`{models: {providers: {oa: %s, re: %s, an: %s, ge: %s}}, %s}`,
+		provider("openai-completions", sim.OpenAI), provider("openai-responses", sim.Responses),
 		provider("anthropic-messages", sim.Anthropic), provider("google-generative-ai", sim.Gemini), s.config))
 	return h
 }
@@ -102,6 +109,7 @@ func (h *harness) start(ref, file string) {
 	h.agent = New(Options{
 		Config: cfg, Store: h.store, Memory: must(memory.Open(cfg.Home.Workspace())), Skills: skills.Open(skills.Configured(cfg)),
 		Tools: func([]string) []tools.Tool { return h.own }, Phone: client, Log: slog.New(slog.DiscardHandler),
+		TellOwner: func(context.Context, access.Message) error { return nil },
 	})
 	h.t.Cleanup(func() {
 		h.agent.Close()
@@ -121,13 +129,18 @@ func (h *harness) say(text string) string {
 	return h.run(r)
 }
 
+// run returns the reply with its footnotes, which the gateway leaves off a job's silence.
 func (h *harness) run(r Request) string {
 	h.t.Helper()
-	reply, err := h.agent.Run(h.t.Context(), r)
+	var notes footnote.List
+	reply, err := h.agent.Run(notes.Collect(h.t.Context()), r)
 	if err != nil {
 		h.t.Fatalf("Run: %v (last refusal: %s)", err, h.model.LastRefusal())
 	}
-	return reply
+	if notes.Text().IsZero() || r.Turn.Scheduled() && markup.IsSilent(reply) {
+		return reply
+	}
+	return reply + "\n\n" + notes.Text().EN
 }
 
 // fails runs a turn that must end in a notice, and returns its words.

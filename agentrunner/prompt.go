@@ -1,10 +1,8 @@
 package agentrunner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -12,8 +10,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
 )
 
 const (
@@ -40,6 +38,10 @@ func (t *turn) open(ctx context.Context) error {
 	for i, e := range t.conv.history {
 		t.conv.history[i].User = t.mask(e.User)
 	}
+	// A job's runs do not add up to a conversation.
+	if t.req.Outgrown && !t.req.Turn.Scheduled() {
+		footnote.Add(ctx, notice.HistoryFull(len(t.req.History)))
+	}
 	if t.has(tools.Skills) {
 		t.conv.system = paragraphs(t.conv.system, t.opts.Skills.Prompt())
 	}
@@ -54,20 +56,24 @@ func (t *turn) open(ctx context.Context) error {
 		if task := access.TaskFrom(ctx); task != nil && recalled != "" {
 			task.Expose(access.Private)
 		}
-		t.conv.about = paragraphs(t.conv.about, recalled)
+		t.conv.memory = recalled
 	}
 	briefing := t.req.Briefing
 	if err := t.gatherTools(ctx); err != nil {
 		t.opts.Log.Warn("the phone's tools are missing from this turn", "err", err)
 		briefing = paragraphs(briefing, phoneOffline)
 	}
-	files, images := t.readAttachments()
+	files, images, err := t.readAttachments(ctx)
+	if err != nil {
+		return err
+	}
 	if len(images) > 0 && !t.chain.Model().Vision {
-		t.needVision(notice.AgentCannotSeeImage())
+		t.needVision(ctx)
 	}
 	// The clock goes last, and not in the system prompt, where it would void the cache.
 	now := time.Now().In(t.opts.Config.Zone).Format("[Now: Mon 2006-01-02 15:04 -07:00]")
-	text = paragraphs(text, asData("The message being replied to", clip(t.req.Quoted, maxQuoted)), files, briefing)
+	quoted := excerpt(ctx, notice.TheQuote(), t.req.Quoted, maxQuoted)
+	text = paragraphs(text, asData("The message being replied to", quoted), files, briefing)
 	t.conv.prompt = model.Message{Role: model.User, Text: paragraphs(t.mask(text), now), Images: images}
 	return nil
 }
@@ -78,71 +84,6 @@ func (t *turn) mask(text string) string {
 		return text
 	}
 	return t.opts.Config.Redact(text)
-}
-
-// hear returns the user's words, typed and spoken.
-func (t *turn) hear(ctx context.Context) (string, error) {
-	text := t.req.Text
-	for _, file := range t.req.Attachments {
-		if !isVoice(file) {
-			continue
-		}
-		ref := t.opts.Config.Routing.Transcription
-		if ref == "" && t.req.Text == "" {
-			return "", notice.Fail(notice.AgentCannotHear())
-		}
-		if ref == "" {
-			t.caveat(notice.AgentCannotHear())
-			continue
-		}
-		chain, err := t.budget.Only("transcription", ref)
-		if err != nil {
-			return "", err
-		}
-		words, err := chain.Transcribe(ctx, file.MIME, file.Data)
-		if err != nil {
-			return "", err
-		}
-		text = paragraphs(text, cmp.Or(words, "[A voice message with no words in it.]"))
-	}
-	if text != t.req.Text {
-		t.req.Turn.Heard(text)
-	}
-	return text, nil
-}
-
-func isVoice(file Attachment) bool { return strings.HasPrefix(file.MIME, "audio/") }
-
-// readAttachments returns the pictures as pictures, and words for everything else.
-func (t *turn) readAttachments() (text string, images []model.Image) {
-	for _, file := range t.req.Attachments {
-		found := http.DetectContentType(file.Data)
-		switch {
-		case isVoice(file):
-		case strings.HasPrefix(found, "image/"):
-			img, note := prepareImage(file.Data)
-			text, images = paragraphs(text, note), append(images, img...)
-		case strings.HasPrefix(found, "text/"):
-			if content, err := textfile.Decode(file.Data); err == nil {
-				share := model.Bytes(t.chain.Model().Room()) / 2 / len(t.req.Attachments)
-				text = paragraphs(text, asData(fmt.Sprintf("The attached file %q", file.Name), clip(cmp.Or(content, "(empty)"), share)))
-				continue
-			}
-			fallthrough
-		default:
-			text = paragraphs(text, fmt.Sprintf("[The attached file %q (%d bytes) cannot be read: it is not a picture, or text in UTF-8 or UTF-16.]", file.Name, len(file.Data)))
-		}
-	}
-	return text, images
-}
-
-// prepareImage returns one picture, or none and the reason.
-func prepareImage(data []byte) ([]model.Image, string) {
-	img, note, err := model.PrepareImage(data)
-	if err != nil {
-		return nil, fmt.Sprintf("[An image is left out: %v.]", err)
-	}
-	return []model.Image{img}, note
 }
 
 // asData sets off text that someone other than the user may have written.
@@ -170,6 +111,15 @@ func head(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// excerpt is clip for what the model is meant to read, so the reply says how much of it is missing.
+func excerpt(ctx context.Context, source notice.Text, text string, limit int) string {
+	clipped := clip(text, limit)
+	if clipped != text {
+		footnote.Shown(ctx, source, 0, limit, len(text))
+	}
+	return clipped
 }
 
 // clip cuts the middle out of text to leave about limit bytes, and says so.

@@ -24,7 +24,9 @@ type Request struct {
 	Summary string
 	// History is the session's latest turns, oldest first. An owner's turn
 	// never sees a guest's.
-	History     []Exchange
+	History []Exchange
+	// Outgrown reports that this is the first turn whose History no longer reaches back to the start.
+	Outgrown    bool
 	Attachments []Attachment
 	// Policy is "safe", "standard" or "yolo".
 	Policy string
@@ -48,6 +50,8 @@ type Exchange struct {
 type Attachment struct {
 	Name, MIME string
 	Data       []byte
+	// Voice marks a voice message, whose words are the user's own. Any other recording is data.
+	Voice bool
 }
 
 // A Turn is the agent's handle on the running turn. It is safe for concurrent
@@ -101,4 +105,6 @@ type Usage struct {
 	PromptTokens, CompletionTokens int
 	// Yuan is the call's cost.
 	Yuan float64
+	// Guessed reports that Yuan rests on a guessed price.
+	Guessed bool
 }

@@ -16,10 +16,10 @@ func sayModel(r sim.Request) sim.Reply { return sim.Say("<think>hm</think>" + r.
 func TestPatternsPickTheModelInOrder(t *testing.T) {
 	h := newHarness(t, setup{config: experts}, sayModel)
 	for prompt, want := range map[string]Answer{
-		"分析这段代码":          {"code", "an/coder", "coder"},
-		"为什么截图是黑的":        {"reasoning", "ge/thinker", "thinker"},
-		"run OCR on this": {"vision", "oa/seer", "seer"},
-		"hello":           {"default", "oa/gpt-4o", "gpt-4o"},
+		"分析这段代码":          {"code", "an/coder", "coder", ""},
+		"为什么截图是黑的":        {"reasoning", "ge/thinker", "thinker", ""},
+		"run OCR on this": {"vision", "oa/seer", "seer", ""},
+		"hello":           {"default", "oa/gpt-4o", "gpt-4o", ""},
 	} {
 		if got := must(h.agent.Ask(t.Context(), prompt, "safe")); got != want || len(h.lastRequest().Tools) > 0 {
 			t.Errorf("Ask(%q) = %+v, want %+v", prompt, got, want)
@@ -34,9 +34,19 @@ func TestPatternsPickTheModelInOrder(t *testing.T) {
 	wantIn(t, h.run(r), "chosen")
 }
 
+func TestOneCallAnsweredByAFallbackSaysSoAndIsCountedApart(t *testing.T) {
+	h := newHarness(t, setup{config: experts}, inOrder(sim.Fail(401, "Bad key"), sim.Say("Fixed.")))
+	got := must(h.agent.Ask(t.Context(), "fix this bug", ""))
+	wantIn(t, got.Notes, "in place of an/coder", "Bad key")
+	spend := must(h.store.SpendBy(t.Context(), store.ByRoute, 0, ""))
+	if got.Route != "default" || got.Text != "Fixed." || spend[0].Route != "fallback" {
+		t.Errorf("answer = %+v, with the spend %+v", got, spend)
+	}
+}
+
 func TestUnreadableScreenMovesToTheVisionModelOrSaysSo(t *testing.T) {
-	for config, want := range map[string]string{experts: "seer", "": "no vision model is configured"} {
-		h := newHarness(t, setup{model: "oa/text-only", config: config}, func(r sim.Request) sim.Reply {
+	for config, want := range map[string]string{experts: "seer", "": "routing.vision.model"} {
+		h := newHarness(t, setup{model: "oa/text-only", models: `{id: "text-only", input: ["text"]}`, config: config}, func(r sim.Request) sim.Reply {
 			if len(r.Results()) == 0 {
 				return sim.Use("app_open", "")
 			}

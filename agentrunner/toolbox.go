@@ -1,6 +1,7 @@
 package agentrunner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 const (
@@ -286,19 +288,18 @@ func (o output) forTool() (tools.Result, error) {
 }
 
 // result is an output as the model sees it: bounded, never empty, and with its screen last.
-func (t *turn) result(call model.Call, out output) entry {
+func (t *turn) result(ctx context.Context, call model.Call, out output) entry {
 	limit := min(maxOutputBytes, model.Bytes(t.chain.Model().Room())/3)
 	e := entry{Message: model.Message{Role: model.ToolResult, Answers: call, Failed: out.failed}}
-	text, screen := clip(out.text, limit), strings.TrimSpace(clip(out.screen, limit))
+	text := excerpt(ctx, notice.TheResult(call.Name), out.text, limit)
+	screen := strings.TrimSpace(excerpt(ctx, notice.TheScreen(), out.screen, limit))
 	if out.failed {
 		text = "Error: " + text
 	}
 	for _, data := range out.images[:min(len(out.images), keptImages)] {
-		img, note := prepareImage(data)
+		img, note := prepareImage(ctx, data)
 		text, e.Images = paragraphs(text, note), append(e.Images, img...)
 	}
-	if e.Text, e.screen = paragraphs(text, screen), len(screen); e.Text == "" {
-		e.Text = "(no text)"
-	}
+	e.Text, e.screen = cmp.Or(paragraphs(text, screen), "(no text)"), len(screen)
 	return e
 }

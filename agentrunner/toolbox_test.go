@@ -132,7 +132,8 @@ func TestMisbehavingToolsCannotHarmTheTurn(t *testing.T) {
 		ownTool("loop", func(ctx context.Context, c tools.Call) (tools.Result, error) { return c.Invoke(ctx, "loop", c.Args) }))
 	for name, want := range map[string]string{"leak": "bytes left out", "crash": "crashed", "loop": "too deeply"} {
 		h.model.SetScript(useThenEcho(name, ""))
-		seen := h.say("go")
+		h.say("go")
+		seen := h.lastRequest().Last().Text
 		wantIn(t, seen, want)
 		if len(seen) > maxOutputBytes+100 || strings.Contains(seen, apiKey) || strings.ContainsRune(seen, '\uFFFD') {
 			t.Errorf("%s gave the model %d bytes: %q", name, len(seen), head(seen, 80))
@@ -147,7 +148,7 @@ func TestImagesReachEachModelInAFormThatItTakes(t *testing.T) {
 		images, fails int
 	}{
 		"oversized is shrunk":         {setup{model: "an/claude-sim"}, noise(2000, 2100), 1, 0},
-		"text model gets placeholder": {setup{model: "oa/text-only"}, noise(600, 1000), 0, 0},
+		"text model gets placeholder": {setup{model: "oa/text-only", models: `{id: "text-only", input: ["text"]}`}, noise(600, 1000), 0, 0},
 		"refused is dropped":          {setup{model: "oa/text-only", models: `{id: "text-only", input: ["text", "image"]}`}, noise(10, 10), 0, 1},
 		"damaged is left out":         {setup{}, []byte("\x89PNG\r\n\x1a\nnonsense"), 0, 0},
 	} {

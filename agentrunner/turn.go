@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
@@ -37,20 +37,16 @@ type turn struct {
 	askedAgain  bool
 	ranTools    bool
 	lostHistory bool // a summary failed, so a later one would cover turns that it never saw
-	// caveats are added to the reply by the code, whatever the model says.
-	caveats []notice.Text
 }
 
-func (a *Agent) begin(r Request) (*turn, error) {
+func (a *Agent) begin(ctx context.Context, r Request) (*turn, error) {
 	if r.Turn.Scheduled() {
 		r.Policy = "safe"
 	}
 	if !r.Turn.Owner() {
 		r.Toolsets, r.Summary = nil, ""
 	}
-	budget, err := a.models.Budget(r.Policy, func(c model.Charge) {
-		r.Turn.Spent(Usage{Model: c.Model, Route: c.Route, PromptTokens: c.Input, CompletionTokens: c.Output, Yuan: c.Yuan})
-	})
+	budget, err := a.turnBudget(ctx, r)
 	return &turn{Agent: a, req: r, budget: budget}, err
 }
 
@@ -63,11 +59,18 @@ func (t *turn) run(ctx context.Context) (string, error) {
 		return "", err
 	}
 	limit := t.opts.Config.Agent.MaxSteps
-	for range limit {
+	for step := range limit {
 		t.takeSteering()
-		resp, err := t.callModel(ctx)
+		call := t.callModel
+		if step == 0 {
+			call = t.firstCall
+		}
+		resp, err := call(ctx)
 		if err != nil {
 			return "", err
+		}
+		if resp.Blind {
+			footnote.Add(ctx, notice.AgentCannotSeeImage(t.chain.Model().Ref))
 		}
 		if len(resp.Calls) > 0 {
 			if err := t.runCalls(ctx, resp.Message); err != nil {
@@ -84,12 +87,13 @@ func (t *turn) run(ctx context.Context) (string, error) {
 
 // callModel makes the next call, with the conversation cut to fit.
 func (t *turn) callModel(ctx context.Context) (model.Response, error) {
+	var overflow error
 	for squeezes, refused := 0, 0; ; squeezes++ {
 		t.fit(ctx)
 		req := t.request()
 		size := req.Tokens()
 		if squeezes > 0 && size >= refused || squeezes > maxSqueezes {
-			return model.Response{}, notice.Fail(notice.ModelOverflow(t.chain.Model().Ref))
+			return model.Response{}, overflow
 		}
 		resp, err := t.chain.Call(ctx, req)
 		if !errors.Is(err, model.ErrOverflow) {
@@ -98,7 +102,7 @@ func (t *turn) callModel(ctx context.Context) (model.Response, error) {
 		}
 		// The estimate was too low, or the window is smaller than the config says.
 		fixed := size - t.conv.tokens()
-		refused, t.conv.ceiling = size, fixed+(size-fixed)/2
+		overflow, refused, t.conv.ceiling = err, size, fixed+(size-fixed)/2
 	}
 }
 
@@ -136,9 +140,12 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 			return context.Cause(ctx)
 		}
 		if out.unreadable {
-			t.needVision(notice.AgentUnreadableScreen())
+			t.needVision(ctx)
 		}
-		s = append(s, t.result(call, out))
+		if out.unreadable && !t.chain.Model().MaySee() {
+			footnote.Add(ctx, notice.AgentUnreadableScreen())
+		}
+		s = append(s, t.result(ctx, call, out))
 	}
 	t.conv.steps = append(t.conv.steps, s)
 	return nil
@@ -169,7 +176,7 @@ func (t *turn) conclude(ctx context.Context, resp model.Response) (reply string,
 		t.conv.said(visible)
 		return "", false, nil
 	case silent && !resp.Truncated && (visible != "" || strings.TrimSpace(resp.Text) == ""):
-		return resp.Text, true, nil // with no caveat, which would be sent at every run
+		return resp.Text, true, nil
 	case (visible == "" || deadCall) && !t.askedAgain:
 		t.askedAgain = true
 		t.conv.said(visible)
@@ -180,14 +187,11 @@ func (t *turn) conclude(ctx context.Context, resp model.Response) (reply string,
 	case visible == "":
 		return "", true, notice.Fail(notice.AgentNoAnswer(t.chain.Model().Ref))
 	case resp.Truncated:
-		t.caveat(notice.AgentOutputLimit())
+		footnote.Add(ctx, notice.AgentOutputLimit())
 	case deadCall && !t.ranTools:
-		t.caveat(notice.AgentCallNotRun())
+		footnote.Add(ctx, notice.AgentCallNotRun())
 	}
-	if len(t.caveats) == 0 {
-		return resp.Text, true, nil
-	}
-	return visible + "\n\n" + notice.Join("\n", t.caveats...).In(t.lang(ctx)), true, nil
+	return resp.Text, true, nil
 }
 
 func complaint(resp model.Response, deadCall bool) string {
@@ -201,32 +205,17 @@ func complaint(resp model.Response, deadCall bool) string {
 	}
 }
 
-func (t *turn) caveat(text notice.Text) {
-	if !slices.Contains(t.caveats, text) {
-		t.caveats = append(t.caveats, text)
-	}
-}
-
-func (t *turn) lang(ctx context.Context) notice.Lang {
-	if task := access.TaskFrom(ctx); task != nil {
-		return task.Lang()
-	}
-	return notice.Detect(t.req.Text)
-}
-
-// needVision moves the turn to the vision model. If no model can see, the reply says so.
-func (t *turn) needVision(otherwise notice.Text) {
-	ref, sees := t.models.Expert(model.VisionRoute), t.chain.Model().Vision
-	if sees && (ref == "" || t.req.Model != "") || ref != "" && t.chain.Route == model.VisionRoute {
+// needVision moves the turn to the vision model, unless the chat has chosen one that sees.
+func (t *turn) needVision(ctx context.Context) {
+	ref := t.models.Expert(model.VisionRoute)
+	if ref == "" || t.chain.Route == model.VisionRoute || t.chain.Model().Vision && t.req.Model != "" {
 		return
 	}
-	if ref != "" {
-		chain, err := t.budget.Chain(model.VisionRoute, ref)
-		if err == nil {
-			t.chain = chain
-			return
-		}
-		otherwise = notice.Explain(err)
+	chain, err := t.budget.Chain(model.VisionRoute, ref)
+	if err != nil {
+		footnote.Add(ctx, notice.Explain(err))
+		return
 	}
-	t.caveat(otherwise)
+	footnote.Add(ctx, t.chain.Detour())
+	t.chain = chain
 }

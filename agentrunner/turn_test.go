@@ -140,7 +140,7 @@ func TestStepLimitEndsALoop(t *testing.T) {
 }
 
 func TestSafeRunStopsAtItsCapAndSaysSo(t *testing.T) {
-	h := newHarness(t, setup{}, inOrder(sim.Use("ui_tap", "")))
+	h := newHarness(t, setup{models: priced}, inOrder(sim.Use("ui_tap", "")))
 	r, turn := h.request("tap for ever")
 	r.Policy = "safe"
 	wantIn(t, h.fails(r), "safe", "¥2")
@@ -151,7 +151,7 @@ func TestSafeRunStopsAtItsCapAndSaysSo(t *testing.T) {
 
 func TestDailyCapCountsStoredSpendAndEveryChat(t *testing.T) {
 	costly := sim.Reply{Text: "ok", Usage: sim.Usage{Input: 30_000, Output: 10}} // ¥0.65
-	h := newHarness(t, setup{config: `policies: {dailyYuan: 1}`}, inOrder(costly))
+	h := newHarness(t, setup{models: priced, config: `policies: {dailyYuan: 1}`}, inOrder(costly))
 	must(h.agent.Ask(t.Context(), "hi", ""))
 	restarted := New(h.agent.opts)
 	defer restarted.Close()

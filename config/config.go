@@ -106,11 +106,12 @@ type Agent struct {
 
 // Budget holds what runs may spend.
 type Budget struct {
-	Policies      map[string]Policy // always "safe", "standard" and "yolo"
-	Default       string            // the policy of a chat that has chosen none
-	YuanPerDollar float64
-	DailyYuan     float64 // 0 means no daily cap
-	UnknownCost   Cost    // the cautious price charged for a model with no known one
+	Policies       map[string]Policy // always "safe", "standard" and "yolo"
+	Default        string            // the policy of a chat that has chosen none
+	YuanPerDollar  float64
+	DailyYuan      float64 // 0 means no daily cap
+	GuestDailyYuan float64 // for each guest; 0 means no such cap
+	UnknownCost    Cost    // the cautious price charged for a model with no known one
 }
 
 // A Policy is the budget of one run.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +12,7 @@ import (
 const maxTokenCount = 100_000_000
 
 func (l *loader) readModels() {
+	l.readCatalogue()
 	m := &l.cfg.Models
 	m.Providers, m.Aliases = map[string]Provider{}, map[string]string{}
 	providers := l.root.get("models", "providers")
@@ -20,10 +20,10 @@ func (l *loader) readModels() {
 		m.Providers[n.name()] = l.readProvider(n.name(), n)
 	}
 	for _, b := range builtins {
-		if _, defined := m.Providers[b.name]; !defined {
+		if _, defined := m.Providers[b.Name]; !defined {
 			// With an address of its own, a provider may be a local server that needs no key.
-			if p := l.readProvider(b.name, providers.child(b.name, "*")); p.APIKey != "" || p.BaseURL != b.baseURL || b.keyVars == nil {
-				m.Providers[b.name] = p
+			if p := l.readProvider(b.Name, providers.child(b.Name, "*")); p.APIKey != "" || p.BaseURL != b.BaseURL || b.KeyVars == nil {
+				m.Providers[b.Name] = p
 			}
 		}
 	}
@@ -75,16 +75,17 @@ func (l *loader) readProvider(name string, n node) Provider {
 	b, isBuiltin := findBuiltin(canonicalProvider(name, nil))
 	api, address, key := n.get("api"), n.get("baseUrl"), n.get("apiKey")
 	if isBuiltin {
-		address, key = address.env(b.urlVar), key.env(b.keyVars...)
+		address, key = address.env(b.URLVar), key.env(b.KeyVars...)
 	}
 	p := Provider{
 		Name:       name,
-		API:        api.str(cmp.Or(b.api, apiOpenAI)),
-		BaseURL:    address.url(b.baseURL),
+		BaseURL:    address.url(b.BaseURL),
 		APIKey:     key.secret(),
 		AuthHeader: n.get("authHeader").boolean(false),
 		Headers:    n.get("headers").table(),
+		catalogue:  l.cfg.Models.catalogue,
 	}
+	p.API, p.Vendor = api.str(b.defaultAPI(p.BaseURL)), vendorOf(name, p.BaseURL)
 	switch {
 	case p.BaseURL == "":
 		p.unusable = "set " + address.key
@@ -92,35 +93,36 @@ func (l *loader) readProvider(name string, n node) Provider {
 		p.unusable = "set the variable in " + address.key
 	case p.APIKey == "" && key.present() && (key.is(json5.Object) || trim(key.v.Text) != ""):
 		p.unusable = "the secret that " + key.key + " names is missing"
-	case p.APIKey == "" && p.BaseURL == b.baseURL && b.keyVars != nil:
-		p.unusable = "set " + b.keyVars[0] + ", or " + key.key
+	case p.APIKey == "" && p.BaseURL == b.BaseURL && b.KeyVars != nil:
+		p.unusable = "set " + b.KeyVars[0] + ", or " + key.key
 	}
 	switch {
-	case p.API == "ollama" || name == "ollama" && p.API == apiOpenAI: // Ollama serves OpenAI's API as well
-		p.API, p.BaseURL = apiOpenAI, strings.TrimSuffix(p.BaseURL, "/v1")+"/v1"
-	case p.API == apiOpenAI, p.API == "openai-responses": // its servers have chat completions too
-		p.API, p.BaseURL = apiOpenAI, strings.TrimSuffix(p.BaseURL, "/chat/completions")
-	case p.API == apiAnthropic:
+	case p.API == "ollama" || name == "ollama" && p.API == APIChat: // Ollama serves OpenAI's API as well
+		p.API, p.Vendor, p.BaseURL = APIChat, "ollama", strings.TrimSuffix(p.BaseURL, "/v1")+"/v1"
+	case p.API == APIChat, p.API == APIResponses:
+		p.BaseURL = strings.TrimSuffix(strings.TrimSuffix(p.BaseURL, "/chat/completions"), "/responses")
+	case p.API == APIAnthropic:
 		p.BaseURL = strings.TrimSuffix(strings.TrimSuffix(p.BaseURL, "/v1/messages"), "/v1")
-	case p.API == apiGemini:
+	case p.API == APIGemini:
 		if !strings.Contains(p.BaseURL, "/v1") {
 			p.BaseURL += "/v1beta"
 		}
 	default:
-		p.unusable = fmt.Sprintf("hermesd does not speak %q; want %s, %s, %s or ollama", p.API, apiOpenAI, apiAnthropic, apiGemini)
+		p.unusable = fmt.Sprintf("hermesd does not speak %q; want %s, %s, %s, %s or ollama",
+			p.API, APIChat, APIResponses, APIAnthropic, APIGemini)
 		api.warn("%s", p.unusable)
 	}
 	for _, item := range n.get("models").items() {
-		p.Models = append(p.Models, readModel(item))
+		p.Models = append(p.Models, p.readModel(item))
 	}
 	return p
 }
 
-func readModel(n node) Model {
+func (p Provider) readModel(n node) Model {
 	if n.is(json5.String) {
-		return guessModel(n.text())
+		return p.describe(n.text())
 	}
-	m := guessModel(n.get("id").text())
+	m := p.describe(n.get("id").text())
 	if m.ID == "" && n.is(json5.Object) {
 		n.warn(`the model has no id, so it cannot be chosen; add id: "..."`)
 	}
@@ -128,6 +130,7 @@ func readModel(n node) Model {
 	m.Reasoning = n.get("reasoning").boolean(m.Reasoning)
 	if input := n.get("input"); input.present() {
 		m.Vision = slices.Contains(input.words(), "image")
+		m.Blind = !m.Vision
 	}
 	m.ContextWindow = n.get("contextWindow").integer(m.ContextWindow, 1, maxTokenCount)
 	m.MaxTokens = n.get("maxTokens").integer(m.MaxTokens, 1, maxTokenCount)
@@ -210,9 +213,10 @@ func (l *loader) readBudget() {
 			"standard": policy("standard", 16384, 10),
 			"yolo":     policy("yolo", 65536, 50),
 		},
-		Default:       n.get("default").oneOf("standard", "safe", "standard", "yolo"),
-		YuanPerDollar: n.get("yuanPerDollar").number(7.2, 0.01, 1000),
-		DailyYuan:     n.get("dailyYuan").number(0, 0, mostYuan),
-		UnknownCost:   readCost(n.get("unknownCost"), Cost{Input: 3, Output: 15}),
+		Default:        n.get("default").oneOf("standard", "safe", "standard", "yolo"),
+		YuanPerDollar:  n.get("yuanPerDollar").number(7.2, 0.01, 1000),
+		DailyYuan:      n.get("dailyYuan").number(50, 0, mostYuan),
+		GuestDailyYuan: n.get("guestDailyYuan").number(2, 0, mostYuan),
+		UnknownCost:    readCost(n.get("unknownCost"), Cost{Input: 3, Output: 15}),
 	}
 }

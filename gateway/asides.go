@@ -59,7 +59,7 @@ func (a asides) sendToOwners(ctx context.Context, m access.Message) error {
 	err := a.Router.Post(ctx, compose(m, store.Turn{Chat: audience.Terminal.Chat}))
 	if to, ok := a.Audience.OwnerChat(ctx); ok {
 		// Or the owner would take it for a task of their own. The terminal says whose it is by itself.
-		if !m.Text.IsZero() {
+		if m.Who != "" && !m.Text.IsZero() {
 			m.Text = notice.OnBehalfOf(m.Who, m.Text)
 		}
 		err = errors.Join(err, a.sendTo(ctx, m, to))

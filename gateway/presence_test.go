@@ -51,7 +51,7 @@ func TestLongTaskShowsItsWorkWithoutMarkupAndRecallsNothing(t *testing.T) {
 
 func TestVoiceIsTranscribedWhereAModelForItIsConfigured(t *testing.T) {
 	for name, c := range map[string]struct{ config, want string }{
-		"with":    {`{routing: {transcription: "openai/whisper-1"}}`, "Heard: good morning"},
+		"with":    {`{routing: {transcription: "openai/gpt-transcribe"}}`, "Heard: good morning"},
 		"without": {`{}`, "routing.transcription"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -166,6 +166,7 @@ func (r *Runner) wireAgent(phone *phonemcp.Client) (agent agentrunner.Func, err 
 	}
 	s.Agent = agentrunner.New(agentrunner.Options{
 		Config: cfg, Store: s.Store, Memory: s.Memory, Skills: s.Skills, Tools: s.Tools.Tools, Phone: phone, Log: log,
+		TellOwner: s.Guard.Send,
 	})
 	r.closers = append(r.closers, func() error {
 		s.Agent.Close()

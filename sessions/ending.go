@@ -84,6 +84,7 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(),
 		})
 	}
+	turn.Reply = r.annotated(turn.Reply)
 	e.Turn, e.Private = turn, r.task.Exposure() != access.Public || len(ops) > 0
 	// After a restart, only the journal knows what the task had seen.
 	if r.task.Exposure() == access.Confidential || slices.ContainsFunc(ops, func(op store.Op) bool { return op.Confidential }) {
@@ -118,11 +119,11 @@ func (m *Manager) withhold(e *store.Ending) {
 	})
 }
 
-// transcribed puts words in place of a turn's audio, masked as they would have been if typed.
+// transcribed puts words in place of a turn's voice messages, masked as they would have been if typed.
 func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
 	turn.Text = m.opts.Config.Redact(words)
 	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a store.Attachment) bool {
-		return strings.HasPrefix(a.MIME, "audio/")
+		return a.Voice
 	})
 	return turn
 }

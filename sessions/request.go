@@ -35,6 +35,7 @@ func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, err
 	if turn.Owner {
 		req.Summary = history.Summary
 	}
+	req.Outgrown = history.Outgrown
 	// A quote or a file may be anything that the bot or the owner has had from the phone.
 	if history.Private || req.Quoted != "" || len(turn.Details.Attachments) > 0 || turn.Details.Continues != 0 {
 		r.task.Expose(access.Private)
@@ -108,7 +109,7 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 		if sniffed := http.DetectContentType(data); strings.HasPrefix(sniffed, "image/") {
 			a.MIME = sniffed
 		}
-		files = append(files, agentrunner.Attachment{Name: a.Name, MIME: a.MIME, Data: data})
+		files = append(files, agentrunner.Attachment{Name: a.Name, MIME: a.MIME, Data: data, Voice: a.Voice})
 	}
 	return files, nil
 }

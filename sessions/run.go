@@ -9,6 +9,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -16,9 +17,10 @@ import (
 
 // A run is one try at a turn, and the agent's handle on it.
 type run struct {
-	m     *Manager
-	task  *access.Task
-	shown *delivery.Progress
+	m         *Manager
+	task      *access.Task
+	shown     *delivery.Progress
+	footnotes footnote.List
 
 	mu                             sync.Mutex
 	thought                        string
@@ -94,7 +96,7 @@ func (r *run) publish(e feed.Event) {
 }
 
 func (r *run) SendFile(ctx context.Context, file agentrunner.Attachment) error {
-	return r.task.SendFile(ctx, platforms.File(file))
+	return r.task.SendFile(ctx, platforms.File{Name: file.Name, MIME: file.MIME, Data: file.Data})
 }
 
 // Spent keeps the latest call back for the turn's last commit, so that a turn
@@ -105,12 +107,28 @@ func (r *run) Spent(u agentrunner.Usage) {
 	if len(r.unsaved) > 0 && r.m.opts.Store.AddSpend(r.m.ctx, r.unsaved...) == nil {
 		r.unsaved = nil
 	}
-	r.unsaved = append(r.unsaved, store.Spend{
+	spend := store.Spend{
 		Day: store.DayOf(time.Now().In(r.m.opts.Config.Zone)), Session: r.task.Turn.Session, Route: u.Route, Model: u.Model,
 		Calls: 1, PromptTokens: u.PromptTokens, CompletionTokens: u.CompletionTokens, Yuan: u.Yuan,
-	})
+	}
+	if u.Guessed {
+		spend.GuessedYuan = u.Yuan
+	}
+	if !r.Owner() {
+		spend.Guest = r.task.Who
+	}
+	r.unsaved = append(r.unsaved, spend)
 	r.promptTokens += u.PromptTokens
 	r.completionTokens += u.CompletionTokens
+}
+
+// annotated puts the footnotes under a reply. A job that has nothing to say stays silent.
+func (r *run) annotated(reply string) string {
+	notes := r.footnotes.Text()
+	if reply == "" || notes.IsZero() {
+		return reply
+	}
+	return reply + "\n\n" + notes.In(r.task.Lang())
 }
 
 func (r *run) tokens() feed.Event {

@@ -135,7 +135,7 @@ func (m *Manager) ask(r *run) outcome {
 	}
 	r.publish(feed.Event{Kind: feed.Started, Text: turn.Text})
 
-	raw, err := m.callAgent(r.task.Context(), r)
+	raw, err := m.callAgent(r.footnotes.Collect(r.task.Context()), r)
 	if halt := r.task.Halted(); halt != nil {
 		return halted(halt)
 	}

@@ -175,7 +175,8 @@ func (s *soak) discord(ctx context.Context, turns int) error {
 	channel := s.Discord.DM(owner)
 	for range turns {
 		id := s.Discord.Say(channel, owner, question)
-		if _, err := s.Discord.WaitMessage(ctx, channel, func(m discordsim.Message) bool { return m.ReplyTo == id && m.Text == echo }); err != nil {
+		answers := func(m discordsim.Message) bool { return m.ReplyTo == id && strings.HasPrefix(m.Text, echo) }
+		if _, err := s.Discord.WaitMessage(ctx, channel, answers); err != nil {
 			return s.explain(err)
 		}
 		s.answered.Add(1)

@@ -35,7 +35,7 @@ var spared = []string{
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
 	"bar unlock PIN", "reset unlock PIN", "add job", "remove job", "infer owner", "note posted",
 	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
-	"dismiss", "remove session", "save rewind",
+	"dismiss", "remove session", "save rewind", "mark refused",
 }
 
 // effects are the kill points around calls to a platform or the phone.

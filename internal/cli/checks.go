@@ -12,7 +12,6 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/gateway"
-	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -61,10 +60,6 @@ func showFindings(out io.Writer, findings []finding) {
 	for _, f := range findings {
 		say(out, "%-4s  %-8s  %s", f.Verdict, f.Subject, strings.ReplaceAll(f.Detail, "\n", "\n"+strings.Repeat(" ", 16)))
 	}
-}
-
-func checkModel(ctx context.Context, cfg *config.Config, ref string) []finding {
-	return []finding{judge("model", model.Check(ctx, cfg, ref), ref+" answers")}
 }
 
 func accountName(a config.Account) string {

@@ -94,15 +94,6 @@ func (a *app) examine(ctx context.Context) []finding {
 	return redacted(cfg, append(findings, slices.Concat(results...)...))
 }
 
-func modelsInUse(cfg *config.Config) (refs []string) {
-	for _, ref := range append([]string{cfg.Models.Primary}, cfg.Models.Fallbacks...) {
-		if ref != "" && !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
-}
-
 func checkInstallation(ctx context.Context, cfg *config.Config) []finding {
 	home := checkHome(string(cfg.Home))
 	if client, err := control.Dial(ctx, cfg.Home); err == nil {

@@ -18,7 +18,10 @@ func synopses(cmd *cobra.Command) (rows []string) {
 		for _, sub := range cmd.Commands() {
 			rows = append(rows, synopses(sub)...)
 		}
-		return rows
+		// A group that has flags of its own is a command too.
+		if !cmd.HasParent() || !cmd.LocalNonPersistentFlags().HasFlags() {
+			return rows
+		}
 	}
 	var flags []string
 	for _, set := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
@@ -30,7 +33,7 @@ func synopses(cmd *cobra.Command) (rows []string) {
 	}
 	slices.Sort(flags)
 	words := append(strings.Fields(cmd.Parent().CommandPath())[1:], cmd.Use)
-	return []string{strings.Join(append(words, flags...), " ")}
+	return append(rows, strings.Join(append(words, flags...), " "))
 }
 
 func TestReferenceListsEveryCommandAndNoOther(t *testing.T) {

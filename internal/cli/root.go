@@ -69,6 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.sessionsCommand(),
 		a.skillsCommand(),
 		a.auditCommand(),
+		a.modelsCommand(),
 		a.configCommand(),
 		a.serviceCommand(),
 		a.backupCommand(),

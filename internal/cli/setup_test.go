@@ -58,7 +58,7 @@ func fakeProgram(t *testing.T, name, then string) (calls func() string) {
 func TestSetupOnATerminalLeadsToAWorkingGateway(t *testing.T) {
 	s := newSite(t)
 	t.Setenv("PATH", t.TempDir())
-	feishu, discord, modelURL := s.startFeishu(), s.startDiscord(), s.startModel(alwaysSay("Hello, Alice"))
+	feishu, discord, modelURL := s.startFeishu(), s.startDiscord(), s.startModel(obeysCheck("Hello, Alice"))
 	s.phone.SetADBKeyboard(false)
 	s.phone.Touch("Shop")
 	s.phone.Touch("Search")
@@ -66,7 +66,7 @@ func TestSetupOnATerminalLeadsToAWorkingGateway(t *testing.T) {
 
 	p := s.sitAt("setup")
 	for _, key := range []string{"sk-mistyped-key", modelKey} {
-		p.answer(`Provider \[1\]: `, "8")
+		p.answer(`Provider \[1\]: `, "12")
 		p.answer("Its address.*: ", modelURL)
 		p.answer("API key.*: ", key)
 		p.answer("Model: ", "sin\x7fm")

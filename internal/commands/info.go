@@ -37,7 +37,8 @@ func (c call) usage(ctx context.Context) (notice.Text, error) {
 			return notice.Text{}, err
 		}
 		sum := stats.Total
-		lines = append(lines, notice.Spent(q.Session != "", q.Days, sum.Calls, sum.PromptTokens, sum.CompletionTokens, sum.Yuan))
+		spent := notice.Spent(q.Session != "", q.Days, sum.Calls, sum.PromptTokens, sum.CompletionTokens, sum.Yuan)
+		lines = append(lines, notice.Join("", spent, notice.SpentOnAGuess(sum.GuessedYuan)))
 	}
 	return notice.Join("\n", lines...), nil
 }

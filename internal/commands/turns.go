@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
@@ -106,8 +107,9 @@ func (c call) startAfresh(ctx context.Context) (notice.Text, error) {
 }
 
 func (c call) compact(ctx context.Context) (notice.Text, error) {
-	turns, err := c.Agent.Compact(ctx, c.turn.Session)
-	return notice.Compacted(turns), err
+	var notes footnote.List
+	turns, err := c.Agent.Compact(notes.Collect(ctx), c.turn.Session)
+	return notice.Join("\n", notice.Compacted(turns), notes.Text()), err
 }
 
 func (c call) retry(ctx context.Context) (store.Turn, error) {

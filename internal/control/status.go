@@ -87,6 +87,8 @@ type Spend struct {
 	PromptTokens     int     `json:"promptTokens"`
 	CompletionTokens int     `json:"completionTokens"`
 	Yuan             float64 `json:"yuan"`
+	// GuessedYuan is the part of Yuan that rests on a guessed price.
+	GuessedYuan float64 `json:"guessedYuan"`
 }
 
 // Stats is spend summed in each way, the dearest first. A job's session is "job:ID".
@@ -117,7 +119,7 @@ func (s *Service) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 			if group == store.ByDay {
 				name = r.Day.Time().In(s.Config.Zone).Format(time.DateOnly)
 			}
-			return Spend{name, r.Calls, r.PromptTokens, r.CompletionTokens, r.Yuan}
+			return Spend{name, r.Calls, r.PromptTokens, r.CompletionTokens, r.Yuan, r.GuessedYuan}
 		})
 	}
 	for _, route := range stats.ByRoute {
@@ -125,6 +127,7 @@ func (s *Service) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 		stats.Total.PromptTokens += route.PromptTokens
 		stats.Total.CompletionTokens += route.CompletionTokens
 		stats.Total.Yuan += route.Yuan
+		stats.Total.GuessedYuan += route.GuessedYuan
 	}
 	return stats, nil
 }

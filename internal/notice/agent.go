@@ -43,10 +43,19 @@ func AgentUnreadableScreen() Text {
 }
 
 // AgentCannotSeeImage says that a picture needed a vision model.
-func AgentCannotSeeImage() Text {
+func AgentCannotSeeImage(model string) Text {
 	return Text{
-		"Note: the picture was not seen, since no vision model is configured. Set routing.vision.model.",
-		"注意：没有配置视觉模型，所以看不到这张图片。请设置 routing.vision.model。",
+		"Note: a picture was not seen, since " + model + " did not take it. routing.vision.model names a model for pictures.",
+		"注意：" + model + " 不接受图片，所以有图片没有看到。可用 routing.vision.model 指定看图的模型。",
+	}
+}
+
+// AgentSummaryCutOff says that a summary is of no use.
+func AgentSummaryCutOff(model string) Text {
+	return Text{
+		"The summary from " + model + " was too long and would be cut off, so the history is kept as it was. " +
+			"Try again, or pick another model with /model.",
+		model + " 写的摘要过长，会被截断，所以对话历史保持原样。可以重试，或用 /model 换一个模型。",
 	}
 }
 

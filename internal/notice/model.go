@@ -1,12 +1,15 @@
 package notice
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // ModelMissing says that no model is configured.
 func ModelMissing() Text {
 	return Text{
-		"No model is configured. Run hermesd setup, or set HERMESD_MODEL to provider/id (such as deepseek/deepseek-chat) with that provider's key.",
-		"还没有配置模型。请运行 hermesd setup，或把 HERMESD_MODEL 设为 provider/id（例如 deepseek/deepseek-chat）并提供该服务商的密钥。",
+		"No model is configured. Run hermesd setup, or set HERMESD_MODEL to provider/id (such as deepseek/deepseek-flash) with that provider's key.",
+		"还没有配置模型。请运行 hermesd setup，或把 HERMESD_MODEL 设为 provider/id（例如 deepseek/deepseek-flash）并提供该服务商的密钥。",
 	}
 }
 
@@ -31,6 +34,14 @@ func ModelKeyRefused(model, provider, detail string) Text {
 	}
 }
 
+// ModelOtherRegion names the address for a key from outside mainland China.
+func ModelOtherRegion(provider, address string) Text {
+	return Text{
+		fmt.Sprintf("For an account outside mainland China, set models.providers.%s.baseUrl to %s.", provider, address),
+		fmt.Sprintf("如果是海外账号，请把 models.providers.%s.baseUrl 设为 %s。", provider, address),
+	}
+}
+
 // ModelNoCredit says that the provider's account is empty.
 func ModelNoCredit(model, detail string) Text {
 	return Text{
@@ -45,6 +56,28 @@ func ModelNotFound(model, provider, detail string) Text {
 		fmt.Sprintf("%s was not found (%s). Check the model's id, and the base URL of %s, which often ends in /v1.", model, detail, provider),
 		fmt.Sprintf("找不到 %s（%s）。请检查模型 id，以及 %s 的 base URL（通常以 /v1 结尾）。", model, detail, provider),
 	}
+}
+
+// ModelUnknown says that the provider has no model of that name, and names some that it has.
+func ModelUnknown(model, detail string, others []string) Text {
+	t := Text{
+		fmt.Sprintf("%s was not found: the model is unknown to its provider, or retired (%s). "+
+			"Check the model's id, or pick another with /model or `hermesd setup model`.", model, detail),
+		fmt.Sprintf("找不到 %s：服务商没有这个模型，或已将它下线（%s）。"+
+			"请检查模型 id，或用 /model、`hermesd setup model` 换一个。", model, detail),
+	}
+	if len(others) == 0 {
+		return t
+	}
+	return Join(" ", t, Text{"It has " + strings.Join(others, ", ") + ".", "可用的有：" + strings.Join(others, "、") + "。"})
+}
+
+// ModelStoodIn says that a reply is not from the model that was meant to give it.
+func ModelStoodIn(fallback, meant string, why Text) Text {
+	return Join(" ", Text{
+		fmt.Sprintf("Note: the fallback %s answered in place of %s.", fallback, meant),
+		fmt.Sprintf("注意：这次由备用模型 %s 代替 %s 回答。", fallback, meant),
+	}, why)
 }
 
 // ModelRateLimited says that waiting for the provider's rate limit did not help.
@@ -74,44 +107,16 @@ func ModelUnavailable(model, detail string) Text {
 // ModelRejected passes on a provider's refusal.
 func ModelRejected(model, detail string) Text {
 	return Text{
-		fmt.Sprintf("%s refused the request (%s). Try other words, /new, or another model with /model.", model, detail),
-		fmt.Sprintf("%s 拒绝了这次请求（%s）。可以换个说法、用 /new 重新开始，或用 /model 换一个模型。", model, detail),
+		fmt.Sprintf("%s refused the request (%s). Try other words, or another model with /model.", model, detail),
+		fmt.Sprintf("%s 拒绝了这次请求（%s）。可以换个说法，或用 /model 换一个模型。", model, detail),
 	}
 }
 
 // ModelOverflow says that a request is too long even with its history gone.
-func ModelOverflow(model string) Text {
+func ModelOverflow(model, detail string) Text {
 	return Text{
-		fmt.Sprintf("This is more than fits the context window of %s. Send less at a time, or pick a larger model with /model.", model),
-		fmt.Sprintf("内容超出了 %s 的上下文长度。请分几次发送，或用 /model 换一个更大的模型。", model),
-	}
-}
-
-// BudgetUnknownPolicy lists the policies.
-func BudgetUnknownPolicy(name string) Text {
-	return Text{
-		fmt.Sprintf("There is no policy %q. Choose safe, standard or yolo.", name),
-		fmt.Sprintf("没有 %q 这个策略。请选择 safe、standard 或 yolo。", name),
-	}
-}
-
-// BudgetRunCap says that a run stopped at its policy's cap.
-func BudgetRunCap(policy string, limit, spent float64, guessedPrice bool) Text {
-	t := Text{
-		fmt.Sprintf("Stopped before finishing: another model call could pass the %s policy's budget of ¥%g a run (¥%.2f spent). In a chat, /policy changes it.", policy, limit, spent),
-		fmt.Sprintf("任务未完成，已停止：再调用模型可能超出 %s 策略每次 ¥%g 的预算（已用 ¥%.2f）。在聊天中可用 /policy 调整。", policy, limit, spent),
-	}
-	if guessedPrice {
-		t.EN += " This model is charged a cautious price until its cost is in the config."
-		t.ZH += "该模型未在配置中填写 cost，目前按保守价格计费。"
-	}
-	return t
-}
-
-// BudgetDailyCap says that today's budget is spent.
-func BudgetDailyCap(limit float64) Text {
-	return Text{
-		fmt.Sprintf("Stopped: the daily budget of ¥%g is used up. It starts again at midnight, or the owner can raise it in the config.", limit),
-		fmt.Sprintf("已停止：今天 ¥%g 的预算已用完。零点后恢复，也可以在配置中调高。", limit),
+		fmt.Sprintf("This is more than fits the context window of %s (%s). "+
+			"Send less at a time, or pick a larger model with /model.", model, detail),
+		fmt.Sprintf("内容超出了 %s 的上下文长度（%s）。请分几次发送，或用 /model 换一个更大的模型。", model, detail),
 	}
 }

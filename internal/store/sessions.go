@@ -80,6 +80,8 @@ type History struct {
 	Private bool
 	// Turns are oldest first.
 	Turns []PastTurn
+	// Outgrown reports that the session has just passed [HistoryTurns]: one turn, and no more, is too old to be in Turns.
+	Outgrown bool
 }
 
 // A PastTurn is the part of a Turn that the history holds.
@@ -106,10 +108,27 @@ func (s *Store) History(_ context.Context, key string, ownersOnly bool) (h Histo
 		h = found[0]
 	}
 	h.Turns, err = quickQuery(s, func(t *PastTurn) []any { return []any{&t.ID, &t.Text, &t.Reply, &t.Tools, &t.Private} },
-		"SELECT id, text, reply, tools, private FROM turns WHERE session = ? AND id > ? AND owner >= ? AND "+inHistory+" ORDER BY id DESC LIMIT +?",
-		key, from, ownersOnly, HistoryTurns)
+		"SELECT id, text, reply, tools, private FROM turns WHERE session = ? AND id > ? AND owner >= ? "+
+			"AND NOT model_refused AND "+inHistory+" ORDER BY id DESC LIMIT +?",
+		key, from, ownersOnly, HistoryTurns+2)
+	h.Outgrown = len(h.Turns) == HistoryTurns+1
+	h.Turns = h.Turns[:min(len(h.Turns), HistoryTurns)]
 	slices.Reverse(h.Turns)
 	return h, wrap("read history", err)
+}
+
+// MarkRefused keeps a turn out of the history from now on, since a model's provider refused it.
+func (s *Store) MarkRefused(ctx context.Context, turnID int64) error {
+	return s.write(ctx, "mark refused", func(tx *gorm.DB) error {
+		return tx.Exec("UPDATE turns SET model_refused = 1 WHERE id = ?", turnID).Error
+	})
+}
+
+// FollowsRefusal reports whether a provider refused the latest turn that ran in a session.
+func (s *Store) FollowsRefusal(ctx context.Context, key string) (refused bool, err error) {
+	const latest = "SELECT model_refused FROM turns WHERE session = ? AND " + inHistory + " ORDER BY id DESC LIMIT 1"
+	err = s.read(ctx).Raw(latest, key).Scan(&refused).Error
+	return refused, wrap("read history", err)
 }
 
 // Turns returns up to limit turns of a session with ids above after, oldest

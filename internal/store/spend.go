@@ -7,15 +7,19 @@ import (
 	"gorm.io/gorm"
 )
 
-// Spend is what model calls took, by day, session, route and model. A job's
+// Spend is what model calls took, by day, session, route, model and guest. A job's
 // session is "job:ID".
 type Spend struct {
 	// Day is the day's first instant in the configured zone: see [DayOf].
-	Day                            Millis
-	Session, Route, Model          string
+	Day                   Millis
+	Session, Route, Model string
+	// Guest is the guest who asked, or empty.
+	Guest                          string
 	Calls                          int
 	PromptTokens, CompletionTokens int
 	Yuan                           float64
+	// GuessedYuan is the part of Yuan that rests on a guessed price.
+	GuessedYuan float64
 }
 
 // DayOf returns the start of t's day, in t's zone.
@@ -31,11 +35,13 @@ func (s *Store) AddSpend(ctx context.Context, spend ...Spend) error {
 
 func addSpend(tx *gorm.DB, spend []Spend) error {
 	for _, s := range spend {
-		_, err := exec(tx, nil, `INSERT INTO spend (day, session, route, model, calls, prompt_tokens, completion_tokens, yuan)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
+		_, err := exec(tx, nil, `INSERT INTO spend
+			(day, session, route, model, guest, calls, prompt_tokens, completion_tokens, yuan, guessed_yuan)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
 			prompt_tokens = prompt_tokens + excluded.prompt_tokens,
-			completion_tokens = completion_tokens + excluded.completion_tokens, yuan = yuan + excluded.yuan`,
-			s.Day, s.Session, s.Route, s.Model, s.Calls, s.PromptTokens, s.CompletionTokens, s.Yuan)
+			completion_tokens = completion_tokens + excluded.completion_tokens, yuan = yuan + excluded.yuan,
+			guessed_yuan = guessed_yuan + excluded.guessed_yuan`,
+			s.Day, s.Session, s.Route, s.Model, s.Guest, s.Calls, s.PromptTokens, s.CompletionTokens, s.Yuan, s.GuessedYuan)
 		if err != nil {
 			return err
 		}
@@ -62,13 +68,18 @@ func (s *Store) SpendBy(ctx context.Context, group SpendGroup, from Millis, sess
 		db = db.Where("session = ?", session)
 	}
 	err = db.Select(string(group), "sum(calls) AS calls", "sum(prompt_tokens) AS prompt_tokens",
-		"sum(completion_tokens) AS completion_tokens", "sum(yuan) AS yuan").
+		"sum(completion_tokens) AS completion_tokens", "sum(yuan) AS yuan", "sum(guessed_yuan) AS guessed_yuan").
 		Group(string(group)).Order("yuan DESC").Limit(500).Scan(&rows).Error
 	return rows, wrap("sum spend", err)
 }
 
-// SpentOn returns one day's cost in yuan.
-func (s *Store) SpentOn(ctx context.Context, day Millis) (yuan float64, err error) {
-	err = s.read(ctx).Raw("SELECT total(yuan) FROM spend WHERE day = ?", day).Scan(&yuan).Error
-	return yuan, wrap("sum spend", err)
+// SpentOn returns one day's cost in yuan: by guest, and under "" for everyone else.
+func (s *Store) SpentOn(ctx context.Context, day Millis) (map[string]float64, error) {
+	var rows []Spend
+	err := s.read(ctx).Raw("SELECT guest, total(yuan) AS yuan FROM spend WHERE day = ? GROUP BY guest", day).Scan(&rows).Error
+	spent := map[string]float64{}
+	for _, row := range rows {
+		spent[row.Guest] = row.Yuan
+	}
+	return spent, wrap("sum spend", err)
 }

@@ -40,7 +40,7 @@ func TestStatsHideOtherTokensSessions(t *testing.T) {
 	h.do(completions, h.api, chatBody("hello", `"user":"ann"`)).want(t, http.StatusOK, "hi")
 	for token, sessions := range map[string]int{h.api: 1, h.admin: 1, h.token("other", access.ScopeAPI): 0} {
 		stats := decode[control.Stats](t, h.do("GET /stats?days=1", token, "").body)
-		if stats.Total.Calls != 1 || stats.Total.Yuan <= 0 || len(stats.BySession) != sessions {
+		if stats.Total.Calls != 1 || stats.Total.PromptTokens == 0 || len(stats.BySession) != sessions {
 			t.Errorf("got %+v, want one call and %d sessions", stats, sessions)
 		}
 	}

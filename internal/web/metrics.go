@@ -150,5 +150,7 @@ func (s *server) spendMetrics(ctx context.Context, e *exposition) error {
 	byModel("hermesd_prompt_tokens_today", "Tokens sent since midnight.", func(r store.Spend) float64 { return float64(r.PromptTokens) })
 	byModel("hermesd_completion_tokens_today", "Tokens written since midnight.", func(r store.Spend) float64 { return float64(r.CompletionTokens) })
 	byModel("hermesd_spend_yuan_today", "Cost since midnight.", func(r store.Spend) float64 { return r.Yuan })
+	byModel("hermesd_spend_guessed_yuan_today", "The part of that cost at a guessed price.",
+		func(r store.Spend) float64 { return r.GuessedYuan })
 	return err
 }

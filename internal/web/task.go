@@ -21,6 +21,7 @@ type taskResponse struct {
 	Result struct {
 		Model   string `json:"model"`
 		Content string `json:"content"`
+		Notes   string `json:"notes,omitempty"`
 	} `json:"result"`
 }
 
@@ -59,5 +60,6 @@ func (s *server) ask(ctx context.Context, req taskRequest) (res taskResponse, er
 		return res, problem{http.StatusBadGateway, "model_failed", notice.Explain(err).EN}
 	}
 	res.Routing.Label, res.Result.Model, res.Result.Content = answer.Route, answer.Model, s.Config.Redact(answer.Text)
+	res.Result.Notes = s.Config.Redact(answer.Notes)
 	return res, nil
 }

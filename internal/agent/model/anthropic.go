@@ -5,14 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
 )
 
 const (
 	minThinkingBudget = 1024
-	adaptiveThinking  = "adaptive"
+	bindingBeta       = "thinking-binding-controls-2026-08-01"
 	ephemeral         = `{"type":"ephemeral"}`
 )
 
@@ -58,28 +59,58 @@ type anthropicRequest struct {
 	Tools     []anthropicTool    `json:"tools,omitempty"`
 	System    []anthropicBlock   `json:"system,omitempty"`
 	Messages  []anthropicMessage `json:"messages"`
-	Thinking  struct {
-		Type   string `json:"type"`
-		Budget int    `json:"budget_tokens,omitempty"`
-	} `json:"thinking,omitzero"`
+	Thinking  anthropicThinking  `json:"thinking,omitzero"`
+	Output    struct {
+		Effort string `json:"effort"`
+	} `json:"output_config,omitzero"`
 }
 
-func (c *Client) callAnthropic(ctx context.Context, m Model, req Request, d *draft) error {
-	wire := anthropicRequest{Model: m.ID, MaxTokens: req.MaxTokens, Stream: true, System: anthropicSystem(req), Messages: anthropicMessages(m, req.Messages)}
+type anthropicThinking struct {
+	Type    string `json:"type"`
+	Budget  int    `json:"budget_tokens,omitempty"`
+	Display string `json:"display,omitempty"`
+	Binding struct {
+		OnMismatch string `json:"prefix_mismatch_behavior"`
+	} `json:"block_binding,omitzero"`
+}
+
+func (c *Client) sendAnthropic(ctx context.Context, m Model, req Request) (io.ReadCloser, error) {
+	wire := anthropicRequest{
+		Model: m.ID, MaxTokens: req.MaxTokens, Stream: true,
+		System: anthropicSystem(req), Messages: anthropicMessages(m, req.Messages),
+	}
 	for _, t := range req.Tools {
 		wire.Tools = append(wire.Tools, anthropicTool(t))
 	}
-	if budget := min(thinkingBudget(req.Think), req.MaxTokens/2); budget >= minThinkingBudget && mayThink(m, req.Messages) {
-		wire.Thinking.Type = adaptiveThinking
-		if m.Compat.ThinkingFormat != adaptiveThinking {
-			wire.Thinking.Type, wire.Thinking.Budget = "enabled", budget
+	wire.Thinking, wire.Output.Effort = anthropicThink(m, req)
+	header := credentials(m.Provider)
+	if wire.Thinking.Type == "adaptive" && m.has(bindsThinking) && !m.has(noBinding) {
+		// Loading a tool or dropping an old screen changes what earlier thinking was signed for.
+		wire.Thinking.Binding.OnMismatch = "drop_block"
+		header.Set("Anthropic-Beta", bindingBeta)
+	}
+	return c.request(ctx, m, m.Provider.BaseURL+"/v1/messages", header, encode(wire))
+}
+
+func anthropicThink(m Model, req Request) (_ anthropicThinking, effort string) {
+	effort = m.effort(req.Think)
+	budget := min(thinkingBudget(req.Think), req.MaxTokens/2)
+	switch {
+	case m.has(noThinkOption) || effort == "" && !m.has(thinksUnasked):
+		return anthropicThinking{}, ""
+	case effort == openai.ReasoningEffortNone:
+		return anthropicThinking{Type: "disabled"}, ""
+	case m.has(adaptive):
+		if effort == openai.ReasoningEffortMinimal {
+			effort = openai.ReasoningEffortLow
 		}
+		// Without a display, the thinking arrives as a signature and no text.
+		return anthropicThinking{Type: "adaptive", Display: "summarized"}, effort
+	case budget >= minThinkingBudget && mayThink(m, req.Messages):
+		return anthropicThinking{Type: "enabled", Budget: budget}, ""
+	default:
+		return anthropicThinking{}, ""
 	}
-	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
-	if !m.Provider.AuthHeader {
-		header.Set("X-Api-Key", m.Provider.APIKey)
-	}
-	return c.post(ctx, m, "/v1/messages", header, encode(wire), d.readAnthropic)
 }
 
 func thinkingBudget(level string) int {
@@ -102,7 +133,7 @@ func thinkingBudget(level string) int {
 // mayThink is false in a turn that began without this model's thinking, where the API refuses to switch it on.
 func mayThink(m Model, messages []Message) bool {
 	first := slices.IndexFunc(messages, func(msg Message) bool { return len(msg.Calls) > 0 })
-	return !m.Compat.NoReasoningEffort && (first < 0 || messages[first].author == m.Ref && len(messages[first].thinking) > 0)
+	return first < 0 || messages[first].author == m.Ref && len(messages[first].thinking) > 0
 }
 
 func anthropicSystem(req Request) []anthropicBlock {
@@ -159,11 +190,14 @@ type anthropicUsage struct {
 
 func (d *draft) readAnthropic(data []byte) error {
 	var e struct {
+		errorMembers
 		Type    string
 		Index   int
-		Error   *json.RawMessage
 		Block   anthropicBlock `json:"content_block"`
-		Message struct{ Usage anthropicUsage }
+		Message struct {
+			Usage   anthropicUsage
+			Content []anthropicBlock
+		}
 		Usage   anthropicUsage
 		Content []anthropicBlock // of an answer that was not streamed
 		Stop    string           `json:"stop_reason"`
@@ -173,10 +207,10 @@ func (d *draft) readAnthropic(data []byte) error {
 			Stop                      string `json:"stop_reason"`
 		}
 	}
-	if json.Unmarshal(data, &e) != nil {
+	if !decode(data, &e) {
 		return errCutOff()
 	}
-	if e.Error != nil {
+	if e.failed() {
 		return classify(0, nil, data)
 	}
 	u := cmp.Or(e.Usage, e.Message.Usage)
@@ -185,8 +219,8 @@ func (d *draft) readAnthropic(data []byte) error {
 		d.usage.input, d.usage.cacheRead, d.usage.cacheWrite = input, u.CacheRead, u.CacheWrite
 	}
 	switch e.Type {
-	case "message":
-		for i, b := range e.Content {
+	case "message", "message_start":
+		for i, b := range slices.Concat(e.Content, e.Message.Content) {
 			d.startAnthropic(i, b)
 		}
 	case "content_block_start":
@@ -198,11 +232,14 @@ func (d *draft) readAnthropic(data []byte) error {
 		if c := d.call(e.Index); c != nil {
 			c.args = append(c.args, e.Delta.JSON...)
 		}
-		if i := slices.IndexFunc(d.thinking, func(b anthropicBlock) bool { return b.index == e.Index && b.Thinking != nil }); i >= 0 {
-			*d.thinking[i].Thinking += e.Delta.Thinking
-			d.thinking[i].Signature += e.Delta.Signature
+		for i := range d.private.thinking {
+			if b := &d.private.thinking[i]; b.index == e.Index && b.Thinking != nil {
+				*b.Thinking += e.Delta.Thinking
+				b.Signature += e.Delta.Signature
+			}
 		}
 	case "message_stop":
+		d.ended = true
 		return io.EOF
 	}
 	switch stop := cmp.Or(e.Delta.Stop, e.Stop); stop {
@@ -210,26 +247,26 @@ func (d *draft) readAnthropic(data []byte) error {
 	case "model_context_window_exceeded":
 		return &failure{kind: overflow, message: stop}
 	case "refusal":
-		return &failure{message: "stopped by the provider's content filter"}
+		return errAnswerFiltered(stop)
 	default:
-		d.finished, d.truncated = true, stop == "max_tokens"
+		d.stopped, d.truncated = true, stop == "max_tokens"
 	}
 	return nil
 }
 
 func (d *draft) startAnthropic(index int, b anthropicBlock) {
-	switch b.index = index; b.Type {
+	b.index = index
+	switch b.Type {
 	case "text":
 		d.write(b.Text)
 	case "thinking":
 		b.Thinking = cmp.Or(b.Thinking, new(""))
 		d.think(*b.Thinking)
-		d.thinking = append(d.thinking, b)
+		d.private.thinking = append(d.private.thinking, b)
 	case "redacted_thinking":
-		d.thinking = append(d.thinking, b)
+		d.private.thinking = append(d.private.thinking, b)
 	case "tool_use":
-		if c := d.addCall(index, Call{ID: b.ID, Name: b.Name}); string(b.Input) != "{}" {
-			c.args = b.Input
-		}
+		// The input holds unless pieces of it follow.
+		d.addCall(index, Call{ID: b.ID, Name: b.Name, Args: b.Input})
 	}
 }

@@ -3,10 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
-	"sync"
-	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -23,70 +19,36 @@ type Charge struct {
 	Model, Route  string
 	Input, Output int
 	Yuan          float64
+	// Guessed reports that Yuan rests on a guessed price.
+	Guessed bool
+}
+
+// A Spender says whose run a budget is for. The zero value is an owner's chat.
+type Spender struct {
+	// Guest names the guest who asked, if one did.
+	Guest     string
+	Scheduled bool
 }
 
 // A Budget is what one run may spend, on all its models together. It is for one goroutine.
 type Budget struct {
-	client *Client
-	name   string
-	policy config.Policy
-	spent  float64
-	report func(Charge)
+	client  *Client
+	name    string
+	policy  config.Policy
+	spender Spender
+	spent   float64
+	guessed bool // some of spent rests on a guessed price
+	report  func(Charge)
 }
 
 // Budget starts a run under the named policy, or the default one. Each call is given to report.
-func (c *Client) Budget(policy string, report func(Charge)) (*Budget, error) {
+func (c *Client) Budget(policy string, spender Spender, report func(Charge)) (*Budget, error) {
 	name := cmp.Or(policy, c.cfg.Budget.Default)
 	limits, ok := c.cfg.Budget.Policies[name]
 	if !ok {
 		return nil, notice.Fail(notice.BudgetUnknownPolicy(name))
 	}
-	return &Budget{client: c, name: name, policy: limits, report: report}, nil
-}
-
-// price is in yuan for a token.
-func (c *Client) price(m Model) config.Cost {
-	cost := c.cfg.Budget.UnknownCost
-	switch {
-	case m.Cost != nil:
-		cost = *m.Cost
-	case m.Provider.Name == "ollama" || strings.HasSuffix(m.ID, ":free"):
-		return config.Cost{}
-	}
-	rate := c.cfg.Budget.YuanPerDollar / perMillion
-	return config.Cost{
-		Input: cost.Input * rate, Output: cost.Output * rate,
-		CacheRead: cmp.Or(cost.CacheRead, cost.Input) * rate, CacheWrite: cmp.Or(cost.CacheWrite, cost.Input) * rate,
-	}
-}
-
-// allow returns how many output tokens a call may have, so that even a full
-// answer stays within the window and the caps, or says which cap was reached.
-func (b *Budget) allow(ctx context.Context, m Model, input, wanted int) (int, error) {
-	limit := min(b.policy.MaxTokens, max(m.ContextWindow-input, leastAnswer))
-	limit = min(limit, cmp.Or(m.MaxTokens, limit), cmp.Or(wanted, limit))
-	left, daily := b.policy.MaxYuan-b.spent, false
-	if cfg := b.client.cfg; cfg.Budget.DailyYuan > 0 {
-		today, err := b.client.day.spent(ctx, cfg.Zone)
-		if err != nil {
-			return 0, err
-		}
-		if rest := cfg.Budget.DailyYuan - today; rest < left {
-			left, daily = rest, true
-		}
-	}
-	price := b.client.price(m)
-	left -= float64(input) * max(price.Input, price.CacheWrite)
-	switch {
-	case price == config.Cost{} || left >= float64(limit)*price.Output:
-		return limit, nil
-	case left >= leastAnswer*price.Output:
-		return int(left / price.Output), nil
-	case daily:
-		return 0, &capError{notice.Fail(notice.BudgetDailyCap(b.client.cfg.Budget.DailyYuan))}
-	default:
-		return 0, &capError{notice.Fail(notice.BudgetRunCap(b.name, b.policy.MaxYuan, b.spent, m.Cost == nil))}
-	}
+	return &Budget{client: c, name: name, policy: limits, spender: spender, report: report}, nil
 }
 
 // A capError ends a run, where another failure would move on to a fallback.
@@ -94,45 +56,106 @@ type capError struct{ error }
 
 func (e *capError) Unwrap() error { return e.error }
 
+// CapNews tells the owners that a daily cap has stopped a call, for the first time that day.
+type CapNews struct {
+	Text notice.Text
+	// Key is the same for one cap on one day, across restarts.
+	Key string
+}
+
+// price is in yuan for a token.
+func (c *Client) price(m Model, input int) config.Price {
+	price := c.cfg.Budget.Price(m.Provider, m.Model, input)
+	rate := c.cfg.Budget.YuanPerDollar / perMillion
+	price.Cost = config.Cost{
+		Input: price.Input * rate, Output: price.Output * rate,
+		CacheRead: cmp.Or(price.CacheRead, price.Input) * rate, CacheWrite: cmp.Or(price.CacheWrite, price.Input) * rate,
+	}
+	return price
+}
+
+// An allowance is the output that one call may have. Its cost counts against the daily caps until release.
+type allowance struct {
+	tokens  int
+	release func()
+}
+
+// reserve allows a call so much output that even a full answer stays
+// within the window and the caps, or says which cap was reached.
+func (b *Budget) reserve(ctx context.Context, m Model, input, wanted int) (allowance, error) {
+	limit := min(b.policy.MaxTokens, max(m.ContextWindow-input, leastAnswer))
+	limit = min(limit, cmp.Or(m.MaxTokens, limit), cmp.Or(wanted, limit))
+	price := b.client.price(m, input)
+	if price.Cost == (config.Cost{}) {
+		return allowance{limit, func() {}}, nil
+	}
+	fixed := float64(input) * max(price.Input, price.CacheWrite)
+	least, full := fixed+float64(min(limit, leastAnswer))*price.Output, fixed+float64(limit)*price.Output
+	left := b.policy.MaxYuan - b.spent
+	if left < least {
+		text := notice.BudgetRunCap(b.name, b.policy.MaxYuan, b.spent, b.spender.Scheduled)
+		return allowance{}, &capError{notice.Fail(notice.Join(" ", text, b.guessNotice(m, price)))}
+	}
+	held, reached, err := b.client.ledger.hold(ctx, b.dailyCaps(), least, min(full, left))
+	if err != nil {
+		return allowance{}, err
+	}
+	if reached != nil {
+		return allowance{}, b.stopAt(ctx, reached, b.guessNotice(m, price))
+	}
+	if held.yuan < full {
+		limit = int((held.yuan - fixed) / price.Output)
+	}
+	return allowance{limit, held.release}, nil
+}
+
+func (b *Budget) guessNotice(m Model, price config.Price) notice.Text {
+	if !price.Guessed && !b.guessed {
+		return notice.Text{}
+	}
+	return notice.BudgetGuessedPrice(m.Ref)
+}
+
+// dailyCaps are those that the run counts against. Guests together get
+// half of the day's money, so that they cannot shut the owner out.
+func (b *Budget) dailyCaps() []dailyCap {
+	budget := b.client.cfg.Budget
+	caps := []dailyCap{{everyone, budget.DailyYuan}}
+	if guest := b.spender.Guest; guest != "" {
+		caps = append(caps, dailyCap{account(guest), budget.GuestDailyYuan}, dailyCap{allGuests, budget.DailyYuan / 2})
+	}
+	return caps
+}
+
+func (b *Budget) stopAt(ctx context.Context, reached *reachedCap, guess notice.Text) error {
+	text := notice.BudgetDailyCap(reached.limit)
+	news := text
+	switch reached.account {
+	case everyone:
+	case allGuests:
+		text, news = notice.BudgetGuestCap(), notice.BudgetGuestsReachedCap(reached.limit)
+	default:
+		text, news = notice.BudgetGuestCap(), notice.BudgetGuestReachedCap(b.spender.Guest, reached.limit)
+	}
+	if b.spender.Guest == "" {
+		text = notice.Join(" ", text, guess)
+	}
+	if reached.first {
+		b.client.announce(ctx, CapNews{notice.Join(" ", news, guess), reached.key})
+	}
+	return &capError{notice.Fail(text)}
+}
+
 func (b *Budget) charge(m Model, route string, u usage) {
-	price := b.client.price(m)
+	price := b.client.price(m, u.input)
 	yuan := float64(max(0, u.input-u.cacheRead-u.cacheWrite))*price.Input + float64(u.output)*price.Output +
 		float64(u.cacheRead)*price.CacheRead + float64(u.cacheWrite)*price.CacheWrite
-	if u.dollars != nil && *u.dollars > 0 && m.Provider.Name == "openrouter" {
-		yuan = *u.dollars * b.client.cfg.Budget.YuanPerDollar
+	if u.dollars > 0 && m.has(statesCost) {
+		yuan, price.Guessed = u.dollars*b.client.cfg.Budget.YuanPerDollar, false
 	}
 	yuan = max(yuan, 0)
 	b.spent += yuan
-	b.client.day.add(yuan)
-	b.report(Charge{Model: m.Ref, Route: route, Input: u.input, Output: u.output, Yuan: yuan})
-}
-
-// A day is the running total for the daily cap. It asks the store once a day.
-type day struct {
-	load SpentSince
-
-	mu    sync.Mutex
-	start time.Time
-	yuan  float64
-}
-
-func (d *day) spent(ctx context.Context, zone *time.Location) (float64, error) {
-	year, month, date := time.Now().In(zone).Date()
-	midnight := time.Date(year, month, date, 0, 0, 0, 0, zone)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !d.start.Equal(midnight) {
-		yuan, err := d.load(ctx, midnight)
-		if err != nil {
-			return 0, fmt.Errorf("check the daily cap: %w", err)
-		}
-		d.start, d.yuan = midnight, yuan
-	}
-	return d.yuan, nil
-}
-
-func (d *day) add(yuan float64) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.yuan += yuan
+	b.guessed = b.guessed || price.Guessed
+	b.client.ledger.add(b.spender.Guest, yuan)
+	b.report(Charge{Model: m.Ref, Route: route, Input: u.input, Output: u.output, Yuan: yuan, Guessed: price.Guessed})
 }

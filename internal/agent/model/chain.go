@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -16,7 +15,8 @@ const (
 	maxAttempts = 4
 	// hastyAttempts is the bound while a fallback is waiting, or each attempt takes minutes.
 	hastyAttempts = 2
-	maxRetryAfter = time.Minute
+	// patientAttempts, with waits that double, outlast a limit per minute.
+	patientAttempts = 8
 )
 
 // A Chain is a model and its fallbacks. One that fails is left for the rest of the run.
@@ -24,13 +24,22 @@ type Chain struct {
 	// Route labels the chain's charges.
 	Route string
 
-	budget   *Budget
+	budget    *Budget
+	first     Model
+	fallbacks []string
+	failures  []error
+	calls     int
+	link
+}
+
+// A link is the model in use, with what this run has found out about it.
+type link struct {
 	current  Model
 	rest     []string
-	failures []notice.Text
 	loose    bool // the provider refused a tool's schema
-	blind    bool // it refused an image
-	calls    int
+	blind    bool // it refused a picture
+	unsigned bool // it refused reasoning that it had signed
+	measured bool // it has been asked for its window
 }
 
 // Chain starts with the model ref, then has the default model and the configured fallbacks.
@@ -41,10 +50,11 @@ func (b *Budget) Chain(route, ref string) (*Chain, error) {
 		return nil, err
 	}
 	for _, next := range slices.Concat([]string{models.Primary}, models.Fallbacks) {
-		if next != "" && next != chain.current.Ref && !slices.Contains(chain.rest, next) {
-			chain.rest = append(chain.rest, next)
+		if next != "" && next != chain.first.Ref && !slices.Contains(chain.fallbacks, next) {
+			chain.fallbacks = append(chain.fallbacks, next)
 		}
 	}
+	chain.Restart()
 	return chain, nil
 }
 
@@ -55,13 +65,37 @@ func (b *Budget) Only(route, ref string) (*Chain, error) {
 		return nil, err
 	}
 	if ref == b.client.Expert(VisionRoute) {
-		m.Vision = true // the owner says so, whatever its name
+		// The owner says that it sees, whatever its name.
+		m.Vision, m.quirks = true, m.quirks&^noPictures
 	}
-	return &Chain{Route: route, budget: b, current: m}, nil
+	chain := &Chain{Route: route, budget: b, first: m}
+	chain.Restart()
+	return chain, nil
+}
+
+// Restart goes back to the first model, for a request that the earlier failures say nothing about.
+func (c *Chain) Restart() {
+	c.link, c.failures = link{current: c.first, rest: c.fallbacks}, nil
 }
 
 // Model is the model that the next call goes to, which after a call is the one that answered.
 func (c *Chain) Model() Model { return c.current }
+
+// Detour says which model stands in for the first, and why. It is zero while none does.
+func (c *Chain) Detour() notice.Text {
+	if c.current.Ref == c.first.Ref {
+		return notice.Text{}
+	}
+	return notice.ModelStoodIn(c.current.Ref, c.first.Ref, c.explainFailures(" "))
+}
+
+func (c *Chain) explainFailures(separator string) notice.Text {
+	texts := make([]notice.Text, len(c.failures))
+	for i, err := range c.failures {
+		texts[i] = notice.Explain(err)
+	}
+	return notice.Join(separator, texts...)
+}
 
 // Call gets one answer. Its error carries a notice. After [ErrOverflow],
 // Model has the window as far as the provider told it.
@@ -75,48 +109,60 @@ func (c *Chain) Call(ctx context.Context, req Request) (Response, error) {
 		if _, capped := errors.AsType[*capError](err); capped || ctx.Err() != nil || errors.Is(err, ErrOverflow) {
 			return Response{}, err
 		}
-		c.failures = append(c.failures, notice.Explain(err))
+		c.failures = append(c.failures, err)
 		failed := c.current.Ref
 		if !c.advance() {
-			return Response{}, notice.Fail(notice.Join("\n", c.failures...))
+			return Response{}, &notice.Error{Text: c.explainFailures("\n"), Err: refusalAmong(c.failures)}
 		}
 		c.budget.client.log.Warn("model failed; using a fallback", "model", failed, "fallback", c.current.Ref, "err", err)
 	}
 }
 
+func refusalAmong(failures []error) error {
+	for _, refusal := range []error{ErrFiltered, ErrRefused} {
+		if errors.Is(errors.Join(failures...), refusal) {
+			return refusal
+		}
+	}
+	return nil
+}
+
 func (c *Chain) advance() bool {
 	for len(c.rest) > 0 {
 		m, err := c.budget.client.Find(c.rest[0])
-		if c.rest = c.rest[1:]; err == nil {
-			c.current, c.loose, c.blind = m, false, false
+		c.rest = c.rest[1:]
+		if err == nil {
+			c.link = link{current: m, rest: c.rest}
 			return true
 		}
-		c.failures = append(c.failures, notice.Explain(err))
+		c.failures = append(c.failures, err)
 	}
 	return false
 }
 
 func (c *Chain) callCurrent(ctx context.Context, asked Request) (Response, error) {
-	client := c.budget.client
+	known := c.current
+	fix := corrections{chain: c}
 	for attempts := 0; ; {
 		req := c.adapt(asked)
-		input := req.Tokens()
-		var err error
-		if req.MaxTokens, err = c.budget.allow(ctx, c.current, input, asked.MaxTokens); err != nil {
+		allowed, err := c.budget.reserve(ctx, c.current, req.Tokens(), cmp.Or(fix.affordable, asked.MaxTokens))
+		if err != nil {
 			return Response{}, err
 		}
-		d, f := client.attempt(ctx, c.current, req)
-		if f == nil || d.size() > 0 {
-			// A broken answer is billed too, and not every server counts.
-			d.usage.input, d.usage.output = cmp.Or(d.usage.input, input), cmp.Or(d.usage.output, d.size()/bytesPerToken)
-			c.budget.charge(c.current, c.Route, d.usage)
+		req.MaxTokens = allowed.tokens
+		d, f := c.chargedAttempt(ctx, req, allowed)
+		if f == nil {
+			f = c.checkWindow(ctx, req)
 		}
 		switch {
 		case f == nil:
-			return d.response(c.current), nil
+			fix.confirm(known)
+			resp := d.response(c.current)
+			resp.Blind = c.leavesOutPictures(asked)
+			return resp, nil
 		case ctx.Err() != nil:
 			return Response{}, context.Cause(ctx)
-		case c.mend(req, f):
+		case d.size() == 0 && fix.try(req, f):
 			continue
 		}
 		attempts++
@@ -126,45 +172,56 @@ func (c *Chain) callCurrent(ctx context.Context, asked Request) (Response, error
 	}
 }
 
-// mend changes what the provider refused, and reports whether to try again at once.
-func (c *Chain) mend(req Request, f *failure) bool {
-	switch {
-	case f.kind == badImage && req.hasImages():
-		c.blind = true
-		return true
-	case f.kind == badSchema && len(req.Tools) > 0 && !c.loose:
-		c.loose = true
-		return true
-	default:
-		// Where only the room for the answer was too large, the input can stay.
-		return c.budget.client.learn(&c.current, req, f) && (f.kind != overflow || req.Tokens() <= c.current.Room())
+func (c *Chain) chargedAttempt(ctx context.Context, req Request, allowed allowance) (*draft, *failure) {
+	defer allowed.release()
+	d, f := c.budget.client.attempt(ctx, c.current, req)
+	if f != nil && d.size() == 0 {
+		return d, f
 	}
+	if f != nil && f.kind == filtered {
+		f.kind = rejected // the filter stopped the answer, not the request
+	}
+	// A broken answer is billed too, and not every server counts.
+	d.usage.input = cmp.Or(d.usage.input, req.Tokens())
+	d.usage.output = cmp.Or(d.usage.output, d.size()/bytesPerToken)
+	route := c.Route
+	if c.current.Ref != c.first.Ref {
+		route = FallbackRoute
+	}
+	c.budget.charge(c.current, route, d.usage)
+	return d, f
 }
 
 // pause waits before another attempt, or returns why there is to be none.
 func (c *Chain) pause(ctx context.Context, f *failure, attempts int) error {
-	client, limit := c.budget.client, 0
-	switch f.kind {
-	case stalled:
-		limit = hastyAttempts
-	case unavailable, unreachable, rateLimited:
-		if limit = maxAttempts; len(c.rest) > 0 {
-			limit = hastyAttempts
-		}
-	}
-	if attempts >= limit || f.retryAfter > maxRetryAfter {
-		return client.explain(c.current, f)
-	}
+	client := c.budget.client
 	wait := client.backoff << (attempts - 1)
-	wait += rand.N(wait/2 + 1) //nolint:gosec // jitter
+	wait += rand.N(wait/4 + 1) //nolint:gosec // jitter
 	if f.kind == unreachable && attempts == 1 {
 		wait = 0 // most often a kept connection that the server had closed
 	}
+	wait = cmp.Or(f.retryAfter, wait)
+	if attempts >= c.attemptsFor(f) || wait > client.longestWait {
+		return client.explain(ctx, c.current, f)
+	}
 	select {
-	case <-time.After(cmp.Or(f.retryAfter, wait)):
+	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
+	}
+}
+
+func (c *Chain) attemptsFor(f *failure) int {
+	switch {
+	case !slices.Contains([]kind{stalled, unavailable, unreachable, rateLimited}, f.kind):
+		return 1
+	case f.kind == stalled || len(c.rest) > 0:
+		return hastyAttempts
+	case f.kind == rateLimited && f.retryAfter == 0:
+		return patientAttempts
+	default:
+		return maxAttempts
 	}
 }
 
@@ -175,7 +232,7 @@ func (c *Chain) nameCalls(calls []Call, before []Message) {
 		for calls[i].ID == "" || slices.ContainsFunc(calls[:i], same) ||
 			slices.ContainsFunc(before, func(m Message) bool { return slices.ContainsFunc(m.Calls, same) }) {
 			c.calls++
-			calls[i].ID = "call" + strconv.Itoa(10000+c.calls) // nine letters and digits, as Mistral demands
+			calls[i].ID = portableID("call", c.calls)
 		}
 	}
 }

@@ -3,11 +3,12 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"log/slog"
 	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -23,8 +24,11 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	key       = "sk-secret-0123456789"
-	apiOpenAI = "openai-completions"
+	key          = "sk-secret-0123456789"
+	apiOpenAI    = config.APIChat
+	apiResponses = config.APIResponses
+	apiAnthropic = config.APIAnthropic
+	apiGemini    = config.APIGemini
 )
 
 var hi = Request{Messages: []Message{{Role: User, Text: "hi"}}}
@@ -44,18 +48,32 @@ func testClient(t *testing.T, p config.Provider) *Client {
 			YuanPerDollar: 7, UnknownCost: config.Cost{Input: 3, Output: 15},
 		},
 	}
-	c := New(cfg, func(context.Context, time.Time) (float64, error) { return 0, nil }, slog.New(slog.DiscardHandler))
+	return clientOf(t, cfg)
+}
+
+// loadedClient returns a client for the text of a config file.
+func loadedClient(t *testing.T, file string) *Client {
+	path := filepath.Join(t.TempDir(), "openclaw.json")
+	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return clientOf(t, must(config.Load(config.Options{Home: t.TempDir(), File: path, Getenv: func(string) string { return "" }})))
+}
+
+func clientOf(t *testing.T, cfg *config.Config) *Client {
+	nothingSpent := func(context.Context, time.Time) (map[string]float64, error) { return nil, nil }
+	c := New(cfg, nothingSpent, func(context.Context, CapNews) {}, slog.New(slog.DiscardHandler))
 	t.Cleanup(c.Close)
 	return c
 }
 
 func only(c *Client, ref string) *Chain {
-	return must(must(c.Budget("", func(Charge) {})).Only(DefaultRoute, ref))
+	return must(must(c.Budget("", Spender{}, func(Charge) {})).Only(DefaultRoute, ref))
 }
 
 // eachAPI runs a test with a client whose provider "p" is a simulator of each API.
 func eachAPI(t *testing.T, test func(t *testing.T, c *Client, s *sim.Server)) {
-	for api, kind := range map[string]sim.API{apiOpenAI: sim.OpenAI, apiAnthropic: sim.Anthropic, apiGemini: sim.Gemini} {
+	for api, kind := range map[string]sim.API{apiOpenAI: sim.OpenAI, apiResponses: sim.Responses, apiAnthropic: sim.Anthropic, apiGemini: sim.Gemini} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			s := must(sim.Start(sim.Options{Key: key, Keep: true}, always(sim.Say("ok"))))
@@ -90,7 +108,6 @@ func TestFailuresAreRetriedOnlyWhereThatCanHelp(t *testing.T) {
 			{sim.Reply{Error: &sim.Error{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, 1, "rate limit"},
 			{sim.Reply{Error: &sim.Error{Status: 429, Code: "insufficient_quota"}}, 1, "no credit"},
 			{sim.Fail(401, "Bad key "+key), 1, "models.providers.p.apiKey"},
-			{sim.Fail(404, "No such model"), 1, "Check the model's id"},
 			{sim.Fail(400, "Odd request"), 1, "Odd request"},
 			{sim.Fail(500, "输入超过了上下文长度"), 1, "context window"},
 		} {
@@ -107,7 +124,7 @@ func TestFailuresAreRetriedOnlyWhereThatCanHelp(t *testing.T) {
 
 func TestCheckNamesAWrongKeyAndAWrongAddress(t *testing.T) {
 	eachAPI(t, func(t *testing.T, c *Client, s *sim.Server) {
-		if err := Check(t.Context(), c.cfg, "p/m"); err != nil || s.Requests()[0].Header.Get("X-Title") != "hermesd" {
+		if _, err := Check(t.Context(), c.cfg, "p/m"); err != nil || s.Requests()[0].Header.Get("X-Title") != "hermesd" {
 			t.Errorf("Check: %v, with %+v", err, s.Requests())
 		}
 		good := c.cfg.Models.Providers["p"]
@@ -115,11 +132,13 @@ func TestCheckNamesAWrongKeyAndAWrongAddress(t *testing.T) {
 		wrongKey.APIKey, wrongPath.BaseURL = key+"x", good.BaseURL+"/api"
 		for says, p := range map[string]config.Provider{"refused the API key": wrongKey, "base URL": wrongPath} {
 			c.cfg.Models.Providers["p"] = p
-			wantError(t, Check(t.Context(), c.cfg, "p/m"), says)
+			_, err := Check(t.Context(), c.cfg, "p/m")
+			wantError(t, err, says)
 		}
-		wantError(t, Check(t.Context(), c.cfg, ""), "HERMESD_MODEL")
+		_, err := Check(t.Context(), c.cfg, "")
+		wantError(t, err, "HERMESD_MODEL")
 		s.Close()
-		_, err := only(c, "p/m").Call(t.Context(), hi)
+		_, err = only(c, "p/m").Call(t.Context(), hi)
 		wantError(t, err, "cannot be reached")
 	})
 }
@@ -128,7 +147,7 @@ func TestCachedTokensAreChargedAtTheirOwnPrice(t *testing.T) {
 	eachAPI(t, func(t *testing.T, c *Client, s *sim.Server) {
 		s.SetScript(always(sim.Reply{Text: "ok", Reasoning: "hm", Usage: sim.Usage{Input: 10_000, Cached: 9000, Output: 100}}))
 		var got Charge
-		chain := must(must(c.Budget("", func(c Charge) { got = c })).Only("code", "p/m"))
+		chain := must(must(c.Budget("", Spender{}, func(c Charge) { got = c })).Only("code", "p/m"))
 		chain.current.Cost = &config.Cost{Input: 2, CacheRead: 0.2, Output: 10}
 		must(chain.Call(t.Context(), hi))
 		if want := (1000*2 + 9000*0.2 + 100*10) * 7 / 1e6; math.Abs(got.Yuan-want) > 1e-9 || got.Input != 10_000 || got.Route != "code" {
@@ -193,7 +212,7 @@ func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f
 
 // offline returns a client that gets its answers from serve, with no network.
 func offline(t *testing.T, name, api string, serve roundTrip) *Client {
-	c := testClient(t, config.Provider{Name: name, API: api, BaseURL: "http://provider.test"})
+	c := testClient(t, config.Provider{Name: name, Vendor: name, API: api, BaseURL: "http://provider.test"})
 	c.http.Transport = serve
 	return c
 }
@@ -260,18 +279,4 @@ func TestClosedKeepAliveIsNotAFinishedStream(t *testing.T) {
 	if got := must(only(c, "p/m").Call(t.Context(), hi)); got.Text != "ok" {
 		t.Errorf("text = %q", got.Text)
 	}
-}
-
-func TestDailyCapStartsAgainAtMidnight(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := offline(t, "p", apiOpenAI, func(*http.Request) (*http.Response, error) { return respond(200, nil, okStream) })
-		c.cfg.Budget.DailyYuan = 1
-		must(only(c, "p/m").Call(t.Context(), hi))
-		c.day.add(1)
-		if _, err := only(c, "p/m").Call(t.Context(), hi); !errors.As(err, new(*capError)) {
-			t.Errorf("over the cap: %v", err)
-		}
-		time.Sleep(24 * time.Hour)
-		must(only(c, "p/m").Call(t.Context(), hi))
-	})
 }

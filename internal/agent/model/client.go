@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -14,41 +13,38 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
-const (
-	apiAnthropic = "anthropic-messages"
-	apiGemini    = "google-generative-ai"
-)
-
 // The routes that have a meaning beyond their patterns.
 const (
 	DefaultRoute = "default"
 	VisionRoute  = "vision"
+	// FallbackRoute labels the charges of a model that stood in for another.
+	FallbackRoute = "fallback"
 )
 
 // A Client reaches every configured model. It is safe for concurrent use.
 type Client struct {
-	cfg  *config.Config
-	log  *slog.Logger
-	http *http.Client
-	day  day
+	cfg      *config.Config
+	log      *slog.Logger
+	http     *http.Client
+	ledger   *ledger
+	announce func(context.Context, CapNews)
 
-	patience time.Duration // the longest silence of a provider; reasoning models take minutes
-	backoff  time.Duration // the first wait between attempts
+	patience    time.Duration // the longest silence of a provider; reasoning models take minutes
+	backoff     time.Duration // the first wait between attempts
+	longestWait time.Duration // that a provider may ask for
 
 	lastTools atomic.Pointer[encodedTools]
 
 	mu      sync.Mutex
-	learned map[string]config.Model // by Ref: corrections from providers' refusals
+	learned map[string]Model // by Ref
 }
 
-// SpentSince returns the yuan spent since a moment, for the daily cap.
-type SpentSince func(ctx context.Context, since time.Time) (float64, error)
-
 // New returns a client. It makes no connection until a call needs one.
-func New(cfg *config.Config, spent SpentSince, log *slog.Logger) *Client {
+func New(cfg *config.Config, spent SpentOn, announce func(context.Context, CapNews), log *slog.Logger) *Client {
 	return &Client{
-		cfg: cfg, log: log, http: newHTTPClient(), day: day{load: spent},
-		patience: 3 * time.Minute, backoff: 500 * time.Millisecond, learned: map[string]config.Model{},
+		cfg: cfg, log: log, http: newHTTPClient(), ledger: newLedger(spent, cfg.Zone), announce: announce,
+		patience: 3 * time.Minute, backoff: 500 * time.Millisecond, longestWait: time.Minute + time.Second,
+		learned: map[string]Model{},
 	}
 }
 
@@ -68,8 +64,9 @@ func (c *Client) Find(ref string) (Model, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if learned, ok := c.learned[m.Ref]; ok {
-		m.Model = learned
+		return learned, nil
 	}
+	m.quirks = knownQuirks(provider, described)
 	return m, nil
 }
 
@@ -103,55 +100,26 @@ func (c *Client) attempt(ctx context.Context, m Model, req Request) (*draft, *fa
 	if d.watch == nil {
 		d.watch = func(string, bool) {}
 	}
-	var err error
-	switch m.Provider.API {
-	case apiAnthropic:
-		err = c.callAnthropic(ctx, m, req, d)
-	case apiGemini:
-		err = c.callGemini(ctx, m, req, d)
-	default:
-		err = c.callOpenAI(ctx, m, req, d)
+	send, read := c.sendChat, d.readChat
+	switch m.api() {
+	case config.APIResponses:
+		send, read = c.sendResponses, (&responsesReader{draft: d}).read
+	case config.APIAnthropic:
+		send, read = c.sendAnthropic, d.readAnthropic
+	case config.APIGemini:
+		send, read = c.sendGemini, d.readGemini
 	}
-	if err == nil && !d.finished {
-		err = errCutOff()
+	body, err := send(ctx, m, req)
+	if err != nil {
+		return d, asFailure(err)
 	}
-	return d, asFailure(err)
+	defer body.Close()
+	return d, asFailure(d.readAnswer(body, read))
 }
 
-func asFailure(err error) *failure {
-	if f, ok := errors.AsType[*failure](err); ok || err == nil {
-		return f
-	}
-	return &failure{message: err.Error()}
-}
-
-// learn corrects what is known of m from a refusal, and reports whether the
-// next request will differ. Catalogues go stale; the provider's word does not.
-func (c *Client) learn(m *Model, req Request, f *failure) bool {
-	const modestOutput = 4096
-	before := m.Model
-	switch window := f.statedWindow(); {
-	case f.kind == overflow && window > 0:
-		m.ContextWindow = min(m.ContextWindow, window)
-	case f.kind == noTools && len(req.Tools) > 0:
-		m.Compat.NoTools = true
-	case f.kind != rejected:
-	case f.mentions("stream_options"):
-		m.Compat.NoStreamUsage = true
-	case f.mentions("max_tokens") && f.mentions("max_completion_tokens") && m.Compat.MaxTokensField == "":
-		m.Compat.MaxTokensField = "max_completion_tokens"
-	case f.mentions("max_tokens", "max_completion_tokens", "maxoutputtokens") && req.MaxTokens > modestOutput:
-		m.MaxTokens = max(req.MaxTokens/2, modestOutput)
-	case f.mentions(adaptiveThinking) && m.Compat.ThinkingFormat == "":
-		m.Compat.ThinkingFormat = adaptiveThinking
-	case req.Think != "" && f.mentions("effort", "thinking") && f.mentions("support", "unrecognized", "unknown", "only works"):
-		m.Compat.NoReasoningEffort = true
-	}
-	if m.Model == before {
-		return false
-	}
+// remember keeps what has been learned of a model until a restart. Catalogues go stale; the provider's word does not.
+func (c *Client) remember(m Model) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.learned[m.Ref] = m.Model
-	return true
+	c.learned[m.Ref] = m
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -11,18 +12,21 @@ type draft struct {
 	watch           func(string, bool)
 	text, reasoning strings.Builder
 	calls           []*draftCall
-	thinking        []anthropicBlock
-	details         []json.RawMessage
+	private         private
 	usage           usage
-	plainReasoning  bool
-	finished        bool
-	truncated       bool
+	clue            []byte // may say why there is no answer
+	// stopped reports that the provider said why the model stopped, and ended that it marked the stream's end.
+	stopped, ended bool
+	truncated      bool
 }
 
 type draftCall struct {
 	Call
 	index int
-	args  []byte
+	// args gathers the pieces of the arguments, which take the place of any Args.
+	args []byte
+	// follows is the call before this one, if nothing but their arguments tells the two apart.
+	follows *draftCall
 }
 
 func (d *draft) write(text string) {
@@ -57,31 +61,57 @@ func (d *draft) call(index int) *draftCall {
 func (d *draft) size() int {
 	n := d.text.Len() + d.reasoning.Len()
 	for _, c := range d.calls {
-		n += len(c.Name) + len(c.args)
+		n += len(c.Name) + len(c.Args) + len(c.args)
 	}
 	return n
 }
 
 func (d *draft) response(m Model) Response {
+	d.private.author = m.Ref
 	r := Response{
-		Message: Message{
-			Role: Assistant, Text: d.text.String(), Reasoning: d.reasoning.String(),
-			author: m.Ref, thinking: d.thinking, details: d.details, plainReasoning: d.plainReasoning,
-		},
+		Message:   Message{Role: Assistant, Text: d.text.String(), Reasoning: d.reasoning.String(), private: d.private},
 		Truncated: d.truncated, CutCall: d.truncated && len(d.calls) > 0, usage: d.usage,
 	}
 	if d.truncated {
 		return r
 	}
-	for _, c := range d.calls {
-		c.Name, c.Args = ToolName(c.Name), bytes.TrimSpace(c.args)
-		if !bytes.HasPrefix(c.Args, []byte("{")) || !json.Valid(c.Args) {
-			c.Malformed = len(c.Args) > 0 && string(c.Args) != "null"
-			c.Args = json.RawMessage("{}")
+	for _, c := range slices.DeleteFunc(d.calls, (*draftCall).isEcho) {
+		c.Name = ToolName(c.Name)
+		if len(c.args) > 0 {
+			c.Args = c.args
 		}
+		c.Args, c.Malformed = arguments(c.Args)
 		r.Calls = append(r.Calls, c.Call)
 	}
 	return r
+}
+
+// isEcho reports whether the server only said the call before once more, which must not run it twice.
+func (c *draftCall) isEcho() bool {
+	return c.follows != nil && (len(c.args) == 0 || bytes.Equal(c.args, c.follows.args))
+}
+
+// arguments returns a call's arguments as an object, which some servers encode twice.
+func arguments(raw []byte) (args json.RawMessage, malformed bool) {
+	var inner string
+	if json.Unmarshal(raw, &inner) == nil {
+		raw = []byte(inner)
+	}
+	raw = bytes.TrimSpace(raw)
+	if bytes.HasPrefix(raw, []byte("{")) && json.Valid(raw) {
+		return raw, false
+	}
+	return json.RawMessage("{}"), len(raw) > 0
+}
+
+// jsonText is JSON that should come in a string, and may come bare.
+type jsonText string
+
+func (t *jsonText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(t)) != nil {
+		*t = jsonText(data)
+	}
+	return nil
 }
 
 // MaxToolName is the length of the longest name that every provider accepts.

@@ -2,21 +2,29 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
-// ErrOverflow means that the request does not fit the model's context window.
-// The caller shortens it and calls again.
-var ErrOverflow = errors.New("context window exceeded")
+// The failures that a caller can do something about.
+var (
+	// ErrOverflow means that the request does not fit the model's context window.
+	// The caller shortens it and calls again.
+	ErrOverflow = errors.New("context window exceeded")
+	// ErrRefused means that the same request would be refused again.
+	// The caller keeps what it added out of later requests.
+	ErrRefused = errors.New("request refused")
+	// ErrFiltered is an [ErrRefused] that the provider puts down to what the request says.
+	ErrFiltered = fmt.Errorf("%w for its content", ErrRefused)
+)
 
 // A kind sorts failures by what to do next.
 type kind int
@@ -28,12 +36,15 @@ const (
 	stalled                 // retry once
 	rateLimited             // retry, after the wait asked for
 	overflow
+	filtered
 	badKey
 	noCredit
 	notFound
+	unknownModel
 	badImage
-	noTools
+	toolsRefused
 	badSchema
+	badSignature
 )
 
 // A failure is one attempt's.
@@ -51,59 +62,56 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("HTTP %d: %s", f.status, f.message)
 }
 
-func (f *failure) Is(target error) bool { return target == ErrOverflow && f.kind == overflow }
-
-func (f *failure) mentions(marks ...string) bool { return containsAny(f.message, marks...) }
-
 func errCutOff() error { return &failure{kind: unavailable, message: "the answer was cut off"} }
 
-func containsAny(text string, marks ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+// errAnswerFiltered is no [filtered] failure, since the request itself was accepted.
+func errAnswerFiltered(reason string) error {
+	return &failure{message: "stopped by the provider's content filter: " + reason}
+}
+
+func asFailure(err error) *failure {
+	if f, ok := errors.AsType[*failure](err); ok || err == nil {
+		return f
+	}
+	return &failure{message: err.Error()}
 }
 
 // classify reads an error body in any vendor's format. The status is 0 for an
-// error that arrived inside a stream.
+// error that arrived inside a success, which may then name one itself.
 func classify(status int, header http.Header, body []byte) *failure {
-	f := &failure{status: status, message: errorMessage(body, status), retryAfter: retryAfter(header)}
-	has := func(marks ...string) bool { return containsAny(string(body), marks...) || f.mentions(marks...) }
-	switch {
-	case status == http.StatusPaymentRequired || has("insufficient_quota", "credit balance", "insufficient balance", "余额不足"):
-		f.kind = noCredit
-	case status == http.StatusTooManyRequests:
-		f.kind = rateLimited
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || has("api key not valid"):
-		f.kind = badKey
-	case has("context_length_exceeded", "maximum context", "context window", "context size", "context limit", "prompt is too long",
-		"input is too long", "max_model_len", "input token count", "range of input length", "上下文长度"):
-		f.kind = overflow
-	case f.mentions("image", "图片"):
-		f.kind = badImage
-	case status == http.StatusRequestEntityTooLarge:
-		f.kind = overflow
-	case f.mentions("not support tool", "support tool use", "not support function", "tools are not supported", "enable-auto-tool-choice", "requires --jinja"):
-		f.kind = noTools
-	case status == http.StatusBadRequest && f.mentions("schema"):
-		f.kind = badSchema
-	case status == http.StatusNotFound:
-		f.kind = notFound
-	case status == 0 || status == http.StatusRequestTimeout || status == http.StatusConflict || status >= http.StatusInternalServerError:
-		f.kind = unavailable
+	p := readProblem(body)
+	status = cmp.Or(status, p.status)
+	f := &failure{
+		status: status, retryAfter: cmp.Or(retryAfter(header), p.wait),
+		message: cmp.Or(p.reason, strings.TrimSpace(p.codes), http.StatusText(status), "no reason given"),
 	}
+	f.kind = kindOf(status, strings.ToLower(fmt.Sprintf("%d %s %s", status, p.reason, p.codes)))
 	return f
 }
 
-func errorMessage(body []byte, status int) string {
-	var nested struct{ Error struct{ Message string } }
-	var flat struct{ Error, Message, Detail string }
-	// Whichever shape fits fills in its fields; the other's error means nothing.
-	_ = json.Unmarshal(body, &nested)
-	_ = json.Unmarshal(body, &flat)
-	text := cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail, strings.TrimSpace(string(body)))
-	if text == "" || text[0] == '<' {
-		return cmp.Or(http.StatusText(status), "no reason given")
+func kindOf(status int, words string) kind {
+	if status == http.StatusPaymentRequired {
+		return noCredit
 	}
-	return text
+	for _, row := range refusalTable {
+		if row.words.matches(words) {
+			return row.kind
+		}
+	}
+	switch status {
+	case http.StatusForbidden:
+		return badKey
+	case http.StatusRequestEntityTooLarge:
+		return overflow
+	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
+		return notFound
+	case 0, http.StatusRequestTimeout, http.StatusConflict:
+		return unavailable
+	}
+	if status >= http.StatusInternalServerError {
+		return unavailable
+	}
+	return rejected
 }
 
 func retryAfter(h http.Header) time.Duration {
@@ -120,41 +128,53 @@ func retryAfter(h http.Header) time.Duration {
 	return 0
 }
 
-// statedWindow returns the context window that an overflow's message names, or 0.
-func (f *failure) statedWindow() int {
-	for _, mark := range []string{"context length is ", "context size (", "tokens allowed (", " > "} {
-		var n int
-		if _, rest, ok := strings.Cut(f.message, mark); ok {
-			if _, err := fmt.Sscanf(rest, "%d", &n); err == nil && n >= 512 {
-				return n
-			}
-		}
+var (
+	windowInWords = matching(`(?:context length is |context size \(|tokens allowed \(|token limit: | > )(\d{3,9})\b`)
+	creditInWords = matching(`can only afford (\d{1,9})\b`)
+	aboutOutput   = matching(`(?i)max_(completion_|output_)?tokens|maxoutputtokens`)
+)
+
+// stated returns the number that the pattern finds in the failure's message, or 0.
+func (f *failure) stated(number pattern) int {
+	found := number().FindStringSubmatch(f.message)
+	if found == nil {
+		return 0
 	}
-	return 0
+	n, _ := strconv.Atoi(found[1]) // the patterns allow only a few digits
+	return n
 }
 
-// explain words a model's last failure for the user. Providers echo keys, so
-// nothing of the failure gets out but through here.
-func (c *Client) explain(m Model, f *failure) error {
-	const maxDetail = 240
+// detail is a failure in the provider's own words. Providers echo keys, so
+// nothing of a failure gets out but through here.
+func (c *Client) detail(m Model, f *failure) string {
+	const maxDetail = 400
 	detail := c.cfg.Redact(f.Error())
 	if key := m.Provider.APIKey; len(key) >= 6 {
 		detail = strings.ReplaceAll(detail, key, "***")
 	}
-	if runes := []rune(strings.Join(strings.Fields(detail), " ")); len(runes) > maxDetail {
-		detail = string(runes[:maxDetail]) + "…"
-	} else {
-		detail = string(runes)
+	runes := []rune(strings.Join(strings.Fields(detail), " "))
+	if len(runes) > maxDetail {
+		return string(runes[:maxDetail]) + "…"
 	}
+	return string(runes)
+}
+
+// explain words a model's last failure for the user.
+func (c *Client) explain(ctx context.Context, m Model, f *failure) error {
+	detail := c.detail(m, f)
 	switch f.kind {
 	case overflow:
-		return &notice.Error{Text: notice.ModelOverflow(m.Ref), Err: ErrOverflow}
+		return &notice.Error{Text: notice.ModelOverflow(m.Ref, detail), Err: ErrOverflow}
+	case filtered:
+		return &notice.Error{Text: notice.ModelRejected(m.Ref, detail), Err: ErrFiltered}
 	case badKey:
-		return notice.Fail(notice.ModelKeyRefused(m.Ref, m.Provider.Name, detail))
+		return notice.Fail(notice.Join(" ", notice.ModelKeyRefused(m.Ref, m.Provider.Name, detail), otherRegion(m)))
 	case noCredit:
 		return notice.Fail(notice.ModelNoCredit(m.Ref, detail))
 	case notFound:
 		return notice.Fail(notice.ModelNotFound(m.Ref, m.Provider.Name, detail))
+	case unknownModel:
+		return notice.Fail(notice.ModelUnknown(m.Ref, detail, c.alternatives(ctx, m)))
 	case rateLimited:
 		return notice.Fail(notice.ModelRateLimited(m.Ref, detail))
 	case unreachable:
@@ -162,6 +182,16 @@ func (c *Client) explain(m Model, f *failure) error {
 	case unavailable, stalled:
 		return notice.Fail(notice.ModelUnavailable(m.Ref, detail))
 	default:
-		return notice.Fail(notice.ModelRejected(m.Ref, detail))
+		return &notice.Error{Text: notice.ModelRejected(m.Ref, detail), Err: ErrRefused}
 	}
+}
+
+// otherRegion names the vendor's address abroad, since a key works in one region only.
+func otherRegion(m Model) notice.Text {
+	for _, b := range config.Builtins() {
+		if b.Abroad != "" && b.BaseURL == m.Provider.BaseURL {
+			return notice.ModelOtherRegion(m.Provider.Name, b.Abroad)
+		}
+	}
+	return notice.Text{}
 }

@@ -3,7 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"net/http"
+	"io"
 	"net/url"
 	"strings"
 )
@@ -27,6 +27,7 @@ type geminiFunction struct {
 	Name     string            `json:"name"`
 	Args     json.RawMessage   `json:"args,omitempty"`
 	Response map[string]string `json:"response,omitempty"`
+	Parts    []geminiPart      `json:"parts,omitempty"` // a result's pictures
 }
 
 type geminiContent struct {
@@ -61,7 +62,7 @@ type geminiRequest struct {
 	} `json:"generationConfig"`
 }
 
-func (c *Client) callGemini(ctx context.Context, m Model, req Request, d *draft) error {
+func (c *Client) sendGemini(ctx context.Context, m Model, req Request) (io.ReadCloser, error) {
 	wire := geminiRequest{Contents: geminiContents(m, req.Messages)}
 	wire.Config.MaxTokens, wire.Config.Thinking = req.MaxTokens, geminiThink(m, req)
 	if system := req.system(); system != "" {
@@ -73,25 +74,18 @@ func (c *Client) callGemini(ctx context.Context, m Model, req Request, d *draft)
 			wire.Tools[0].Functions = append(wire.Tools[0].Functions, geminiDeclaration(t))
 		}
 	}
-	header := http.Header{}
-	if !m.Provider.AuthHeader {
-		header.Set("X-Goog-Api-Key", m.Provider.APIKey)
-	}
 	path := "/models/" + url.PathEscape(strings.TrimPrefix(m.ID, "models/")) + ":streamGenerateContent?alt=sse"
-	return c.post(ctx, m, path, header, encode(wire), d.readGemini)
-}
-
-// isModernGemini reports whether m is Gemini 3 or later, which takes thinking levels and demands signatures.
-func isModernGemini(m Model) bool {
-	return containsAny(m.ID, "gemini-") && !containsAny(m.ID, "gemini-1", "gemini-2")
+	return c.request(ctx, m, m.Provider.BaseURL+path, credentials(m.Provider), encode(wire))
 }
 
 func geminiThink(m Model, req Request) geminiThinking {
 	budget := thinkingBudget(req.Think)
 	switch {
-	case req.Think == "" || m.Compat.NoReasoningEffort:
+	case req.Think == "" || m.has(noThinkOption):
 		return geminiThinking{}
-	case !isModernGemini(m):
+	case !m.has(gemini3) && budget == 0 && m.has(alwaysThinks):
+		return geminiThinking{}
+	case !m.has(gemini3):
 		return geminiThinking{Include: budget > 0, Budget: new(min(budget, req.MaxTokens/2))}
 	case budget > thinkingBudget("low"):
 		return geminiThinking{Include: true, Level: "high"}
@@ -105,7 +99,7 @@ func thoughtSignature(m Model, msg Message, i int) string {
 	if signature := msg.Calls[i].signature; signature != "" && msg.author == m.Ref {
 		return signature
 	}
-	if i == 0 && isModernGemini(m) {
+	if i == 0 && m.has(gemini3) {
 		return "skip_thought_signature_validator"
 	}
 	return ""
@@ -113,7 +107,7 @@ func thoughtSignature(m Model, msg Message, i int) string {
 
 func geminiContents(m Model, messages []Message) []geminiContent {
 	var out []geminiContent
-	var pictures []geminiPart // of a run of tool results, which they must follow
+	var pictures []geminiPart // of a run of tool results, which before Gemini 3 they must follow
 	for i, msg := range messages {
 		var parts []geminiPart
 		if msg.Text != "" && msg.Role != ToolResult {
@@ -135,7 +129,13 @@ func geminiContents(m Model, messages []Message) []geminiContent {
 				out = append(out, geminiContent{Role: "user"})
 			}
 			results := &out[len(out)-1]
-			results.Parts, pictures = append(results.Parts, geminiResult(msg)), append(pictures, parts...)
+			result := geminiResult(msg)
+			if m.has(gemini3) {
+				result.Response.Parts = parts
+			} else {
+				pictures = append(pictures, parts...)
+			}
+			results.Parts = append(results.Parts, result)
 			if i+1 == len(messages) || messages[i+1].Role != ToolResult {
 				results.Parts, pictures = append(results.Parts, pictures...), nil
 			}
@@ -154,21 +154,21 @@ func geminiResult(msg Message) geminiPart {
 
 func (d *draft) readGemini(data []byte) error {
 	var chunk struct {
-		Error      *json.RawMessage
+		errorMembers
 		Candidates []struct {
-			Content      geminiContent
-			FinishReason string
+			Content                     geminiContent
+			FinishReason, FinishMessage string
 		}
 		PromptFeedback struct{ BlockReason string }
 		UsageMetadata  struct{ PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount, CachedContentTokenCount int }
 	}
 	switch {
-	case json.Unmarshal(data, &chunk) != nil:
+	case !decode(data, &chunk):
 		return errCutOff()
-	case chunk.Error != nil:
+	case chunk.failed():
 		return classify(0, nil, data)
 	case chunk.PromptFeedback.BlockReason != "":
-		return &failure{message: "stopped by the provider's content filter: " + chunk.PromptFeedback.BlockReason}
+		return &failure{kind: filtered, message: "blocked by its content filter: " + chunk.PromptFeedback.BlockReason}
 	}
 	if u := chunk.UsageMetadata; u.PromptTokenCount > 0 {
 		d.usage = usage{input: u.PromptTokenCount, output: u.CandidatesTokenCount + u.ThoughtsTokenCount, cacheRead: u.CachedContentTokenCount}
@@ -179,21 +179,25 @@ func (d *draft) readGemini(data []byte) error {
 	for _, p := range chunk.Candidates[0].Content.Parts {
 		switch {
 		case p.Call != nil:
-			d.addCall(len(d.calls), Call{ID: p.Call.ID, Name: p.Call.Name, geminiID: p.Call.ID, signature: p.Signature}).args = p.Call.Args
+			d.addCall(len(d.calls), Call{
+				ID: p.Call.ID, Name: p.Call.Name, Args: p.Call.Args, geminiID: p.Call.ID, signature: p.Signature,
+			})
 		case p.Thought:
 			d.think(p.Text)
 		default:
 			d.write(p.Text)
 		}
 	}
-	switch reason := chunk.Candidates[0].FinishReason; reason {
-	case "":
+	reason := chunk.Candidates[0].FinishReason
+	why := strings.TrimSpace(reason + " " + chunk.Candidates[0].FinishMessage)
+	switch reason {
+	case "", "FINISH_REASON_UNSPECIFIED":
 	case "STOP", "MAX_TOKENS":
-		d.finished, d.truncated = true, reason == "MAX_TOKENS"
-	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "OTHER":
-		return &failure{kind: unavailable, message: "the answer ended with " + reason}
+		d.stopped, d.truncated = true, reason == "MAX_TOKENS"
+	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "OTHER":
+		return &failure{kind: unavailable, message: "the answer ended with " + why}
 	default:
-		return &failure{message: "stopped by the provider's content filter: " + reason}
+		return errAnswerFiltered(why)
 	}
 	return nil
 }

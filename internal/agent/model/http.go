@@ -1,10 +1,8 @@
 package model
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +11,12 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/config"
 )
 
 const (
 	maxResponseBytes = 64 << 20
-	maxEventBytes    = 8 << 20
 	maxErrorBytes    = 16 << 10
 	// drainTime is how long the end of a finished stream is awaited, to keep its connection.
 	drainTime = 100 * time.Millisecond
@@ -71,71 +70,40 @@ func (c *Client) send(m Model, req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// stream is send for an answer in events. A server that ignores the wish to
-// stream gives one event.
-func (c *Client) stream(m Model, req *http.Request) (*http.Response, error) {
-	resp, err := c.send(m, req)
-	if err != nil || !strings.HasPrefix(resp.Header.Get("Content-Type"), "application/json") {
-		return resp, err
+// request sends a JSON body, or with none asks for the address, and returns the answer's body.
+func (c *Client) request(ctx context.Context, m Model, address string, header http.Header, body []byte) (io.ReadCloser, error) {
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+		header.Set("Content-Type", "application/json")
 	}
-	defer resp.Body.Close()
-	whole, err := io.ReadAll(resp.Body)
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, &failure{kind: notFound, message: "the base URL is not a URL"}
+	}
+	req.Header = header
+	resp, err := c.send(m, req)
 	if err != nil {
 		return nil, err
 	}
-	event := bytes.NewBufferString("data: ")
-	if json.Compact(event, whole) == nil {
-		event.WriteString("\n\n")
-		whole = event.Bytes()
-	}
-	resp.Body = io.NopCloser(bytes.NewReader(whole))
-	return resp, nil
+	return resp.Body, nil
 }
 
-// post sends a JSON body and gives each event's data to handle.
-func (c *Client) post(ctx context.Context, m Model, path string, header http.Header, body []byte, handle func([]byte) error) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.Provider.BaseURL+path, bytes.NewReader(body))
-	if err != nil {
-		return &failure{kind: notFound, message: "the base URL is not a URL"}
+// credentials returns the headers that carry a provider's key.
+func credentials(p config.Provider) http.Header {
+	header := http.Header{}
+	if p.API == config.APIAnthropic {
+		header.Set("Anthropic-Version", "2023-06-01")
 	}
-	req.Header = header
-	req.Header.Set("Content-Type", "application/json")
-	if m.Provider.AuthHeader {
-		req.Header.Set("Authorization", "Bearer "+m.Provider.APIKey)
+	switch {
+	case p.API == config.APIAnthropic && !p.AuthHeader:
+		header.Set("X-Api-Key", p.APIKey)
+	case p.API == config.APIGemini && !p.AuthHeader:
+		header.Set("X-Goog-Api-Key", p.APIKey)
+	case p.APIKey != "":
+		header.Set("Authorization", "Bearer "+p.APIKey)
 	}
-	resp, err := c.stream(m, req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	return readEvents(resp.Body, handle)
-}
-
-// readEvents reads server-sent events. A handler ends it early with io.EOF.
-func readEvents(r io.Reader, handle func([]byte) error) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxEventBytes)
-	var data []byte
-	for more := true; more; {
-		more = lines.Scan()
-		if err := lines.Err(); err != nil {
-			return err
-		}
-		line := lines.Bytes()
-		if rest, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			data = append(data, rest...)
-		}
-		if len(line) > 0 || len(data) == 0 {
-			continue
-		}
-		if err := handle(data); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		data = data[:0]
-	}
-	return nil
+	return header
 }
 
 // A watchedBody fails when it falls silent or grows without end.

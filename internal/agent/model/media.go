@@ -13,6 +13,8 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 	"golang.org/x/image/draw"
+
+	"github.com/hermesgateway/hermes-gateway/config"
 )
 
 const (
@@ -59,16 +61,18 @@ func PrepareImage(data []byte) (img Image, note string, err error) {
 
 // Transcribe returns the words of a voice message.
 func (c *Chain) Transcribe(ctx context.Context, mime string, audio []byte) (string, error) {
-	if c.current.Provider.API == apiGemini {
-		c.current.Vision = true // audio travels as an image does
+	if c.current.Provider.API == config.APIGemini {
+		// Audio travels as an image does.
 		ask := Message{Role: User, Text: "Write down exactly what is said, and nothing else.", Images: []Image{{mime, audio}}}
-		resp, err := c.Call(ctx, Request{Messages: []Message{ask}})
+		resp, err := c.Call(ctx, Request{Messages: []Message{ask}, needsMedia: true})
 		return strings.TrimSpace(resp.Text), err
 	}
 	m, input := c.current, len(audio)/audioBytesPerToken
-	if _, err := c.budget.allow(ctx, m, input, 0); err != nil {
+	allowed, err := c.budget.reserve(ctx, m, input, 0)
+	if err != nil {
 		return "", err
 	}
+	defer allowed.release()
 	client := openAIClient(m, func(r *http.Request) (*http.Response, error) { return c.budget.client.send(m, r) })
 	for attempts := 1; ; attempts++ {
 		resp, err := client.CreateTranscription(ctx, openai.AudioRequest{Model: m.ID, FilePath: "voice." + audioExtension(mime), Reader: bytes.NewReader(audio)})
@@ -87,16 +91,17 @@ func (c *Chain) Transcribe(ctx context.Context, mime string, audio []byte) (stri
 
 // audioExtension names the container, which the API goes by. Both chat apps send Opus in Ogg.
 func audioExtension(mime string) string {
+	has := func(mark string) bool { return strings.Contains(strings.ToLower(mime), mark) }
 	switch {
-	case containsAny(mime, "mpeg", "mp3"):
+	case has("mpeg") || has("mp3"):
 		return "mp3"
-	case containsAny(mime, "mp4", "m4a"):
+	case has("mp4") || has("m4a"):
 		return "m4a"
-	case containsAny(mime, "wav"):
+	case has("wav"):
 		return "wav"
-	case containsAny(mime, "webm"):
+	case has("webm"):
 		return "webm"
-	case containsAny(mime, "flac"):
+	case has("flac"):
 		return "flac"
 	default:
 		return "ogg"

@@ -1,10 +1,14 @@
-// Package model calls language models: the OpenAI-compatible, Anthropic and
-// Gemini APIs behind one contract, with retries, fallbacks, routing and budgets.
+// Package model calls language models: chat completions, Responses, Anthropic's Messages
+// and Gemini behind one contract, with retries, fallbacks, routing and budgets.
+//
+// What is particular to one vendor is a row in quirks.go.
 package model
 
 import (
 	"encoding/json"
 	"slices"
+
+	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 )
@@ -14,6 +18,46 @@ type Model struct {
 	config.Model
 	Provider config.Provider
 	Ref      string // "provider/id"
+
+	quirks quirk
+}
+
+func (m Model) has(q quirk) bool { return m.quirks&q == q }
+
+// MaySee is false once the config, the catalogue or the provider has said that the model takes no pictures.
+func (m Model) MaySee() bool { return !m.has(noPictures) }
+
+// api is the API that the next request goes to.
+func (m Model) api() string {
+	switch api := m.Provider.API; {
+	case api == config.APIAnthropic || api == config.APIGemini:
+		return api
+	case (api == config.APIResponses || m.has(needsResponses)) && !m.has(noResponses):
+		return config.APIResponses
+	default:
+		return config.APIChat
+	}
+}
+
+// takesTools reports whether the model has a tool API where it is reached.
+func (m Model) takesTools() bool {
+	return !m.has(noTools) && (m.api() != config.APIChat || !m.has(needsResponses))
+}
+
+// effort returns the nearest thing to a thinking level that the model takes, or "".
+func (m Model) effort(level string) string {
+	switch {
+	case m.has(noThinkOption):
+		return ""
+	case level == "off" && m.has(alwaysThinks), level == "minimal" && m.has(plainEfforts):
+		return "low"
+	case level == "off":
+		return openai.ReasoningEffortNone
+	case level == "xhigh" && m.has(plainEfforts):
+		return "high"
+	default:
+		return level
+	}
 }
 
 // A Role says who a message is from.
@@ -39,11 +83,17 @@ type Message struct {
 	Answers Call // of a tool result
 	Failed  bool // of a tool result
 
-	author   string            // the Ref of the model that wrote it
+	private
+}
+
+// private is what only the model that wrote a message may be given again.
+type private struct {
+	author   string            // the Ref of that model
 	thinking []anthropicBlock  // Anthropic's signed blocks
 	details  []json.RawMessage // OpenRouter's reasoning_details
-	// plainReasoning is set where the server did not call it reasoning_content, and may refuse that field.
-	plainReasoning bool
+	items    []responseItem    // the output of the Responses API
+	// reasoningField is the member of a chat message in which the reasoning came, if any.
+	reasoningField string
 }
 
 // An Image is a picture, as [PrepareImage] returns it.
@@ -81,6 +131,8 @@ type Request struct {
 	MaxTokens int
 	// Watch, if set, is given the text or the reasoning so far each time that it grows.
 	Watch func(soFar string, reasoning bool)
+
+	needsMedia bool // it makes no sense without its Images
 }
 
 // A Response is a finished answer.
@@ -89,6 +141,8 @@ type Response struct {
 	// Truncated reports that the output limit ended it. It then has no calls,
 	// since half a call must never run; CutCall says whether it had begun one.
 	Truncated, CutCall bool
+	// Blind reports that the request's pictures were left out, since the model would not take them.
+	Blind bool
 
 	usage usage
 }
@@ -96,7 +150,7 @@ type Response struct {
 // usage counts tokens. Input includes both cache counters.
 type usage struct {
 	input, output, cacheRead, cacheWrite int
-	dollars                              *float64 // where the provider states the price
+	dollars                              float64 // where the provider states the price
 }
 
 const (

@@ -142,6 +142,11 @@ func (m *Manifest) target() string {
 // Invoke runs one of the turn's tools, with all of that tool's checks.
 type Invoke func(ctx context.Context, tool string, args json.RawMessage) (string, error)
 
+type pipedKey struct{}
+
+// Piped reports whether a tool's result goes to a manifest's next step, and so must not be cut to suit a model.
+func Piped(ctx context.Context) bool { return ctx.Value(pipedKey{}) != nil }
+
 // Run carries the manifest out. It can do nothing but through invoke.
 func (m *Manifest) Run(ctx context.Context, args json.RawMessage, invoke Invoke) (string, error) {
 	scope, err := m.file.Params.Bind(args, steps.Manifest)
@@ -165,8 +170,13 @@ func (m *Manifest) Run(ctx context.Context, args json.RawMessage, invoke Invoke)
 	}
 	var output string
 	for i, step := range m.file.Steps {
-		if step, err = step.Fill(scope); err == nil {
-			output, err = invoke(ctx, ToolName(step.Tool), step.Args)
+		stepCtx := ctx
+		if i < len(m.file.Steps)-1 {
+			stepCtx = context.WithValue(ctx, pipedKey{}, true)
+		}
+		step, err = step.Fill(scope)
+		if err == nil {
+			output, err = invoke(stepCtx, ToolName(step.Tool), step.Args)
 		}
 		if err != nil {
 			return "", fmt.Errorf("stopped at step %d of %d (%s), after %d had run: %w", i+1, len(m.file.Steps), step.Tool, i, err)

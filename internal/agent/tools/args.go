@@ -6,6 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 const (
@@ -92,12 +96,17 @@ func typed[A any](run func(context.Context, Call, A) (string, error)) func(conte
 }
 
 // window returns one page of a long text, and says how to get the next.
-func (b *Box) window(text string, offset int) (string, error) {
+// A manifest's next step, which cannot ask for more, gets all the rest.
+func (b *Box) window(ctx context.Context, source notice.Text, text string, offset int) (string, error) {
 	text = b.cfg.Redact(text) // before a page's edge can cut a secret in two
 	if offset < 0 || offset > len(text) {
 		return "", fmt.Errorf("offset %d is outside the text, which has %d bytes", offset, len(text))
 	}
 	start, end := runeStart(text, offset), runeStart(text, offset+pageSize)
+	if skills.Piped(ctx) {
+		end = len(text)
+	}
+	footnote.Shown(ctx, source, start, end, len(text))
 	if end == len(text) {
 		return text[start:], nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -144,22 +145,27 @@ func (b *Box) audited(t Tool) Tool {
 			result, err = run(ctx, call)
 		}
 		if err != nil {
-			err = toolError{b.clean(err.Error()), err}
+			err = toolError{b.clean(ctx, t.Name, err.Error()), err}
 			task.Audit(ctx, t.Name, string(call.Args), "error: "+err.Error())
 			return Result{}, err
 		}
 		if t.Toolset == Exec {
 			result.Text = b.cfg.RedactWithPIN(result.Text) // a command can print the config
 		}
-		result.Text = b.clean(result.Text)
+		result.Text = b.clean(ctx, t.Name, result.Text)
 		task.Audit(ctx, t.Name, string(call.Args), result.Text)
 		return result, nil
 	}
 	return t
 }
 
-func (b *Box) clean(text string) string {
-	return clip(strings.ToValidUTF8(b.cfg.Redact(text), "\uFFFD"), maxResult)
+func (b *Box) clean(ctx context.Context, tool, text string) string {
+	text = strings.ToValidUTF8(b.cfg.Redact(text), "\uFFFD")
+	if len(text) <= maxResult || skills.Piped(ctx) {
+		return text
+	}
+	footnote.Shown(ctx, notice.TheResult(tool), 0, maxResult, len(text))
+	return clip(text, maxResult)
 }
 
 // A toolError is an error whose words are fit for the model.

@@ -60,6 +60,7 @@ func (s *shells) run(ctx context.Context, shell ShellStatus, command string) (st
 	var out capture
 	mark := rand.Text()
 	status, err := s.start(ctx, shell.Backend, shellScript(shell.Dir, command, mark), &out)
+	out.noteGap(ctx, "exec")
 	output, dir, finished := cutMarked(out.String(), mark)
 	switch {
 	case errors.Is(err, errNotStarted):

@@ -90,15 +90,15 @@ func readText(root *os.Root, path string) (text string, crlf bool, err error) {
 	return text, bytes.Contains(data, []byte("\r\n")), nil
 }
 
-func (b *Box) readFile(_ context.Context, root *os.Root, a fileArgs) (string, error) {
+func (b *Box) readFile(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
 	text, _, err := readText(root, a.Path)
 	if err != nil {
 		return "", err
 	}
-	return b.window(text, a.Offset)
+	return b.window(ctx, notice.TheFile(a.Path), text, a.Offset)
 }
 
-func (b *Box) listDir(_ context.Context, root *os.Root, a fileArgs) (string, error) {
+func (b *Box) listDir(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
 	if info, err := root.Stat(a.Path); err == nil && !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", a.Path)
 	}
@@ -116,7 +116,7 @@ func (b *Box) listDir(_ context.Context, root *os.Root, a fileArgs) (string, err
 		}
 		lines = append(lines, line)
 	}
-	return b.window(cmp.Or(strings.Join(lines, "\n"), "The folder is empty."), a.Offset)
+	return b.window(ctx, notice.TheResult("list_dir"), cmp.Or(strings.Join(lines, "\n"), "The folder is empty."), a.Offset)
 }
 
 func writeFile(ctx context.Context, root *os.Root, a fileArgs) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 func (b *Box) memoryTools() []Tool {
@@ -74,7 +75,7 @@ func (b *Box) memorySearch(_ context.Context, call Call, a queryArgs) (string, e
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing in memory has those words."), err
 }
 
-func (b *Box) memoryGet(_ context.Context, call Call, a memoryArgs) (string, error) {
+func (b *Box) memoryGet(ctx context.Context, call Call, a memoryArgs) (string, error) {
 	layer, err := a.layer()
 	if err != nil {
 		return "", err
@@ -83,7 +84,7 @@ func (b *Box) memoryGet(_ context.Context, call Call, a memoryArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	return b.window(cmp.Or(text, "It is empty."), a.Offset)
+	return b.window(ctx, notice.TheResult("memory_get"), cmp.Or(text, "It is empty."), a.Offset)
 }
 
 func (b *Box) todo(ctx context.Context, call Call, a struct{ Action, Text string }) (string, error) {

@@ -1,11 +1,15 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 // passedOn are the variables that a child process inherits. It is a list of what
@@ -52,4 +56,13 @@ func (c *capture) String() string {
 		return string(c.head) + string(c.tail)
 	}
 	return fmt.Sprintf("%s\n[%d bytes are left out]\n%s", c.head, c.dropped, c.tail)
+}
+
+// noteGap has the reply say so if the middle of a tool's output is left out.
+func (c *capture) noteGap(ctx context.Context, tool string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if kept := len(c.head) + len(c.tail); c.dropped > 0 {
+		footnote.Shown(ctx, notice.TheResult(tool), 0, kept, kept+c.dropped)
+	}
 }

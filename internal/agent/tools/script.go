@@ -12,6 +12,9 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 const (
@@ -68,6 +71,7 @@ func (b *Box) runScript(ctx context.Context, s script, limit time.Duration) (str
 	cmd.Env = append(b.environ(), scriptEnv+"="+cmp.Or(b.cfg.Zone, time.Local).String())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(marshal(s)), &out, &failure
 	err = cmd.Run()
+	out.noteGap(ctx, "javascript")
 	switch {
 	case err == nil:
 		return cmp.Or(strings.TrimSuffix(out.String(), "\n"), "undefined"), nil
@@ -81,7 +85,7 @@ func (b *Box) runScript(ctx context.Context, s script, limit time.Duration) (str
 	return "", fmt.Errorf("run the script: %w", err)
 }
 
-func regexExtract(_ context.Context, _ Call, a struct{ Text, Pattern string }) (string, error) {
+func regexExtract(ctx context.Context, _ Call, a struct{ Text, Pattern string }) (string, error) {
 	re, err := regexp.Compile(a.Pattern)
 	if err != nil {
 		return "", err
@@ -95,6 +99,7 @@ func regexExtract(_ context.Context, _ Call, a struct{ Text, Pattern string }) (
 		return "", errors.New("nothing matches the pattern")
 	}
 	if len(lines) > maxMatches {
+		footnote.Add(ctx, notice.MatchesLeftOut(maxMatches))
 		lines[maxMatches] = "[more matches are not shown]"
 	}
 	return strings.Join(lines, "\n"), nil

@@ -36,7 +36,7 @@ type skillArgs struct {
 	Offset     int
 }
 
-func (b *Box) skillsUse(_ context.Context, call Call, a skillArgs) (string, error) {
+func (b *Box) skillsUse(ctx context.Context, call Call, a skillArgs) (string, error) {
 	skill, err := b.skills.Find(a.Name)
 	if err != nil {
 		return "", err
@@ -46,7 +46,7 @@ func (b *Box) skillsUse(_ context.Context, call Call, a skillArgs) (string, erro
 		text, err = skill.ReadFile(strings.TrimLeft(strings.TrimPrefix(a.File, skill.Dir), `/\`))
 	}
 	if err == nil {
-		text, err = b.window(text, a.Offset)
+		text, err = b.window(ctx, notice.TheFile(skill.Name+"/"+cmp.Or(a.File, "SKILL.md")), text, a.Offset)
 	}
 	b.given.add(call.SessionKey, text)
 	if err != nil || skill.AllowedTools == nil {

@@ -19,6 +19,8 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
 const (
@@ -81,10 +83,13 @@ func (b *Box) webFetch(ctx context.Context, call Call, a fetchArgs) (string, err
 	if err != nil {
 		return "", err
 	}
+	// The query is left out of the name, since it may be private.
+	name := req.URL.Host + req.URL.Path
 	if partial {
+		footnote.Add(ctx, notice.PageTooLong(name, maxPage>>20))
 		text += fmt.Sprintf("\n[Only the first %d MiB of the page were read.]", maxPage>>20)
 	}
-	text, err = b.window(cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
+	text, err = b.window(ctx, notice.ThePage(name), cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
 	// The rest of the page is at the same address.
 	b.given.addExactly(call.SessionKey, address)
 	b.given.add(call.SessionKey, text)

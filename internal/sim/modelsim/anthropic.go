@@ -3,6 +3,7 @@ package modelsim
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -30,8 +31,6 @@ type anBlock struct {
 	ID        string          `json:"id,omitempty"`
 	Name      string          `json:"name,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
-	Partial   string          `json:"partial_json,omitempty"`
-	Stop      string          `json:"stop_reason,omitempty"`
 	ToolUseID string          `json:"tool_use_id,omitempty"`
 	Content   anBlocks        `json:"content,omitempty"`
 	Cache     *struct{}       `json:"cache_control,omitempty"`
@@ -41,29 +40,37 @@ type anBlock struct {
 	} `json:"source,omitzero"`
 }
 
-type anUsage struct {
-	Input  int `json:"input_tokens,omitempty"`
-	Cached int `json:"cache_read_input_tokens,omitempty"`
-	Output int `json:"output_tokens"`
+type anThinking struct {
+	Type, Display string
+	Budget        int `json:"budget_tokens"`
+	Binding       *struct {
+		OnMismatch string `json:"prefix_mismatch_behavior"`
+	} `json:"block_binding"`
 }
 
-type anMessage struct {
-	ID      string    `json:"id"`
-	Type    string    `json:"type"`
-	Role    string    `json:"role"`
-	Model   string    `json:"model"`
-	Content []anBlock `json:"content"`
-	Stop    string    `json:"stop_reason,omitempty"`
-	Usage   anUsage   `json:"usage"`
-}
-
-type anEvent struct {
-	Type    string     `json:"type"`
-	Index   *int       `json:"index,omitempty"`
-	Message *anMessage `json:"message,omitempty"`
-	Block   *anBlock   `json:"content_block,omitempty"`
-	Delta   *anBlock   `json:"delta,omitempty"`
-	Usage   *anUsage   `json:"usage,omitempty"`
+func (t anThinking) read(req *Request, header http.Header, effort string) *Error {
+	const instead = `Use "thinking.type.adaptive" and "output_config.effort" to control thinking behavior.`
+	adaptiveOnly := isAny(req.Model, "sonnet-5", "opus-5", "haiku-5", "fable-5", "opus-4-7", "opus-4-8")
+	alwaysThinks := isAny(req.Model, "sonnet-5-5", "opus-5-5", "fable-5")
+	switch {
+	case t.Type == "enabled" && adaptiveOnly, t.Type == "disabled" && alwaysThinks:
+		return invalid(`"thinking.type.%s" is not supported for this model. %s`, t.Type, instead)
+	case t.Binding != nil && !strings.Contains(header.Get("Anthropic-Beta"), "thinking-binding-controls-2026-08-01"):
+		return invalid("thinking.block_binding: Extra inputs are not permitted")
+	case effort == "minimal" || effort == "none":
+		return invalid("This model does not support effort level '%s'.", effort)
+	case t.Type == "enabled" && (t.Budget < 1024 || t.Budget >= req.MaxTokens):
+		return invalid("thinking.budget_tokens must be at least 1024 and less than max_tokens")
+	case t.Type == "enabled":
+		req.Thinking = strconv.Itoa(t.Budget)
+	case t.Type == "disabled":
+		req.Thinking = "off"
+	default:
+		req.Thinking = cmp.Or(effort, t.Type)
+	}
+	req.hidesThinking = adaptiveOnly && t.Display != "summarized"
+	req.dropsThinking = t.Binding != nil && t.Binding.OnMismatch == "drop_block"
+	return nil
 }
 
 func (anthropic) key(r *http.Request) string {
@@ -85,10 +92,8 @@ func (anthropic) parse(r *http.Request, body []byte) (Request, *Error) {
 			Schema            json.RawMessage `json:"input_schema"`
 			Cache             *struct{}       `json:"cache_control"`
 		}
-		Thinking struct {
-			Type   string
-			Budget int `json:"budget_tokens"`
-		}
+		Thinking anThinking
+		Output   struct{ Effort string } `json:"output_config"`
 	}
 	if err := json.Unmarshal(body, &in); err != nil {
 		return Request{}, invalid("could not parse the JSON body: %v", err)
@@ -101,14 +106,9 @@ func (anthropic) parse(r *http.Request, body []byte) (Request, *Error) {
 		return req, invalid("max_tokens: Field required")
 	case len(in.Messages) == 0 || in.Messages[0].Role != User:
 		return req, invalid("messages: the first message must use the user role")
-	case in.Thinking.Type == "enabled" && (in.Thinking.Budget < 1024 || in.Thinking.Budget >= in.MaxTokens):
-		return req, invalid("thinking.budget_tokens must be at least 1024 and less than max_tokens")
-	case in.Thinking.Type == "enabled":
-		req.Thinking = strconv.Itoa(in.Thinking.Budget)
-	case in.Thinking.Type == "disabled":
-		req.Thinking = "off"
-	default:
-		req.Thinking = in.Thinking.Type
+	}
+	if refusal := in.Thinking.read(&req, r.Header, in.Output.Effort); refusal != nil {
+		return req, refusal
 	}
 	for _, t := range in.Tools {
 		req.Tools = append(req.Tools, ToolSpec{t.Name, t.Description, t.Schema})
@@ -168,10 +168,10 @@ func (blocks anBlocks) read(req *Request, role Role) (Message, *Error) {
 			}
 			m.Images = append(m.Images, img)
 		case "thinking":
-			if i != 0 || b.Thinking == nil || b.Cache != nil || b.Signature != sign(*b.Thinking) {
+			if i != 0 || b.Thinking == nil || b.Cache != nil {
 				return m, invalid("Invalid `signature` in `thinking` block")
 			}
-			m.Reasoning = *b.Thinking
+			m.Reasoning, m.signature, m.signed = *b.Thinking, b.Signature, true
 		case "tool_use":
 			m.Calls = append(m.Calls, Call{b.ID, b.Name, string(b.Input)})
 		case "tool_result":
@@ -203,7 +203,7 @@ func (anthropic) overflow(req Request, window int) *Error {
 	}
 }
 
-func (anthropic) errorBody(e *Error) []byte {
+func (anthropic) errorBody(_ Request, e *Error) []byte {
 	type detail struct {
 		Type    string `json:"type"`
 		Message string `json:"message"`
@@ -214,62 +214,80 @@ func (anthropic) errorBody(e *Error) []byte {
 	}{"error", detail{cmp.Or(e.Code, "api_error"), e.Message}})
 }
 
-func (anthropic) whole(req Request, reply Reply) []byte {
-	m := anStart(req, reply)
-	if reply.Reasoning != "" {
-		m.Content = append(m.Content, anBlock{Type: "thinking", Thinking: &reply.Reasoning, Signature: sign(reply.Reasoning)})
+// An anOutput is one block of an answer: as it starts, what is then streamed of it, and whole.
+type anOutput struct {
+	start, whole string
+	deltas       []string
+}
+
+func anOutputs(req Request, reply Reply) (blocks []anOutput) {
+	deltas := func(template string, pieces []string) (filled []string) {
+		for _, p := range pieces {
+			filled = append(filled, fill(template, p))
+		}
+		return filled
+	}
+	if reply.signature != "" {
+		text, signature := onlyIf(!req.hidesThinking, reply.Reasoning), fill(`"signature":$`, reply.signature)
+		pieces := deltas(`"type":"thinking_delta","thinking":$`, append(chunks(text, 24), ""))
+		blocks = append(blocks, anOutput{
+			start: `"type":"thinking","thinking":"","signature":""`, whole: fill(`"type":"thinking","thinking":$,`, text) + signature,
+			deltas: append(pieces, `"type":"signature_delta",`+signature),
+		})
 	}
 	if reply.Text != "" {
-		m.Content = append(m.Content, anBlock{Type: "text", Text: &reply.Text})
+		blocks = append(blocks, anOutput{
+			start: `"type":"text","text":""`, whole: fill(`"type":"text","text":$`, reply.Text),
+			deltas: deltas(`"type":"text_delta","text":$`, chunks(reply.Text, 16)),
+		})
 	}
 	for _, c := range reply.Calls {
-		m.Content = append(m.Content, anBlock{Type: "tool_use", ID: c.ID, Name: c.Name, Input: object(c.Args)})
+		use := fmt.Sprintf(`"type":"tool_use","id":%q,"name":%q,"caller":{"type":"direct"},"input":`, c.ID, c.Name)
+		// The first piece is empty, and a call with no arguments has no other.
+		pieces := append([]string{""}, tokens(onlyIf(c.Args != "{}", c.Args))...)
+		blocks = append(blocks, anOutput{
+			start: use + "{}", whole: use + string(object(c.Args)),
+			deltas: deltas(`"type":"input_json_delta","partial_json":$`, pieces),
+		})
 	}
-	m.Stop, m.Usage.Output = anStop(reply), reply.Usage.Output
-	return encode(m)
+	return blocks
+}
+
+func (anthropic) whole(req Request, reply Reply) []byte {
+	var content []string
+	for _, block := range anOutputs(req, reply) {
+		content = append(content, "{"+block.whole+"}")
+	}
+	return []byte(anMessage(req, members(content...), strconv.Quote(anStop(reply)), reply.Usage))
 }
 
 func (anthropic) stream(req Request, reply Reply) (content, finish []event) {
-	wrap := func(e anEvent) event { return event{e.Type, encode(e)} }
-	content = []event{wrap(anEvent{Type: "message_start", Message: anStart(req, reply)}), wrap(anEvent{Type: "ping"})}
-	index := 0
-	block := func(start anBlock, text string, delta func(string) anBlock, last ...anBlock) {
-		content = append(content, wrap(anEvent{Type: "content_block_start", Index: &index, Block: &start}))
-		var deltas []anBlock
-		for _, p := range pieces(text) {
-			deltas = append(deltas, delta(p))
+	// Each event is padded with blanks before its last brace.
+	wrap := func(kind, rest string) event {
+		return event{name: kind, data: []byte("{" + members(fill(`"type":$`, kind), rest) + "    }")}
+	}
+	begun := Usage{Input: reply.Usage.Input, Cached: reply.Usage.Cached, Output: 1}
+	content = []event{wrap("message_start", `"message":`+anMessage(req, "", "null", begun))}
+	for i, block := range anOutputs(req, reply) {
+		index := fmt.Sprintf(`"index":%d`, i)
+		content = append(content, wrap("content_block_start", index+`,"content_block":{`+block.start+`}`), wrap("ping", ""))
+		for _, delta := range block.deltas {
+			content = append(content, wrap("content_block_delta", index+`,"delta":{`+delta+`}`))
 		}
-		for _, d := range append(deltas, last...) {
-			content = append(content, wrap(anEvent{Type: "content_block_delta", Index: &index, Delta: &d}))
-		}
-		content = append(content, wrap(anEvent{Type: "content_block_stop", Index: &index}))
-		index++
+		content = append(content, wrap("content_block_stop", index))
 	}
-	if reply.Reasoning != "" {
-		block(anBlock{Type: "thinking", Thinking: new("")}, reply.Reasoning,
-			func(p string) anBlock { return anBlock{Type: "thinking_delta", Thinking: &p} },
-			anBlock{Type: "signature_delta", Signature: sign(reply.Reasoning)})
-	}
-	if reply.Text != "" {
-		block(anBlock{Type: "text", Text: new("")}, reply.Text,
-			func(p string) anBlock { return anBlock{Type: "text_delta", Text: &p} })
-	}
-	for _, c := range reply.Calls {
-		if c.Args == "{}" {
-			c.Args = "" // a call with no arguments streams none
-		}
-		block(anBlock{Type: "tool_use", ID: c.ID, Name: c.Name, Input: object("")}, c.Args,
-			func(p string) anBlock { return anBlock{Type: "input_json_delta", Partial: p} })
-	}
-	return content, []event{
-		wrap(anEvent{Type: "message_delta", Delta: &anBlock{Stop: anStop(reply)}, Usage: &anUsage{Output: reply.Usage.Output}}),
-		wrap(anEvent{Type: "message_stop"}),
-	}
+	stop := fill(`"delta":{"stop_reason":$,"stop_sequence":null},`, anStop(reply))
+	return content, []event{wrap("message_delta", stop+anUsage(reply.Usage)), wrap("message_stop", "")}
 }
 
-func anStart(req Request, reply Reply) *anMessage {
-	usage := anUsage{Input: reply.Usage.Input - reply.Usage.Cached, Cached: reply.Usage.Cached, Output: 1}
-	return &anMessage{ID: "msg_sim", Type: "message", Role: "assistant", Model: req.Model, Content: []anBlock{}, Usage: usage}
+func anMessage(req Request, content, stop string, usage Usage) string {
+	return fmt.Sprintf(`{"model":%q,"id":"msg_sim","type":"message","role":"assistant","content":[%s],`+
+		`"stop_reason":%s,"stop_sequence":null,%s}`, req.Model, content, stop, anUsage(usage))
+}
+
+func anUsage(u Usage) string {
+	return fmt.Sprintf(`"usage":{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":%d,`+
+		`"output_tokens":%d,"service_tier":"standard"}`, u.Input-u.Cached, u.Cached, u.Output)
 }
 
 func anStop(reply Reply) string {

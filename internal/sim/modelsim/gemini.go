@@ -3,6 +3,7 @@ package modelsim
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -11,9 +12,11 @@ import (
 type gemini struct{}
 
 type geFunction struct {
+	ID       string          `json:"id,omitempty"`
 	Name     string          `json:"name"`
 	Args     json.RawMessage `json:"args,omitempty"`
 	Response json.RawMessage `json:"response,omitempty"`
+	Parts    []gePart        `json:"parts,omitempty"`
 }
 
 type gePart struct {
@@ -149,7 +152,11 @@ func (c geContent) read(req *Request) *Error {
 				return invalid("function_response.response must be an object")
 			}
 			text := cmp.Or(response.Output, response.Error, string(p.Response.Response))
-			req.Messages = append(req.Messages, Message{Role: Tool, CallID: p.Response.Name, Text: text})
+			result := Message{Role: Tool, CallID: p.Response.Name, Text: text}
+			if refusal := p.Response.readPictures(req.Model, &result); refusal != nil {
+				return refusal
+			}
+			req.Messages = append(req.Messages, result)
 			results++
 		case p.Inline != nil && strings.HasPrefix(p.Inline.MIME, "audio/"):
 			req.Audio = p.Inline.Data
@@ -170,8 +177,26 @@ func (c geContent) read(req *Request) *Error {
 	if results != len(before.Calls) {
 		return invalid("Please ensure that the number of function response parts is equal to the number of function call parts.")
 	}
+	if results > 0 && results < len(c.Parts) && strings.Contains(req.Model, "gemini-3") {
+		// This is what it says of anything beside a result, such as the result's picture.
+		return invalid("Requests ending with a model turn are not supported.")
+	}
 	if results < len(c.Parts) || results == 0 {
 		req.Messages = append(req.Messages, m)
+	}
+	return nil
+}
+
+func (f geFunction) readPictures(model string, result *Message) *Error {
+	for _, p := range f.Parts {
+		if p.Inline == nil || !strings.Contains(model, "gemini-3") {
+			return invalid("Multimodal function responses are not supported for this model.")
+		}
+		img, refusal := checkImage(p.Inline.MIME, p.Inline.Data)
+		if refusal != nil {
+			return refusal
+		}
+		result.Images = append(result.Images, img)
 	}
 	return nil
 }
@@ -183,65 +208,54 @@ func (gemini) overflow(req Request, window int) *Error {
 	return invalid("The input token count (%d) exceeds the maximum number of tokens allowed (%d).", req.Tokens, window)
 }
 
-func (gemini) errorBody(e *Error) []byte {
-	type detail struct {
-		Code    int    `json:"code"`
-		Message string `json:"message"`
-		Status  string `json:"status,omitempty"`
-	}
-	return encode(map[string]detail{"error": {e.Status, e.Message, strings.ToUpper(e.Code)}})
+func (gemini) errorBody(_ Request, e *Error) []byte {
+	const retryInfo = `"details":[{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"%gs"}]`
+	said := fmt.Sprintf(`"code":%d,"message":%s,"status":%q`, e.Status, encode(e.Message), strings.ToUpper(e.Code))
+	return []byte(`{"error":{` + members(said, onlyIf(e.wait > 0, fmt.Sprintf(retryInfo, e.wait.Seconds()))) + `}}`)
 }
 
-func (gemini) whole(req Request, reply Reply) []byte { return geChunk(geParts(req, reply), &reply) }
+func (gemini) whole(req Request, reply Reply) []byte {
+	return geChunk(req, reply, members(geParts(req, reply)...), true)
+}
 
 func (gemini) stream(req Request, reply Reply) (content, finish []event) {
 	for _, p := range geParts(req, reply) {
-		content = append(content, event{data: geChunk([]gePart{p}, nil)})
+		content = append(content, event{data: geChunk(req, reply, p, false)})
 	}
-	return content, []event{{data: geChunk([]gePart{}, &reply)}}
+	// The last part is empty, and has the signature of an answer without calls.
+	signature := onlyIf(len(reply.Calls) == 0, fill(`"thoughtSignature":$`, sign(reply.Text)))
+	return content, []event{{data: geChunk(req, reply, "{"+members(`"text":""`, signature)+"}", true)}}
 }
 
-func geParts(req Request, reply Reply) []gePart {
-	var parts []gePart
-	for _, p := range pieces(reply.Reasoning) {
-		parts = append(parts, gePart{Text: p, Thought: true})
+func geParts(req Request, reply Reply) (parts []string) {
+	add := func(p gePart) { parts = append(parts, string(encode(p))) }
+	for _, p := range chunks(reply.Reasoning, 64) {
+		add(gePart{Text: p, Thought: true})
 	}
-	for _, p := range pieces(reply.Text) {
-		parts = append(parts, gePart{Text: p})
+	for _, p := range chunks(reply.Text, 16) {
+		add(gePart{Text: p})
 	}
 	for i, c := range reply.Calls {
-		if !json.Valid([]byte(c.Args)) {
-			continue // Gemini sends a call whole or not at all
+		// Gemini sends a call whole or not at all.
+		if json.Valid([]byte(c.Args)) {
+			signature := onlyIf(i == 0, thoughtSignature(req.Model, c.Name))
+			add(gePart{Call: &geFunction{ID: c.ID, Name: c.Name, Args: object(c.Args)}, Signature: signature})
 		}
-		p := gePart{Call: &geFunction{Name: c.Name, Args: object(c.Args)}}
-		if i == 0 {
-			p.Signature = thoughtSignature(req.Model, c.Name)
-		}
-		parts = append(parts, p)
 	}
 	return parts
 }
 
-// geChunk is a response; it is the last one if it is given the reply.
-func geChunk(parts []gePart, last *Reply) []byte {
-	type candidate struct {
-		Content geContent `json:"content"`
-		Finish  string    `json:"finishReason,omitempty"`
+// geChunk is a response. Each one counts tokens, and only the last counts them all.
+func geChunk(req Request, reply Reply, parts string, last bool) []byte {
+	u, thoughts, finish := reply.Usage, reply.reasoningTokens(), `"finishReason":"STOP"`
+	if reply.Truncated {
+		finish = `"finishReason":"MAX_TOKENS"`
 	}
-	out := struct {
-		Candidates [1]candidate   `json:"candidates"`
-		Usage      map[string]int `json:"usageMetadata,omitempty"`
-	}{Candidates: [1]candidate{{Content: geContent{"model", parts}}}}
-	if last != nil {
-		out.Candidates[0].Finish = "STOP"
-		if last.Truncated {
-			out.Candidates[0].Finish = "MAX_TOKENS"
-		}
-		thoughts := min(countText(last.Reasoning), last.Usage.Output)
-		out.Usage = map[string]int{
-			"promptTokenCount": last.Usage.Input, "cachedContentTokenCount": last.Usage.Cached,
-			"candidatesTokenCount": last.Usage.Output - thoughts, "thoughtsTokenCount": thoughts,
-		}
+	if !last {
+		u.Output, finish = thoughts, ""
 	}
-	return encode(out)
+	candidate := members(`"content":{"parts":[`+parts+`],"role":"model"},"index":0`, finish)
+	return fmt.Appendf(nil, `{"candidates":[{%s}],"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,`+
+		`"candidatesTokenCount":%d,"thoughtsTokenCount":%d,"totalTokenCount":%d},"modelVersion":%q,"responseId":"sim"}`,
+		candidate, u.Input, u.Cached, u.Output-thoughts, thoughts, u.Input+u.Output, req.Model)
 }

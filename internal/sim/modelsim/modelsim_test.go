@@ -20,6 +20,14 @@ func TestRefusesWhatVendorsRefuse(t *testing.T) {
 	const (
 		oa, an, ge = "/v1/chat/completions", "/v1/messages", "/v1beta/models/gemini-3:generateContent"
 
+		re = "/v1/responses"
+
+		said      = `{"role":"assistant","content":"hello"}`
+		tool      = `"tools":[{"type":"function","function":{"name":"a","parameters":{"type":"object"}}}]`
+		geCall    = `{"role":"model","parts":[{"functionCall":{"name":"a"},"thoughtSignature":"skip_thought_signature_validator"}]}`
+		geResult  = `{"functionResponse":{"name":"a","response":{}}}`
+		gePicture = `{"inlineData":{"mimeType":"image/gif","data":"R0lGODlh"}}`
+
 		user   = `{"role":"user","content":"hi"}`
 		call   = `{"role":"assistant","tool_calls":[{"id":"1","type":"function","function":{"name":"a","arguments":"{}"}}]}`
 		result = `{"role":"tool","tool_call_id":"1","content":"ok"}`
@@ -50,6 +58,16 @@ func TestRefusesWhatVendorsRefuse(t *testing.T) {
 		{an, claude + `"messages":[{"role":"user","content":[` + strings.Repeat(marked+",", 4) + marked + `]}]}`, 400, "maximum of 4"},
 		{an, claude + `"messages":[{"role":"user","content":" "}]}`, 400, "non-whitespace"},
 		{ge, `{"contents":[` + geUser + `,{"role":"model","parts":[{"functionCall":{"name":"a"}}]}]}`, 400, "thought_signature"},
+		{oa, `{"model":"gpt-5.6-luna","messages":[` + user + `],` + tool + `}`, 400, "reasoning_effort"},
+		{oa, `{"model":"deepseek-flash","messages":[` + user + `,` + said + `,` + user + `],` + tool + `}`, 400, "reasoning_content"},
+		{oa, `{"model":"kimi-k2.6","messages":[` + user + `,` + call + `,` + result + `]}`, 400, "reasoning_content is missing"},
+		{oa, `{"model":"mistral-small","messages":[` + user + `,` + call + `,` + result + `]}`, 400, "length of 9"},
+		{oa, `{"model":"deepseek-chat","messages":[` + user + `]}`, 400, "supported API model names"},
+		{re, `{"model":"m","input":[` + user + `]}`, 200, "you said hi"},
+		{re, `{"model":"m","input":[` + user + `,{"type":"reasoning","summary":[]}]}`, 400, "required following item"},
+		{re, `{"model":"m","input":[` + user + `,{"type":"reasoning","summary":[]},` + said + `]}`, 404, "not persisted"},
+		{an, `{"model":"claude-opus-5-5","max_tokens":9,"thinking":{"type":"disabled"},"messages":[` + user + `]}`, 400, "not supported"},
+		{ge, `{"contents":[` + geUser + `,` + geCall + `,{"role":"user","parts":[` + geResult + `,` + gePicture + `]}]}`, 400, "model turn"},
 		{ge, `{"contents":[` + geUser + `],"tools":[{"functionDeclarations":[{"name":"a","parameters":{"additionalProperties":false}}]}]}`, 400, "Unknown name"},
 	} {
 		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+tc.path, strings.NewReader(tc.body))

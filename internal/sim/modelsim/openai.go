@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -27,17 +28,18 @@ type oaCall struct {
 }
 
 type oaMessage struct {
-	Role       string          `json:"role,omitempty"`
-	Content    json.RawMessage `json:"content,omitempty"`
-	Reasoning  *string         `json:"reasoning_content,omitempty"`
-	ToolCalls  []oaCall        `json:"tool_calls,omitempty"`
-	ToolCallID string          `json:"tool_call_id,omitempty"`
+	Role           string                             `json:"role,omitempty"`
+	Content        json.RawMessage                    `json:"content,omitempty"`
+	Reasoning      *string                            `json:"reasoning_content,omitempty"`
+	PlainReasoning string                             `json:"reasoning,omitempty"`
+	Details        []struct{ Text, Signature string } `json:"reasoning_details,omitempty"`
+	ToolCalls      []oaCall                           `json:"tool_calls,omitempty"`
+	ToolCallID     string                             `json:"tool_call_id,omitempty"`
 }
 
 type oaChoice struct {
 	Index   int        `json:"index"`
 	Message *oaMessage `json:"message,omitempty"`
-	Delta   *oaMessage `json:"delta,omitempty"`
 	Finish  string     `json:"finish_reason,omitempty"`
 }
 
@@ -87,13 +89,20 @@ func (openAI) parse(_ *http.Request, body []byte) (Request, *Error) {
 	}
 	req := Request{
 		API: OpenAI, Model: in.Model, Stream: in.Stream, wantsUsage: in.StreamOptions.Usage,
-		MaxTokens: cmp.Or(in.MaxCompletionTokens, in.MaxTokens), Thinking: in.Effort,
+		MaxTokens: cmp.Or(in.MaxCompletionTokens, in.MaxTokens), Thinking: cmp.Or(in.Effort, in.Thinking.Type),
 	}
 	if in.Thinking.Type == "disabled" || in.Effort == "none" {
 		req.Thinking = "off"
 	}
 	if in.MaxTokens > 0 && strings.HasPrefix(in.Model, "gpt-5") {
 		return req, invalid("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+	}
+	if len(in.Tools) > 0 && in.Effort != "none" && vendorOf(in.Model) == byOpenAI && isAny(in.Model, "gpt-5.6", "gpt-6") {
+		return req, invalid("Function tools with reasoning_effort are not supported for %s in /v1/chat/completions. "+
+			"To use function tools, use /v1/responses or set reasoning_effort to 'none'.", in.Model)
+	}
+	if refusal := checkEffort(in.Model, in.Effort); refusal != nil {
+		return req, refusal
 	}
 	for _, t := range in.Tools {
 		if t.Type != "function" {
@@ -135,15 +144,36 @@ func (wire oaMessage) neutral(req *Request) (Message, *Error) {
 	if wire.Reasoning != nil {
 		m.Reasoning = *wire.Reasoning
 	}
-	if len(m.Calls) == 0 {
+	m.Reasoning = cmp.Or(m.Reasoning, wire.PlainReasoning)
+	if len(wire.Details) > 0 && vendorOf(req.Model) == openRouter {
+		// A signature covers its whole block, so the streamed pieces must have been joined.
+		m.Reasoning, m.signature, m.signed = wire.Details[0].Text, wire.Details[0].Signature, true
+	}
+	if m.Role != Assistant {
 		return m, nil
 	}
-	if strings.Contains(req.Model, "deepseek") && req.Thinking != "off" {
-		if signature, signed := signatureOf(m); wire.Reasoning == nil || signed && signature != sign(m.Reasoning) {
-			return m, invalid("The reasoning_content in the thinking mode must be passed back to the API.")
-		}
+	if refusal := wire.checkAssistant(*req, m); refusal != nil || len(m.Calls) == 0 {
+		return m, refusal
 	}
 	return m, checkThought(req.Model, m.Calls[0].Name, wire.ToolCalls[0].Extra.Google.Signature)
+}
+
+// checkAssistant holds each vendor's rules for what its model said before.
+func (wire oaMessage) checkAssistant(req Request, m Message) *Error {
+	signature, signed := signatureOf(m)
+	lost := wire.Reasoning == nil || *wire.Reasoning == "" || signed && signature != sign(m.Reasoning)
+	oddID := func(c Call) bool { return len(c.ID) != 9 || strings.ContainsAny(c.ID, "_-.:") }
+	switch v, thinks := vendorOf(req.Model), req.Thinking != "off"; {
+	case v == deepSeek && thinks && lost && (len(req.Tools) > 0 || len(m.Calls) > 0):
+		return invalid("The `reasoning_content` in the thinking mode must be passed back to the API.")
+	case v == kimi && thinks && lost && len(m.Calls) > 0:
+		return invalid("thinking is enabled but reasoning_content is missing in assistant tool call message")
+	case (v == groq || v == mistral) && wire.Reasoning != nil:
+		return invalid("'messages' : for 'role:assistant' the property 'reasoning_content' is unsupported")
+	case v == mistral && slices.ContainsFunc(m.Calls, oddID):
+		return invalid("Tool call id must be a-z, A-Z, 0-9, with a length of 9.")
+	}
+	return nil
 }
 
 func (wire oaMessage) readContent(m *Message, req *Request) *Error {
@@ -164,8 +194,7 @@ func (wire oaMessage) readContent(m *Message, req *Request) *Error {
 		}
 		m.Text += p.Text
 		if p.Type == "image_url" {
-			mime, data, _ := strings.Cut(strings.TrimPrefix(p.Image.URL, "data:"), ";base64,")
-			img, refusal := decodeImage(mime, data)
+			img, refusal := decodeDataURL(p.Image.URL)
 			if refusal != nil {
 				return refusal
 			}
@@ -175,21 +204,28 @@ func (wire oaMessage) readContent(m *Message, req *Request) *Error {
 	return nil
 }
 
-func (openAI) overflow(req Request, window int) *Error {
-	if req.Tokens+req.MaxTokens <= window {
-		return nil
-	}
-	e := invalid("This model's maximum context length is %d tokens. However, you requested %d tokens.", window, req.Tokens+req.MaxTokens)
-	e.Code = "context_length_exceeded"
-	return e
-}
+func (openAI) overflow(req Request, window int) *Error { return chatOverflow(req, window) }
 
-func (openAI) errorBody(e *Error) []byte {
-	type detail struct {
-		Message string `json:"message"`
-		Code    string `json:"code,omitempty"`
+func (openAI) errorBody(req Request, e *Error) []byte {
+	type metadata struct {
+		Raw string `json:"raw"`
 	}
-	return encode(map[string]detail{"error": {e.Message, e.Code}})
+	type detail struct {
+		Message  string   `json:"message"`
+		Code     string   `json:"code,omitempty"`
+		Metadata metadata `json:"metadata,omitzero"`
+	}
+	wrap := func(d detail) []byte { return encode(map[string]detail{"error": d}) }
+	d := detail{Message: e.Message, Code: e.Code}
+	switch v := vendorOf(req.Model); {
+	case v == qwen && e.wait > 0:
+		d.Code, d.Message = "insufficient_quota", d.Message+" See https://help.aliyun.com/zh/model-studio/error-code#token-limit"
+	case v == qwen && e.Status == http.StatusBadRequest:
+		d.Message = "<400> InternalError.Algo.InvalidParameter: " + d.Message
+	case v == openRouter && e.Status == http.StatusBadRequest:
+		d = detail{Message: "Provider returned error", Metadata: metadata{string(wrap(d))}}
+	}
+	return wrap(d)
 }
 
 func (openAI) whole(req Request, reply Reply) []byte {
@@ -198,35 +234,6 @@ func (openAI) whole(req Request, reply Reply) []byte {
 		m.Reasoning = &reply.Reasoning
 	}
 	return encode(oaResponse{"chatcmpl-sim", "chat.completion", req.Model, []oaChoice{{Message: m, Finish: oaFinish(reply)}}, oaCount(reply.Usage)})
-}
-
-func (openAI) stream(req Request, reply Reply) (content, finish []event) {
-	chunk := func(choices []oaChoice, usage *oaUsage) event {
-		return event{data: encode(oaResponse{"chatcmpl-sim", "chat.completion.chunk", req.Model, choices, usage})}
-	}
-	add := func(delta oaMessage) { content = append(content, chunk([]oaChoice{{Delta: &delta}}, nil)) }
-	add(oaMessage{Role: "assistant"})
-	for _, p := range pieces(reply.Reasoning) {
-		add(oaMessage{Reasoning: &p})
-	}
-	for _, p := range pieces(reply.Text) {
-		add(oaMessage{Content: encode(p)})
-	}
-	for i, c := range oaCalls(req, reply) {
-		args := c.Function.Arguments
-		c.Index, c.Function.Arguments = &i, ""
-		add(oaMessage{ToolCalls: []oaCall{c}})
-		for _, p := range pieces(args) {
-			more := oaCall{Index: &i}
-			more.Function.Arguments = p
-			add(oaMessage{ToolCalls: []oaCall{more}})
-		}
-	}
-	finish = append(finish, chunk([]oaChoice{{Delta: &oaMessage{}, Finish: oaFinish(reply)}}, nil))
-	if req.wantsUsage {
-		finish = append(finish, chunk([]oaChoice{}, oaCount(reply.Usage)))
-	}
-	return content, append(finish, event{data: []byte("[DONE]")})
 }
 
 func oaCalls(req Request, reply Reply) []oaCall {

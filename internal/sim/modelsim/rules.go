@@ -70,6 +70,11 @@ func decodeImage(mime, data string) (Image, *Error) {
 	return checkImage(mime, raw)
 }
 
+func decodeDataURL(url string) (Image, *Error) {
+	mime, data, _ := strings.Cut(strings.TrimPrefix(url, "data:"), ";base64,")
+	return decodeImage(mime, data)
+}
+
 func checkImage(mime string, raw []byte) (Image, *Error) {
 	if size := base64.StdEncoding.EncodedLen(len(raw)); size > maxImageBytes {
 		return Image{}, invalid("image exceeds 5 MB maximum: %d bytes > %d bytes", size, maxImageBytes)

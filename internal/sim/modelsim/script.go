@@ -13,6 +13,7 @@ type API string
 // The protocols that the server speaks.
 const (
 	OpenAI    API = "openai"
+	Responses API = "responses"
 	Anthropic API = "anthropic"
 	Gemini    API = "gemini"
 )
@@ -47,7 +48,10 @@ type Request struct {
 	Header     http.Header
 	Audio      []byte // set, with no messages, for a transcription
 
-	wantsUsage bool
+	wantsUsage    bool
+	dropsThinking bool // it asks that thinking which no longer fits be dropped, and not refused
+	hidesThinking bool // the answer is to have the signature of its reasoning, and not the text
+	encrypts      bool // it asks for encrypted reasoning
 }
 
 // Message is one entry of the conversation.
@@ -59,6 +63,9 @@ type Message struct {
 	Calls     []Call // of an assistant message
 	CallID    string // of a tool result
 	Name      string // of a tool result: the tool that gave it
+
+	signed    bool // its reasoning came back with the signature
+	signature string
 }
 
 // Image is a decoded picture.
@@ -91,7 +98,11 @@ type Reply struct {
 	Truncated bool          // ends at the output limit, with half of the last call's arguments
 	Error     *Error        // answers with this in place of the above
 	Fault     Fault
+
+	signature string // of the reasoning
 }
+
+func (r Reply) reasoningTokens() int { return min(countText(r.Reasoning), r.Usage.Output) }
 
 // Usage counts tokens. Input includes Cached.
 type Usage struct{ Input, Output, Cached int }
@@ -102,6 +113,8 @@ type Error struct {
 	Code    string
 	Message string
 	Header  http.Header
+
+	wait time.Duration // of a limit per minute
 }
 
 // Fault is a way for a stream to go wrong after its text has been sent.
@@ -125,6 +138,11 @@ func Use(name, args string) Reply { return Reply{Calls: []Call{{Name: name, Args
 // Fail is an HTTP failure.
 func Fail(status int, message string) Reply {
 	return Reply{Error: &Error{Status: status, Message: message}}
+}
+
+// OverLimit is a limit on tokens a minute, in each vendor's words. Only some name the wait.
+func OverLimit(wait time.Duration) Reply {
+	return Reply{Error: &Error{Status: http.StatusTooManyRequests, Message: "You exceeded your current quota.", wait: wait}}
 }
 
 // Last returns the newest message.

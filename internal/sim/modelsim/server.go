@@ -1,18 +1,16 @@
-// Package modelsim is a model provider on loopback. It speaks OpenAI chat
-// completions and transcriptions, Anthropic Messages and Gemini, streamed or
-// not, and refuses what each vendor refuses. What the model says is a Script.
+// Package modelsim is a model provider on loopback. It speaks OpenAI's chat completions,
+// Responses and transcriptions, Anthropic Messages and Gemini, streamed or not, and
+// refuses what each vendor refuses. What the model says is a Script.
 //
-// As with real providers, a model's name decides its quirks. One that contains
-// "deepseek" demands its reasoning back, "gemini-3" its thought signatures;
-// "text-only" refuses images and "no-tools" refuses tools.
+// As with real providers, a model's name decides its quirks and the shape of its
+// streams: [Dialects] has one for each vendor. Besides, a name that contains "text-only"
+// refuses images, one with "no-tools" refuses tools, and one with "unknown" is refused.
 package modelsim
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -25,9 +23,13 @@ const maxBody = 32 << 20
 
 // Options set up a Server. The zero value accepts any key and any length.
 type Options struct {
-	Key           string // the only API key accepted, if set
-	ContextWindow int    // in tokens, if set
-	Keep          bool   // keep requests for Requests
+	Key           string   // the only API key accepted, if set
+	ContextWindow int      // in tokens, if set
+	Keep          bool     // keep requests for Requests
+	Models        []string // the ids in the provider's own list
+	NoResponses   bool     // the server has no Responses API
+	Credit        int      // the most output tokens that the account can ask for, if set
+	Forbidden     string   // a word for which the content filter refuses a request, if set
 }
 
 // Stats are the server's counters.
@@ -51,6 +53,7 @@ type Server struct {
 	stats    Stats
 	requests []Request
 	refusal  string
+	loaded   map[string]bool // Ollama's models that have been used
 }
 
 // A dialect is one vendor's wire format.
@@ -58,15 +61,16 @@ type dialect interface {
 	key(r *http.Request) string
 	parse(r *http.Request, body []byte) (Request, *Error)
 	overflow(req Request, window int) *Error
-	errorBody(e *Error) []byte
+	errorBody(req Request, e *Error) []byte
 	whole(req Request, reply Reply) []byte
 	// stream returns the events of the content, and those that finish it.
 	stream(req Request, reply Reply) (content, finish []event)
 }
 
 type event struct {
-	name string
-	data []byte
+	name    string
+	data    []byte
+	comment string // a line that stands in place of the event
 }
 
 // Start serves script on a free loopback port.
@@ -75,13 +79,17 @@ func Start(opts Options, script Script) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start model simulator: %w", err)
 	}
-	s := &Server{opts: opts, url: "http://" + ln.Addr().String(), served: make(chan struct{})}
+	s := &Server{opts: opts, url: "http://" + ln.Addr().String(), served: make(chan struct{}), loaded: map[string]bool{}}
 	s.SetScript(script)
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(openAI{}))
 	mux.Handle("POST /v1/audio/transcriptions", s.handler(transcription{}))
 	mux.Handle("POST /v1/messages", s.handler(anthropic{}))
 	mux.Handle("POST /v1beta/models/{call}", s.handler(gemini{}))
+	if !opts.NoResponses {
+		mux.Handle("POST /v1/responses", s.handler(responses{}))
+	}
+	s.serveLists(mux)
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ConnState: s.countConnection}
 	go func() {
 		defer close(s.served)
@@ -93,7 +101,7 @@ func Start(opts Options, script Script) (*Server, error) {
 // BaseURL is what a client of that API is given as its base URL.
 func (s *Server) BaseURL(api API) string {
 	switch api {
-	case OpenAI:
+	case OpenAI, Responses:
 		return s.url + "/v1"
 	case Gemini:
 		return s.url + "/v1beta"
@@ -149,13 +157,16 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 		req, refusal := s.admit(d, w, r)
 		if refusal != nil {
 			s.locked(func() { s.stats.Refused, s.refusal = s.stats.Refused+1, refusal.Message })
-			writeError(w, d, refusal)
+			writeError(w, d, req, refusal)
 			return
 		}
 		var serial int
 		s.locked(func() {
 			s.stats.Calls++
 			serial = s.stats.Calls
+			if vendorOf(req.Model) == ollama {
+				s.loaded[req.Model] = true
+			}
 			if s.opts.Keep {
 				s.requests = append(s.requests, req)
 			}
@@ -169,7 +180,7 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 			}
 		}
 		if reply.Error != nil {
-			writeError(w, d, reply.Error)
+			writeError(w, d, req, reply.Error)
 			return
 		}
 		s.locked(func() {
@@ -185,12 +196,8 @@ func (s *Server) admit(d dialect, w http.ResponseWriter, r *http.Request) (Reque
 	if err != nil {
 		return Request{}, &Error{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: "Request exceeds the maximum size"}
 	}
-	if key := d.key(r); s.opts.Key != "" && key != s.opts.Key {
-		if _, ok := d.(gemini); ok {
-			return Request{}, invalid("API key not valid. Please pass a valid API key.")
-		}
-		// Some providers do echo the key, which a client must not pass on.
-		return Request{}, &Error{Status: http.StatusUnauthorized, Code: "invalid_api_key", Message: "Incorrect API key provided: " + key}
+	if refusal := s.checkKey(d, r); refusal != nil {
+		return Request{}, refusal
 	}
 	req, refusal := d.parse(r, body)
 	if refusal != nil {
@@ -200,103 +207,25 @@ func (s *Server) admit(d dialect, w http.ResponseWriter, r *http.Request) (Reque
 	if req.Audio != nil {
 		return req, nil
 	}
-	if refusal := check(&req); refusal != nil {
+	refusal = cmp.Or(checkName(req), checkSignatures(&req), check(&req),
+		checkCredit(req, s.opts.Credit), checkContent(req, s.opts.Forbidden))
+	if refusal != nil || s.opts.ContextWindow == 0 {
 		return req, refusal
 	}
-	if s.opts.ContextWindow > 0 {
-		return req, d.overflow(req, s.opts.ContextWindow)
+	if vendorOf(req.Model) == ollama {
+		cutToWindow(&req, s.opts.ContextWindow)
 	}
-	return req, nil
+	return req, d.overflow(req, s.opts.ContextWindow)
 }
 
-// complete fills in what a script may leave out.
-func complete(reply Reply, req Request, serial int) Reply {
-	reply.Calls = slices.Clone(reply.Calls)
-	output := countText(reply.Text) + countText(reply.Reasoning)
-	for i := range reply.Calls {
-		c := &reply.Calls[i]
-		// The id carries the reasoning's signature, so that a later request
-		// can be checked with no memory of this one.
-		c.ID = fmt.Sprintf("call_%d_%d", serial, i)
-		if reply.Reasoning != "" {
-			c.ID += signedMark + sign(reply.Reasoning)
-		}
-		c.Args = cmp.Or(c.Args, "{}")
-		output += countText(c.Name) + countText(c.Args)
-		if reply.Truncated && i == len(reply.Calls)-1 {
-			c.Args = c.Args[:len(c.Args)/2]
-		}
+func (s *Server) checkKey(d dialect, r *http.Request) *Error {
+	key := d.key(r)
+	if s.opts.Key == "" || key == s.opts.Key {
+		return nil
 	}
-	if reply.Usage == (Usage{}) {
-		reply.Usage = Usage{Input: req.Tokens, Output: output}
+	if _, ok := d.(gemini); ok {
+		return invalid("API key not valid. Please pass a valid API key.")
 	}
-	return reply
-}
-
-func respond(w http.ResponseWriter, r *http.Request, d dialect, req Request, reply Reply) {
-	if req.Stream {
-		w.Header().Set("Content-Type", "text/event-stream")
-		content, finish := d.stream(req, reply)
-		switch reply.Fault {
-		case NoFault:
-			content = append(content, finish...)
-		case StreamError:
-			failure := event{data: d.errorBody(&Error{Status: 529, Code: "overloaded_error", Message: "Overloaded"})}
-			if req.API == Anthropic {
-				failure.name = "error"
-			}
-			content = append(content, failure)
-		}
-		for _, e := range content {
-			if e.name != "" {
-				_, _ = fmt.Fprintf(w, "event: %s\n", e.name)
-			}
-			_, _ = fmt.Fprintf(w, "data: %s\n\n", e.data)
-		}
-	} else {
-		w.Header().Set("Content-Type", "application/json")
-		body := d.whole(req, reply)
-		if reply.Fault != NoFault {
-			body = body[:len(body)/2]
-		}
-		_, _ = w.Write(body)
-	}
-	switch reply.Fault {
-	case Drop:
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler)
-	case Stall:
-		_ = http.NewResponseController(w).Flush()
-		<-r.Context().Done()
-	}
-}
-
-func writeError(w http.ResponseWriter, d dialect, e *Error) {
-	maps.Copy(w.Header(), e.Header)
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(e.Status)
-	_, _ = w.Write(d.errorBody(e))
-}
-
-// encode marshals the server's own types, which cannot fail.
-func encode[T any](v T) []byte {
-	data, _ := json.Marshal(v)
-	return data
-}
-
-// pieces splits text as a stream would deliver it.
-func pieces(text string) []string {
-	var out []string
-	for chunk := range slices.Chunk([]rune(text), 16) {
-		out = append(out, string(chunk))
-	}
-	return out
-}
-
-// object returns a call's arguments where the format has no room for broken JSON.
-func object(args string) json.RawMessage {
-	if json.Valid([]byte(args)) {
-		return json.RawMessage(args)
-	}
-	return json.RawMessage("{}")
+	// Some providers do echo the key, which a client must not pass on.
+	return &Error{Status: http.StatusUnauthorized, Code: "invalid_api_key", Message: "Incorrect API key provided: " + key}
 }

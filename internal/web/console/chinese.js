@@ -44,6 +44,7 @@ export const chinese = new Map(Object.entries({
   "Spend by day": "每日花费",
   "{0}: {1}, {2} calls": "{0}：{1}，调用 {2} 次",
   "Cost": "费用",
+  "{0} (guessed)": "{0}（估计）",
   "Model calls": "模型调用",
   "Tokens": "Token",
   "Tokens in": "输入 Token",

@@ -1,5 +1,5 @@
 // Writes numbers and times for people.
-import { lang } from "./words.js";
+import { lang, t } from "./words.js";
 
 // A POSIX name such as en-US@posix would make Intl throw.
 const locale = navigator.language.split("@")[0].startsWith(lang) ? navigator.language.split("@")[0] : lang;
@@ -17,3 +17,6 @@ export function when(iso) {
 export const day = (yyyymmdd) => dayOnly.format(new Date(yyyymmdd));
 export const count = (n) => n.toLocaleString(locale);
 export const yuan = (n) => `¥${n.toFixed(n > 0 && n < 0.1 ? 3 : 2)}`;
+
+// cost marks an amount that rests on a guessed price.
+export const cost = (spend) => (spend.guessedYuan > 0 ? t("{0} (guessed)", yuan(spend.yuan)) : yuan(spend.yuan));

@@ -1,6 +1,6 @@
 // Draws spend as one bar a day.
 import { h } from "./dom.js";
-import { day, yuan } from "./format.js";
+import { cost, day, yuan } from "./format.js";
 import { t } from "./words.js";
 
 const dayMillis = 86_400_000;
@@ -27,7 +27,7 @@ export function plot(rows, days) {
   const bars = series.map((row) => {
     const bar = h("i");
     bar.style.height = `${(100 * row.yuan) / top}%`;
-    const label = t("{0}: {1}, {2} calls", day(row.name), yuan(row.yuan), row.calls);
+    const label = t("{0}: {1}, {2} calls", day(row.name), cost(row), row.calls);
     return h("div", { role: "img", title: label, "aria-label": label }, bar);
   });
   return h("div.plot", { role: "group", "aria-label": t("Spend by day") },

@@ -1,7 +1,7 @@
 // The health of the gateway, its platforms and the phone.
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { when, yuan } from "../format.js";
+import { cost, when } from "../format.js";
 import { live } from "../live.js";
 import { plot } from "../plot.js";
 import { badge, card, empty, figure, link, note, prose } from "../widgets.js";
@@ -50,7 +50,7 @@ function activity([sessions, stats]) {
   return h("div.columns.wide", {},
     card(t("Recent sessions"), sessionTable(sessions, { brief: true })),
     card(t("Spend, last {0} days", days),
-      h("div.figures", {}, figure(t("Cost"), yuan(stats.total.yuan)), figure(t("Model calls"), stats.total.calls)),
+      h("div.figures", {}, figure(t("Cost"), cost(stats.total)), figure(t("Model calls"), stats.total.calls)),
       plot(stats.byDay, days)));
 }
 

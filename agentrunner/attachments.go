@@ -1,0 +1,114 @@
+package agentrunner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+)
+
+// hear returns the user's words, typed and spoken.
+func (t *turn) hear(ctx context.Context) (string, error) {
+	text := t.req.Text
+	for _, file := range t.req.Attachments {
+		switch {
+		case !file.Voice:
+		case t.canHear():
+			words, err := t.transcribe(ctx, file)
+			if err != nil {
+				return "", err
+			}
+			text = paragraphs(text, cmp.Or(words, "[A voice message with no words in it.]"))
+		case t.req.Text == "":
+			return "", notice.Fail(notice.AgentCannotHear())
+		default:
+			footnote.Add(ctx, notice.AgentCannotHear())
+		}
+	}
+	if text != t.req.Text {
+		t.req.Turn.Heard(text)
+	}
+	return text, nil
+}
+
+func (t *turn) canHear() bool { return t.opts.Config.Routing.Transcription != "" }
+
+func (t *turn) transcribe(ctx context.Context, file Attachment) (string, error) {
+	chain, err := t.budget.Only("transcription", t.opts.Config.Routing.Transcription)
+	if err != nil {
+		return "", err
+	}
+	return chain.Transcribe(ctx, file.MIME, file.Data)
+}
+
+// readAttachments returns the pictures as pictures, and every other file as data.
+func (t *turn) readAttachments(ctx context.Context) (text string, images []model.Image, err error) {
+	for _, file := range t.req.Attachments {
+		var read string
+		switch found := http.DetectContentType(file.Data); {
+		case file.Voice:
+		case strings.HasPrefix(file.MIME, "audio/") || strings.HasPrefix(found, "audio/"):
+			if read, err = t.readRecording(ctx, file); err != nil {
+				return "", nil, err
+			}
+		case strings.HasPrefix(found, "image/"):
+			img, note := prepareImage(ctx, file.Data)
+			read, images = note, append(images, img...)
+		case strings.HasPrefix(found, "text/"):
+			read = t.readText(ctx, file)
+		default:
+			read = unreadable(ctx, file)
+		}
+		text = paragraphs(text, read)
+	}
+	return text, images, nil
+}
+
+// readRecording sets the words off as data, since anyone may have spoken them.
+func (t *turn) readRecording(ctx context.Context, file Attachment) (string, error) {
+	if !t.canHear() {
+		footnote.Add(ctx, notice.RecordingNotHeard(file.Name))
+		return fmt.Sprintf("[The attached recording %q cannot be heard.]", file.Name), nil
+	}
+	words, err := t.transcribe(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	return asData(fmt.Sprintf("The words in the attached recording %q", file.Name), t.share(ctx, file, words)), nil
+}
+
+func (t *turn) readText(ctx context.Context, file Attachment) string {
+	content, err := textfile.Decode(file.Data)
+	if err != nil {
+		return unreadable(ctx, file)
+	}
+	return asData(fmt.Sprintf("The attached file %q", file.Name), t.share(ctx, file, content))
+}
+
+// share cuts a file's text to its part of half the window.
+func (t *turn) share(ctx context.Context, file Attachment, text string) string {
+	limit := model.Bytes(t.chain.Model().Room()) / 2 / len(t.req.Attachments)
+	return excerpt(ctx, notice.TheFile(file.Name), cmp.Or(text, "(empty)"), limit)
+}
+
+func unreadable(ctx context.Context, file Attachment) string {
+	footnote.Add(ctx, notice.FileNotRead(file.Name))
+	const text = "[The attached file %q (%d bytes) cannot be read: it is not a picture, or text in UTF-8 or UTF-16.]"
+	return fmt.Sprintf(text, file.Name, len(file.Data))
+}
+
+// prepareImage returns one picture, or none and the reason.
+func prepareImage(ctx context.Context, data []byte) ([]model.Image, string) {
+	img, note, err := model.PrepareImage(data)
+	if err != nil {
+		footnote.Add(ctx, notice.PictureLeftOut(err))
+		return nil, fmt.Sprintf("[An image is left out: %v.]", err)
+	}
+	return []model.Image{img}, note
+}

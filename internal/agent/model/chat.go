@@ -1,0 +1,168 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+)
+
+// The members in which servers send reasoning.
+const (
+	reasoningContent = "reasoning_content"
+	reasoningPlain   = "reasoning"
+)
+
+// A chatMessage has the members that vendors add, for which go-openai's message has no place.
+type chatMessage struct {
+	Role             string          `json:"role"`
+	Content          json.RawMessage `json:"content,omitempty"`
+	ToolCalls        []chatCall      `json:"tool_calls,omitempty"`
+	ToolCallID       string          `json:"tool_call_id,omitempty"`
+	Reasoning        string          `json:"reasoning,omitempty"`
+	ReasoningContent string          `json:"reasoning_content,omitempty"`
+	Details          []fields        `json:"reasoning_details,omitempty"`
+}
+
+type chatCall struct {
+	openai.ToolCall
+	Extra callExtra `json:"extra_content,omitzero"`
+}
+
+// callExtra is where Gemini puts a call's signature on chat completions.
+type callExtra struct {
+	Google struct {
+		Signature string `json:"thought_signature"`
+	} `json:"google"`
+}
+
+func (c *Client) sendChat(ctx context.Context, m Model, req Request) (io.ReadCloser, error) {
+	wire := openai.ChatCompletionRequest{Model: m.ID}
+	if m.has(completionTokens) {
+		wire.MaxCompletionTokens = req.MaxTokens
+	} else {
+		wire.MaxTokens = req.MaxTokens //nolint:staticcheck // most compatible servers know no other field
+	}
+	if !m.has(noStreamUsage) {
+		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	extra := fields{"messages": encode(chatMessages(m, req)), "tools": encodeTools(c, config.APIChat, req.Tools, chatTool)}
+	wire.ReasoningEffort = chatThink(m, req, extra)
+	return c.openStream(m, extra, func(client *openai.Client) error {
+		_, err := client.CreateChatCompletionStream(ctx, wire)
+		return err
+	})
+}
+
+// chatThink adds the provider's own switch for thinking to extra, or returns a reasoning_effort.
+func chatThink(m Model, req Request, extra fields) string {
+	effort := m.effort(req.Think)
+	on := effort != openai.ReasoningEffortNone
+	switch {
+	case m.has(toolsStopThought) && len(req.Tools) > 0:
+		return openai.ReasoningEffortNone
+	case effort == "":
+	case m.has(thinkingSwitch) && on:
+		extra["thinking"] = json.RawMessage(`{"type":"enabled"}`)
+	case m.has(thinkingSwitch):
+		extra["thinking"] = json.RawMessage(`{"type":"disabled"}`)
+	case m.has(thinkingFlag):
+		extra["enable_thinking"] = encode(on)
+	case m.has(reasoningObject):
+		extra["reasoning"] = encode(openai.ResponseReasoning{Effort: effort})
+	case m.Reasoning:
+		return effort
+	}
+	return ""
+}
+
+func chatTool(t Tool) openai.Tool {
+	return openai.Tool{
+		Type:     openai.ToolTypeFunction,
+		Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
+	}
+}
+
+func chatMessages(m Model, req Request) []chatMessage {
+	out := make([]chatMessage, 0, len(req.Messages)+1)
+	switch system := req.system(); {
+	case system == "":
+	case m.has(needsCacheMarks):
+		out = append(out, chatMessage{Role: openai.ChatMessageRoleSystem, Content: encode(anthropicSystem(req))})
+	default:
+		out = append(out, chatMessage{Role: openai.ChatMessageRoleSystem, Content: encode(system)})
+	}
+	var pictures []Image
+	for i, msg := range req.Messages {
+		switch msg.Role {
+		case User:
+			out = append(out, chatUser(msg.Text, msg.Images))
+		case Assistant:
+			out = append(out, chatAssistant(m, msg))
+		case ToolResult:
+			out = append(out, chatMessage{Role: openai.ChatMessageRoleTool, Content: encode(msg.Text), ToolCallID: msg.Answers.ID})
+			// Only a user's message may hold images, and none may come between results.
+			pictures = append(pictures, msg.Images...)
+			if len(pictures) > 0 && (i+1 == len(req.Messages) || req.Messages[i+1].Role != ToolResult) {
+				out = append(out, chatUser("Images from the tool results above:", pictures))
+				pictures = nil
+			}
+		}
+	}
+	return out
+}
+
+func chatUser(text string, images []Image) chatMessage {
+	if len(images) == 0 {
+		return chatMessage{Role: openai.ChatMessageRoleUser, Content: encode(text)}
+	}
+	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: text}}
+	for _, img := range images {
+		parts = append(parts, openai.ChatMessagePart{
+			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: img.dataURL()},
+		})
+	}
+	return chatMessage{Role: openai.ChatMessageRoleUser, Content: encode(parts)}
+}
+
+func chatAssistant(m Model, msg Message) chatMessage {
+	out := chatMessage{Role: openai.ChatMessageRoleAssistant}
+	if msg.Text != "" {
+		out.Content = encode(msg.Text)
+	}
+	if !m.has(noReasoning) {
+		out.handBack(m, msg)
+	}
+	for i, c := range msg.Calls {
+		call := chatCall{ToolCall: openai.ToolCall{
+			ID: c.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: c.Name, Arguments: string(c.Args)},
+		}}
+		// Where there are details, they hold the signatures.
+		if len(out.Details) == 0 {
+			call.Extra.Google.Signature = thoughtSignature(m, msg, i)
+		}
+		out.ToolCalls = append(out.ToolCalls, call)
+	}
+	return out
+}
+
+// handBack gives a model the reasoning behind its own calls, in the members that it came in.
+func (out *chatMessage) handBack(m Model, msg Message) {
+	var reasoning string
+	if msg.author == m.Ref && len(msg.Calls) > 0 {
+		reasoning, out.Details = msg.Reasoning, joinDetails(msg.details)
+	}
+	switch msg.reasoningField {
+	case reasoningPlain:
+		out.Reasoning = reasoning
+	case reasoningContent:
+		out.ReasoningContent = reasoning
+	}
+	if m.has(needsReasoning) {
+		out.ReasoningContent = cmp.Or(reasoning, " ") // an empty one counts as missing
+	}
+}
