@@ -66,9 +66,13 @@ type user struct {
 func newUser(t *testing.T, plans ...world.Plan) *user { return newUserIn(t, world.Options{}, plans...) }
 
 func newUserIn(t *testing.T, opts world.Options, plans ...world.Plan) *user {
+	return newScriptedUser(t, opts, world.Script(plans...))
+}
+
+func newScriptedUser(t *testing.T, opts world.Options, script modelsim.Script) *user {
 	t.Parallel()
 	opts.Discord.MaxConcurrency, opts.Model.Keep = 1000, true
-	w, err := world.Start(opts, world.Script(plans...))
+	w, err := world.Start(opts, script)
 	must(t, err)
 	t.Cleanup(w.Close)
 	home, err := os.MkdirTemp("", "hermesd")
