@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	settingsApp = "com.android.settings"
+
 	launchIntent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER"
 	homeIntent   = "-a android.intent.action.MAIN -c android.intent.category.HOME"
 	// A launcher's flags, NEW_TASK and RESET_TASK_IF_NEEDED: resume the app where it was left.
@@ -60,7 +62,7 @@ func (d *Driver) System(ctx context.Context) (phone.System, error) {
 	if err != nil {
 		return phone.System{}, err
 	}
-	launchers := slices.DeleteFunc(parsePackages(out[homeScript]), func(pkg string) bool { return pkg == "com.android.settings" })
+	launchers := slices.DeleteFunc(parsePackages(out[homeScript]), func(pkg string) bool { return pkg == settingsApp })
 	return phone.System{Launchers: launchers, Keyboards: parsePackages(out[keyboardInUseScript] + " " + adbKeyboard)}, nil
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
-const settingsApp = "com.android.settings"
-
 // A Check is one step of a drill.
 type Check struct {
 	Command string

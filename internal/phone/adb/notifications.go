@@ -48,7 +48,8 @@ func parseNotifications(out, divider string) (list []phone.Notification) {
 	}
 	for _, r := range records {
 		n := r.notification()
-		if !(r.isSummary() && hasDetail[r.app]) && (n.Title+n.Text != "" || len(n.Lines) > 0) {
+		repeats := r.isSummary() && hasDetail[r.app]
+		if !repeats && (n.Title+n.Text != "" || len(n.Lines) > 0) {
 			list = append(list, n)
 		}
 	}

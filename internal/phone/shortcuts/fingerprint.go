@@ -29,7 +29,7 @@ type Screen struct {
 func Identify(l *screen.Listing) Screen {
 	frame := map[string]bool{}
 	for n := range l.Tree.All() {
-		if n.ID != "" && len(n.Children) > 0 && !within(n, holdsRows) && !within(n, scrolls) {
+		if n.ID != "" && len(n.Children) > 0 && !within(n, isList) {
 			frame[n.ShortID()] = true
 		}
 	}
@@ -77,17 +77,17 @@ func Title(l *screen.Listing) string {
 func titleRank(n *screen.Node, window image.Rectangle) int {
 	words, id := wordsOn(n), strings.ToLower(n.ShortID())
 	// A title that scrolls heads the page only if the whole page scrolls.
-	wholePage := func(n *screen.Node) bool { return scrolls(n) && n.Bounds.Min.Y < window.Min.Y+window.Dy()/12 }
+	wholePage := func(n *screen.Node) bool { return n.Scrolls() && n.Bounds.Min.Y < window.Min.Y+window.Dy()/12 }
 	heads := id != "title" && n.Bounds.Min.Y < window.Min.Y+window.Dy()/4 && within(n, wholePage)
 	movable := func(n *screen.Node) bool { return n.LongClickable } // an icon or a widget
 	switch {
-	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, holdsRows):
+	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, (*screen.Node).HoldsRows):
 		return 0
 	case strings.HasSuffix(n.Class, "WebView"):
 		return 4
-	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (heads || !within(n, scrolls)):
+	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (heads || !within(n, (*screen.Node).Scrolls)):
 		return 3
-	case within(n, scrolls), movable(n), within(n, movable):
+	case within(n, (*screen.Node).Scrolls), movable(n), within(n, movable):
 		return 0
 	case n.Text != "":
 		return 2
@@ -111,11 +111,7 @@ func wordsOn(n *screen.Node) string {
 	return screen.Clean(n.Desc)
 }
 
-func holdsRows(n *screen.Node) bool { return n.HoldsRows() }
-
-func scrolls(n *screen.Node) bool { return n.Scrolls() }
-
-func isList(n *screen.Node) bool { return holdsRows(n) || scrolls(n) }
+func isList(n *screen.Node) bool { return n.HoldsRows() || n.Scrolls() }
 
 func within(n *screen.Node, is func(*screen.Node) bool) bool {
 	for n = n.Parent; n != nil; n = n.Parent {

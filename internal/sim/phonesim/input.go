@@ -48,8 +48,9 @@ func (c *call) inputText(text string) int {
 
 func (c *call) inputKeys(codes []int) {
 	names := map[int]string{
-		0: "unknown", 3: "home", 4: "back", 23: "dpad_center", 24: "volume_up", 25: "volume_down", 26: "power", 61: "tab", 66: "enter",
-		67: "delete", 82: "menu", 112: "forward_delete", 187: "recents", 223: "sleep", 224: "wakeup",
+		0: "unknown", 3: "home", 4: "back", 23: "dpad_center", 24: "volume_up", 25: "volume_down", 26: "power",
+		61: "tab", 66: "enter", 67: "delete", 82: "menu", 112: "forward_delete",
+		187: "recents", 223: "sleep", 224: "wakeup",
 	}
 	if len(codes) > 1 && !slices.ContainsFunc(codes, func(code int) bool { return code != 67 && code != 112 }) {
 		c.p.act(c.ctx, Clear, func(*Action) {
