@@ -44,18 +44,31 @@ func report(pattern, format string) move {
 	return onLine(`\d+ `+pattern, func(found string) modelsim.Reply { return modelsim.Say(fmt.Sprintf(format, found)) })
 }
 
-// userOfRecording has a phone that plays the first run of a task, and a model that opens its app and makes the moves.
-func userOfRecording(t *testing.T, task string, moves ...move) (*user, recorded.Run, *phonesim.Playback) {
+// userOfRecording has a phone that plays the first run of a task, and a model
+// that opens its app and makes the moves, in the shapes of one API's recorded streams.
+func userOfRecording(
+	t *testing.T, task string, api modelsim.API, moves ...move,
+) (*user, recorded.Run, *phonesim.Playback) {
 	runs, err := recorded.Load(os.DirFS(testenv.Shared(t, "cases/recorded")))
 	must(t, err)
 	run := runs[slices.IndexFunc(runs, func(r recorded.Run) bool { return r.Task == task })]
 	u := newScriptedUser(t, world.Options{}, func(r modelsim.Request) modelsim.Reply {
 		results := r.Results()
+		if r.API != api {
+			return modelsim.Say("I was asked through " + string(r.API))
+		}
 		if len(results) == 0 {
 			return world.Open(run.App)
 		}
 		return moves[min(len(results), len(moves))-1](results[len(results)-1].Text)
 	})
+	dialects := modelsim.Dialects()
+	dialect := dialects[slices.IndexFunc(dialects, func(d modelsim.Dialect) bool { return d.API == api })]
+	// What is read on the phone reaches a Discord channel only if the owner has named it.
+	const config = `{models: {providers: %s}, channels: {discord: {screenshotGroups: [%q]}}}`
+	must(t, u.WriteConfig(fmt.Sprintf(config, u.Model.Providers(), discordsim.General)))
+	u.setenv(map[string]string{"HERMESD_MODEL": dialect.Ref()})
+	delete(u.Install.Env, "OPENAI_BASE_URL")
 	return u, run, run.PlayOn(u.Phone)
 }
 
@@ -67,7 +80,7 @@ func wantPlayed(t *testing.T, playback *phonesim.Playback, inputs int) {
 }
 
 func TestFeishuDMSearchesAndFiltersInRecordedAmazon(t *testing.T) {
-	u, run, playback := userOfRecording(t, "amazon-popular",
+	u, run, playback := userOfRecording(t, "amazon-popular", modelsim.Responses,
 		tapLine(`button "Search"`),
 		useOnLine(`field .* focused`, "ui_input_text", `{"text":"T-shirt"}`),
 		useOnLine(`field "T-shirt" focused`, "ui_press", `{"key":"enter"}`),
@@ -84,7 +97,7 @@ func TestFeishuDMSearchesAndFiltersInRecordedAmazon(t *testing.T) {
 }
 
 func TestDiscordMentionAddsAnEventInRecordedCalendar(t *testing.T) {
-	u, run, playback := userOfRecording(t, "calendar-event",
+	u, run, playback := userOfRecording(t, "calendar-event", modelsim.Anthropic,
 		tapLine(`button "New Event"`),
 		useOnLine(`field "Title" focused`, "ui_input_text", `{"text":"Group Meeting"}`),
 		tapLine(`button "\d\d:\d\d [ap]m"`),
@@ -111,7 +124,7 @@ func TestDiscordMentionAddsAnEventInRecordedCalendar(t *testing.T) {
 }
 
 func TestScheduleTurnsOnWiFiInRecordedSettings(t *testing.T) {
-	u, run, playback := userOfRecording(t, "pixel-wifi",
+	u, run, playback := userOfRecording(t, "pixel-wifi", modelsim.Gemini,
 		tapLine(`button "Network & internet"`),
 		tapLine(`button "Internet"`),
 		tapLine(`switch "Wi-Fi" off`),
