@@ -3,6 +3,7 @@ package agentrunner
 import (
 	"context"
 
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
@@ -13,5 +14,27 @@ func (a *Agent) Faults(context.Context) []health.Fault {
 		text, fix := notice.NoModelFault()
 		return []health.Fault{{Code: health.NoModel, Severity: health.Outage, Subject: "model", Text: text, Fix: fix}}
 	}
-	return nil
+	severity, models := health.Outage, a.opts.Config.Models
+	for _, ref := range append([]string{models.Primary}, models.Fallbacks...) {
+		if _, out := a.outage(ref); !out {
+			severity = health.Error
+		}
+	}
+	var faults []health.Fault
+	for _, ref := range a.opts.Config.ModelsInUse() {
+		if outage, out := a.outage(ref); out {
+			faults = append(faults, health.Fault{
+				Code: health.ModelFails, Severity: severity, Subject: ref, Text: outage.Why, Since: outage.Since,
+			})
+		}
+	}
+	return faults
+}
+
+// outage also covers a model that cannot be called at all, as for want of a key.
+func (a *Agent) outage(ref string) (model.Outage, bool) {
+	if _, err := a.models.Find(ref); err != nil {
+		return model.Outage{Why: notice.Explain(err)}, true
+	}
+	return a.models.Outage(ref)
 }

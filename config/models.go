@@ -119,6 +119,20 @@ func (m *Models) Find(ref string) (Provider, Model, error) {
 		ref, strings.Join(names, ", "))
 }
 
+// ModelsInUse returns every model that may get a turn: the default one, its fallbacks and the experts.
+func (c *Config) ModelsInUse() (refs []string) {
+	named := append([]string{c.Models.Primary}, c.Models.Fallbacks...)
+	for _, route := range c.Routing.Routes {
+		named = append(named, route.Model)
+	}
+	for _, ref := range named {
+		if ref != "" && !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
 // relay reports whether "openai" points at another server, which may have any vendor's models.
 func (p Provider) relay() bool { return p.BaseURL != "" && hostOf(p.BaseURL) != openAIHost }
 

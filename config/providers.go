@@ -22,7 +22,8 @@ func (l *loader) readModels() {
 	for _, b := range builtins {
 		if _, defined := m.Providers[b.Name]; !defined {
 			// With an address of its own, a provider may be a local server that needs no key.
-			if p := l.readProvider(b.Name, providers.child(b.Name, "*")); p.APIKey != "" || p.BaseURL != b.BaseURL || b.KeyVars == nil {
+			p := l.readProvider(b.Name, providers.child(b.Name, "*"))
+			if p.APIKey != "" || p.BaseURL != b.BaseURL || b.KeyVars == nil {
 				m.Providers[b.Name] = p
 			}
 		}

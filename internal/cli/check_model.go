@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
@@ -52,18 +51,4 @@ func priceSentence(price config.Price) string {
 		text += " (guessed: run `hermesd models refresh`, or give its cost in the config)"
 	}
 	return text
-}
-
-// modelsInUse returns every model that may get a turn.
-func modelsInUse(cfg *config.Config) (refs []string) {
-	named := append([]string{cfg.Models.Primary}, cfg.Models.Fallbacks...)
-	for _, route := range cfg.Routing.Routes {
-		named = append(named, route.Model)
-	}
-	for _, ref := range named {
-		if ref != "" && !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
 }

@@ -68,7 +68,7 @@ func (a *app) examine(ctx context.Context) []finding {
 		return []finding{{broken, "config", err.Error()}}
 	}
 	checks := []func() []finding{func() []finding { return checkInstallation(ctx, cfg) }}
-	for _, ref := range modelsInUse(cfg) {
+	for _, ref := range cfg.ModelsInUse() {
 		checks = append(checks, func() []finding { return checkModel(ctx, cfg, ref) })
 	}
 	for _, account := range cfg.Accounts {

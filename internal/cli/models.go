@@ -87,7 +87,7 @@ func modelRows(cfg *config.Config, only string) ([]modelRow, error) {
 			rows = append(rows, row)
 		}
 	}
-	for _, ref := range append(modelsInUse(cfg), cfg.Routing.Transcription) {
+	for _, ref := range append(cfg.ModelsInUse(), cfg.Routing.Transcription) {
 		if p, m, err := cfg.Models.Find(ref); err == nil {
 			add(p, m, true)
 		}

@@ -123,7 +123,7 @@ func TestReplySaysWhenTheModelGotOnlyPartOfTheConversation(t *testing.T) {
 	contains(t, u.ask(story), "Noted.", "only a summary of its earlier part")
 }
 
-func TestReplyFromAFallbackSaysSo(t *testing.T) {
+func TestReplyFromAFallbackSaysSoAndAFailingModelShowsInTheStatus(t *testing.T) {
 	u := newUser(t)
 	const config = `{models: {providers: {expert: {baseUrl: %q, apiKey: "a-key-that-is-refused"}}}, routing: {code: "expert/coder"}}`
 	must(t, u.WriteConfig(fmt.Sprintf(config, u.Model.BaseURL(modelsim.OpenAI))))
@@ -131,7 +131,17 @@ func TestReplyFromAFallbackSaysSo(t *testing.T) {
 	contains(t, u.ask("debug this script"),
 		"You said: debug this script", "fallback openai/scripted answered in place of expert/coder", "refused the API key")
 	equal(t, "reply from the default model", u.ask("hello there"), "You said: hello there")
-	contains(t, u.fails("doctor"), "exit status 1")
+	contains(t, u.ask("/status"), "expert/coder refused the API key")
+	inOutage := func() bool { return strings.Contains(u.hermesd("status", "--json"), `"outage"`) }
+	equal(t, "an outage while the default model answers", inOutage(), false)
+
+	u.Model.SetScript(func(modelsim.Request) modelsim.Reply { return modelsim.Fail(http.StatusPaymentRequired, "Pay up") })
+	contains(t, u.ask("hello there"), "no credit")
+	equal(t, "an outage while none does", inOutage(), true)
+	u.Model.SetScript(world.Script())
+	u.ask("hello there")
+	equal(t, "an outage after it has answered again", inOutage(), false)
+	u.fails("doctor") // it checks the experts too
 }
 
 func TestOnlyAVoiceMessageIsItsSendersWords(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 // ModelMissing says that no model is configured.
 func ModelMissing() Text {
 	return Text{
-		"No model is configured. Run hermesd setup, or set HERMESD_MODEL to provider/id (such as deepseek/deepseek-flash) with that provider's key.",
+		"No model is configured. Run hermesd setup, or set HERMESD_MODEL to provider/id " +
+			"(such as deepseek/deepseek-flash) with that provider's key.",
 		"还没有配置模型。请运行 hermesd setup，或把 HERMESD_MODEL 设为 provider/id（例如 deepseek/deepseek-flash）并提供该服务商的密钥。",
 	}
 }

@@ -157,6 +157,7 @@ func (c *Chain) callCurrent(ctx context.Context, asked Request) (Response, error
 		switch {
 		case f == nil:
 			fix.confirm(known)
+			c.budget.client.noteAnswer(c.current.Ref)
 			resp := d.response(c.current)
 			resp.Blind = c.leavesOutPictures(asked)
 			return resp, nil
@@ -202,7 +203,9 @@ func (c *Chain) pause(ctx context.Context, f *failure, attempts int) error {
 	}
 	wait = cmp.Or(f.retryAfter, wait)
 	if attempts >= c.attemptsFor(f) || wait > client.longestWait {
-		return client.explain(ctx, c.current, f)
+		err := client.explain(ctx, c.current, f)
+		client.noteFailure(c.current.Ref, f, err)
+		return err
 	}
 	select {
 	case <-time.After(wait):

@@ -104,7 +104,9 @@ func chatMessages(m Model, req Request) []chatMessage {
 		case Assistant:
 			out = append(out, chatAssistant(m, msg))
 		case ToolResult:
-			out = append(out, chatMessage{Role: openai.ChatMessageRoleTool, Content: encode(msg.Text), ToolCallID: msg.Answers.ID})
+			out = append(out, chatMessage{
+				Role: openai.ChatMessageRoleTool, Content: encode(msg.Text), ToolCallID: msg.Answers.ID,
+			})
 			// Only a user's message may hold images, and none may come between results.
 			pictures = append(pictures, msg.Images...)
 			if len(pictures) > 0 && (i+1 == len(req.Messages) || req.Messages[i+1].Role != ToolResult) {

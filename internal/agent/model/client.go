@@ -36,7 +36,8 @@ type Client struct {
 	lastTools atomic.Pointer[encodedTools]
 
 	mu      sync.Mutex
-	learned map[string]Model // by Ref
+	learned map[string]Model  // by Ref
+	outages map[string]Outage // by Ref
 }
 
 // New returns a client. It makes no connection until a call needs one.
@@ -44,7 +45,7 @@ func New(cfg *config.Config, spent SpentOn, announce func(context.Context, CapNe
 	return &Client{
 		cfg: cfg, log: log, http: newHTTPClient(), ledger: newLedger(spent, cfg.Zone), announce: announce,
 		patience: 3 * time.Minute, backoff: 500 * time.Millisecond, longestWait: time.Minute + time.Second,
-		learned: map[string]Model{},
+		learned: map[string]Model{}, outages: map[string]Outage{},
 	}
 }
 

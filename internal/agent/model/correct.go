@@ -113,8 +113,9 @@ func (c *Chain) checkWindow(ctx context.Context, req Request) *failure {
 	}
 	if !c.measured {
 		c.measured = true
-		if window := client.loadedWindow(ctx, m); window >= leastWindow {
-			c.setWindow(window)
+		_, described, err := client.cfg.Models.Find(m.Ref)
+		if window := client.loadedWindow(ctx, m); err == nil && window >= leastWindow {
+			c.setWindow(min(window, described.ContextWindow))
 		}
 	}
 	if window := c.current.ContextWindow; req.Tokens() > window {

@@ -71,7 +71,9 @@ func (c *Client) send(m Model, req *http.Request) (*http.Response, error) {
 }
 
 // request sends a JSON body, or with none asks for the address, and returns the answer's body.
-func (c *Client) request(ctx context.Context, m Model, address string, header http.Header, body []byte) (io.ReadCloser, error) {
+func (c *Client) request(
+	ctx context.Context, m Model, address string, header http.Header, body []byte,
+) (io.ReadCloser, error) {
 	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost

@@ -250,10 +250,11 @@ func (r *responsesReader) finish(state responseState) error {
 			r.finishItem(item)
 		}
 	}
-	switch {
-	case state.Incomplete.Reason == "content_filter":
+	if state.Incomplete.Reason == "content_filter" {
 		return errAnswerFiltered(state.Incomplete.Reason)
-	case state.Status != "" && state.Status != openai.ResponseStatusCompleted && state.Status != openai.ResponseStatusIncomplete:
+	}
+	switch state.Status {
+	case openai.ResponseStatusQueued, openai.ResponseStatusInProgress, openai.ResponseStatusCancelled:
 		return &failure{kind: unavailable, message: "the answer is " + string(state.Status)}
 	}
 	r.stopped, r.truncated = true, state.Status == openai.ResponseStatusIncomplete

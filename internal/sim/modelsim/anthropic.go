@@ -231,7 +231,8 @@ func anOutputs(req Request, reply Reply) (blocks []anOutput) {
 		text, signature := onlyIf(!req.hidesThinking, reply.Reasoning), fill(`"signature":$`, reply.signature)
 		pieces := deltas(`"type":"thinking_delta","thinking":$`, append(chunks(text, 24), ""))
 		blocks = append(blocks, anOutput{
-			start: `"type":"thinking","thinking":"","signature":""`, whole: fill(`"type":"thinking","thinking":$,`, text) + signature,
+			start:  `"type":"thinking","thinking":"","signature":""`,
+			whole:  fill(`"type":"thinking","thinking":$,`, text) + signature,
 			deltas: append(pieces, `"type":"signature_delta",`+signature),
 		})
 	}

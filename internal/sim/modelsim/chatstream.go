@@ -200,7 +200,8 @@ func (s chatStream) callPieces() (pieces []string) {
 		c.Function.Arguments = ""
 		pieces = append(pieces, string(encode(c)))
 		for _, p := range s.pieces(args) {
-			pieces = append(pieces, "{"+members(fmt.Sprintf(`"index":%d`, i), s.more, fill(`"function":{"arguments":$}`, p))+"}")
+			function := fill(`"function":{"arguments":$}`, p)
+			pieces = append(pieces, "{"+members(fmt.Sprintf(`"index":%d`, i), s.more, function)+"}")
 		}
 	}
 	return pieces
@@ -234,5 +235,6 @@ func (s chatStream) usageMember() string {
 	}
 	const counts = `"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,` +
 		`"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens_details":{"reasoning_tokens":%d}`
-	return `"usage":{` + members(fmt.Sprintf(counts, u.Input, completion, u.Input+u.Output, u.Cached, reasoning), s.usage) + `}`
+	counted := fmt.Sprintf(counts, u.Input, completion, u.Input+u.Output, u.Cached, reasoning)
+	return `"usage":{` + members(counted, s.usage) + `}`
 }

@@ -219,7 +219,8 @@ func (openAI) errorBody(req Request, e *Error) []byte {
 	d := detail{Message: e.Message, Code: e.Code}
 	switch v := vendorOf(req.Model); {
 	case v == qwen && e.wait > 0:
-		d.Code, d.Message = "insufficient_quota", d.Message+" See https://help.aliyun.com/zh/model-studio/error-code#token-limit"
+		d.Code = "insufficient_quota"
+		d.Message += " See https://help.aliyun.com/zh/model-studio/error-code#token-limit"
 	case v == qwen && e.Status == http.StatusBadRequest:
 		d.Message = "<400> InternalError.Algo.InvalidParameter: " + d.Message
 	case v == openRouter && e.Status == http.StatusBadRequest:
