@@ -42,7 +42,7 @@ func (l listedModel) usable() bool {
 }
 
 // List asks a provider which models it has today, and returns the ids of those that chat.
-// The ones in the config or the catalogue come first, and then the newest.
+// The ones in the config or the catalogue come first, and in each group the newest.
 func List(ctx context.Context, cfg *config.Config, provider string) ([]string, error) {
 	c := newProbe(cfg)
 	defer c.Close()
@@ -86,18 +86,20 @@ func (c *Client) list(ctx context.Context, m Model) ([]string, error) {
 
 // knownFirst also leaves out the models that the catalogue knows to be retired.
 func knownFirst(p config.Provider, ids []string) []string {
-	var first []string
-	for _, known := range p.Known() {
-		i := slices.Index(ids, known.ID)
-		if i < 0 {
-			continue
-		}
-		ids = slices.Delete(ids, i, i+1)
-		if !known.Retired {
-			first = append(first, known.ID)
+	retired := map[string]bool{}
+	for _, m := range p.Known() {
+		retired[m.ID] = m.Retired
+	}
+	var first, rest []string
+	for _, id := range ids {
+		switch gone, known := retired[id]; {
+		case !known:
+			rest = append(rest, id)
+		case !gone:
+			first = append(first, id)
 		}
 	}
-	return append(first, ids...)
+	return append(first, rest...)
 }
 
 // alternatives names a few models of the provider that does not know m.
