@@ -39,7 +39,7 @@ type Options struct {
 	Log      *slog.Logger
 	// Wake starts the queue of a session that has a new turn.
 	Wake func(session string)
-	// Post says something in a chat, once for each key.
+	// Post says what has gone wrong with a job, in its chat and to an owner, once for each key.
 	Post func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error
 	// CutOff takes back the runs of a job that was removed, paused or changed.
 	CutOff func(context.Context, ...store.Cutoff) error

@@ -27,6 +27,8 @@ var (
 type Options struct {
 	// Redact masks secrets in all text that goes to a chat.
 	Redact func(string) string
+	// GaveUp is told of each part that has failed for good.
+	GaveUp func(context.Context, store.Part)
 	Log    *slog.Logger
 }
 
@@ -36,6 +38,7 @@ type Router struct {
 	store    *store.Store
 	adapters map[account]platforms.Adapter
 	redact   func(string) string
+	gaveUp   func(context.Context, store.Part)
 	log      *slog.Logger
 	born     store.Millis
 
@@ -57,6 +60,7 @@ func New(s *store.Store, adapters []platforms.Adapter, opts Options) *Router {
 		store:      s,
 		adapters:   map[account]platforms.Adapter{},
 		redact:     opts.Redact,
+		gaveUp:     opts.GaveUp,
 		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
 		born:       store.Now(),
 		stopping:   make(chan struct{}),

@@ -198,6 +198,9 @@ func (r *Router) giveUp(ctx context.Context, p *parcel) bool {
 			r.log.Debug("chat not told of the failed reply", "chat", chat.String(), "error", err)
 		}
 	}
+	if r.gaveUp != nil {
+		r.gaveUp(ctx, p.Part)
+	}
 	p.State = store.PartFailed
 	return r.record(ctx, p)
 }

@@ -35,6 +35,9 @@ func (c *call) hold(ctx context.Context) error {
 		}
 		return err
 	}
+	if err := c.claim(ctx); err != nil {
+		return err
+	}
 	if c.task.Unattended() {
 		switch {
 		case st.InCall:

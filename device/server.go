@@ -43,8 +43,10 @@ type Options struct {
 	Home config.Home
 	// Shortcuts, if set, are offered as tools.
 	Shortcuts *shortcuts.Library
-	Version   string
-	Log       *slog.Logger
+	// SecondGateway, if set, is called when a task gives way to another gateway.
+	SecondGateway func(context.Context)
+	Version       string
+	Log           *slog.Logger
 }
 
 // A Server serves one phone.

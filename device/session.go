@@ -37,6 +37,7 @@ type session struct {
 	// gaps is the task's count of gaps when status was read.
 	gaps     int
 	system   phone.System
+	lease    *lease
 	notified bool
 	app      string         // the app that the task last worked in
 	typed    string         // since the last send
@@ -94,6 +95,7 @@ func (ss *session) release() {
 	ss.released.Do(func() {
 		ss.busy <- struct{}{}
 		defer ss.server.queue.release(ss)
+		defer ss.freeClaim()
 		if ss.status == nil {
 			return
 		}
@@ -103,7 +105,8 @@ func (ss *session) release() {
 			ss.notify(ctx, notice.OnPhoneDone)
 		}
 		halt := ss.task.Halted()
-		if err := ss.phone.Restore(ctx, halt == nil || halt.Kind != access.HandedOver); err != nil {
+		inOtherHands := ss.lease.lost.Load() || halt != nil && halt.Kind == access.HandedOver
+		if err := ss.phone.Restore(ctx, !inOtherHands); err != nil {
 			ss.server.opts.Log.Warn("put the phone back as it was found", "task", ss.task.ID, "err", err)
 		}
 	})

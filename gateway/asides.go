@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/delivery"
@@ -14,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 // asides delivers what a task says while it runs: questions, notices and files.
@@ -79,10 +81,15 @@ func compose(m access.Message, to store.Turn) delivery.Post {
 	}
 	post.Text += "\n\n" + notice.HowToAnswer(m.Question, m.Rememberable).In(lang)
 	approve, always, deny := notice.AnswerLabels()
-	post.Buttons = []platforms.Button{{Label: approve.In(lang), Command: fmt.Sprintf("/approve %d", m.Question)}}
-	if m.Rememberable {
-		post.Buttons = append(post.Buttons, platforms.Button{Label: always.In(lang), Command: fmt.Sprintf("/approve always %d", m.Question)})
+	question := strconv.FormatInt(m.Question, 10)
+	// A platform keeps a card for good, and another database gives out its number again.
+	if !local.Is(to.Chat.Platform) {
+		question += "/" + m.Seal
 	}
-	post.Buttons = append(post.Buttons, platforms.Button{Label: deny.In(lang), Command: fmt.Sprintf("/deny %d", m.Question), Danger: true})
+	post.Buttons = []platforms.Button{{Label: approve.In(lang), Command: "/approve " + question}}
+	if m.Rememberable {
+		post.Buttons = append(post.Buttons, platforms.Button{Label: always.In(lang), Command: "/approve always " + question})
+	}
+	post.Buttons = append(post.Buttons, platforms.Button{Label: deny.In(lang), Command: "/deny " + question, Danger: true})
 	return post
 }

@@ -206,14 +206,14 @@ func (c *connection) readChat(ctx context.Context, g *gap) error {
 	}
 	in := c.link.intake
 	err := c.link.adapter.(platforms.CatchUpper).CatchUp(ctx, from, func(ctx context.Context, m platforms.Message) error {
-		if !m.Withdrawn && (m.Sent.Before(from.Sent) || m.ID == from.MessageID) {
+		if !m.IsNews() && (m.Sent.Before(from.Sent) || m.ID == from.MessageID) {
 			return nil
 		}
 		waiting, err := in.accept(ctx, m, arrival{caughtUp: true, hold: true})
 		if waiting != "" {
 			c.hold(g, waiting)
 		}
-		if err == nil && !m.Withdrawn && m.Chat.Thread == start.Chat.Thread {
+		if err == nil && !m.IsNews() && m.Chat.Thread == start.Chat.Thread {
 			g.from = cursorAt(m)
 		}
 		return err

@@ -85,6 +85,9 @@ func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Tim
 }
 
 func (in *intake) endCommand(turn store.Turn, state store.TurnState, answer notice.Text) {
+	if in.Guard.AnsweredElsewhere(turn) {
+		answer = notice.Text{}
+	}
 	turn.State, turn.Reply = state, answer.In(notice.Lang(turn.Lang))
 	in.Sessions.End(store.Ending{Turn: turn})
 }

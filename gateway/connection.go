@@ -105,7 +105,7 @@ func (c *connection) Accept(ctx context.Context, m platforms.Message) error {
 // the link was down. Nothing marks the end of such a replay, and a /stop may follow.
 func (c *connection) noteReplayed(ctx context.Context, m platforms.Message) {
 	c.mu.Lock()
-	replayed := c.hasHistory && m.Sent.Before(c.since) && !m.Interaction && !m.Withdrawn
+	replayed := c.hasHistory && m.Sent.Before(c.since) && !m.Interaction && !m.IsNews()
 	c.mu.Unlock()
 	if !replayed {
 		return
@@ -163,7 +163,7 @@ func (c *connection) behind(turn store.Turn) bool {
 func (c *connection) awaitGap(m platforms.Message) error {
 	c.mu.Lock()
 	g := c.gapOf(m)
-	if g == nil || c.slow || m.Interaction || m.Withdrawn {
+	if g == nil || c.slow || m.Interaction || m.IsNews() {
 		c.mu.Unlock()
 		return nil
 	}

@@ -26,6 +26,8 @@ type intake struct {
 	*control.Service
 	log   *slog.Logger
 	tally tally
+	// secondGateway is called when a message is left to another gateway.
+	secondGateway func(context.Context)
 
 	// Commands outlive the call that accepted them.
 	commandCtx   context.Context
@@ -49,6 +51,9 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 	if m.Withdrawn {
 		return "", in.withdraw(ctx, store.Chat(m.Chat), m.ID)
 	}
+	if m.Answered {
+		return "", in.noteAnswered(ctx, m)
+	}
 	owner, verdict, err := in.admit(ctx, m)
 	if err != nil || verdict == config.Ignore {
 		return "", err
@@ -71,8 +76,14 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 		a.Turn.Text, a.Turn.Reply = clip(a.Turn.Text), refusal.In(notice.Lang(a.Turn.Lang))
 		a.Refusal = in.Router.Compose(delivery.ReplyTo(a.Turn))
 	}
+	if a.Refusal != nil && in.Guard.AnsweredElsewhere(a.Turn) {
+		a.Turn.Reply, a.Refusal = "", []store.Part{}
+	}
 
 	turn, err := in.Store.Accept(ctx, a)
+	if err == nil {
+		in.noteGivingWay(ctx, turn)
+	}
 	switch {
 	case errors.Is(err, store.ErrDuplicate):
 	case err != nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"slices"
@@ -20,8 +21,7 @@ import (
 const (
 	// shutdownGrace is how long running turns get. Docker kills after ten seconds.
 	shutdownGrace = 4 * time.Second
-	firstPrune    = 5 * time.Minute
-	pruneEvery    = 24 * time.Hour
+	upkeepEvery   = 24 * time.Hour
 )
 
 // Run carries on from where the last process stopped, and serves until ctx
@@ -32,7 +32,11 @@ func (r *Runner) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Store.Recover(ctx); err != nil {
+	rewound, err := r.cutOffAfterRewind(ctx)
+	if err == nil {
+		err = s.Store.Recover(ctx)
+	}
+	if err != nil {
 		return errors.Join(err, mcp.Close(), socket.Close())
 	}
 	// Turns need the phone and the outbox until they end, so those stop last.
@@ -47,7 +51,7 @@ func (r *Runner) Run(ctx context.Context) error {
 	s.Sessions.Start(process.MCPURL)
 	if err = r.resume(ctx); err == nil {
 		r.process.Store(process)
-		r.startSources(outer)
+		r.startSources(outer, rewound)
 		close(r.ready)
 		<-ctx.Done()
 	} else if ctx.Err() != nil {
@@ -99,7 +103,7 @@ func (r *Runner) resume(ctx context.Context) error {
 }
 
 // startSources starts all that brings new work.
-func (r *Runner) startSources(g *group) {
+func (r *Runner) startSources(g *group, rewound *rewoundStart) {
 	if r.opts.Attach {
 		return
 	}
@@ -110,7 +114,10 @@ func (r *Runner) startSources(g *group) {
 	if r.whyNoJobFires().IsZero() {
 		g.Go(r.service.Cron.Run)
 	}
-	g.Go(r.prune)
+	if rewound != nil {
+		g.Go(func(ctx context.Context) error { r.tellOfRewind(ctx, *rewound); return nil })
+	}
+	g.Go(r.upkeep)
 }
 
 // whyNoJobFires is zero if the scheduler is to run.
@@ -145,19 +152,26 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 	return nil
 }
 
-func (r *Runner) prune(ctx context.Context) error {
-	for wait := firstPrune; sleep(ctx, wait); wait = pruneEvery {
-		keep := r.service.Config.KeepHistory
-		pruned, err := r.service.Store.Prune(ctx, time.Now(), keep)
-		if pruned != (store.Pruned{}) {
-			r.opts.Log.Info("deleted what is older than history.keepDays",
-				"turns", pruned.Turns, "undelivered", pruned.Undelivered, "calls", pruned.Calls)
-		}
-		if err != nil && ctx.Err() == nil {
-			r.opts.Log.Error("delete old records", "err", err)
-		}
+func (r *Runner) upkeep(ctx context.Context) error {
+	r.prune(ctx)
+	for sleep(ctx, upkeepEvery) {
+		_ = r.service.Store.Check(ctx) // Damage becomes a fault.
+		r.prune(ctx)
 	}
 	return nil
+}
+
+func (r *Runner) prune(ctx context.Context) {
+	pruned, err := r.service.Store.Prune(ctx, time.Now(), r.service.Config.KeepHistory)
+	level := slog.LevelInfo
+	if pruned == (store.Pruned{}) {
+		level = slog.LevelDebug
+	}
+	r.opts.Log.Log(ctx, level, "deleted what is older than history.keepDays",
+		"turns", pruned.Turns, "undelivered", pruned.Undelivered, "calls", pruned.Calls)
+	if err != nil && ctx.Err() == nil {
+		r.opts.Log.Error("delete old records", "err", err)
+	}
 }
 
 // A group is parts that stop together. One that fails ends the whole gateway.

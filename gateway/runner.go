@@ -26,13 +26,11 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
-	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/replay"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
@@ -100,7 +98,7 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 
 func (r *Runner) wire(ctx context.Context) (err error) {
 	s, cfg, log := r.service, r.service.Config, r.opts.Log
-	r.intake = &intake{Service: s, log: log}
+	r.intake = &intake{Service: s, log: log, secondGateway: r.noteSecondGateway}
 	r.intake.commandCtx, r.intake.stopCommands = context.WithCancel(context.Background())
 	r.hearing = newHearing(log)
 	r.closers = append(r.closers, func() error { r.hearing.clock.Stop(); return nil })
@@ -112,7 +110,7 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 			r.hearing.links = append(r.hearing.links, newLink(adapter, r.intake, r.hearing))
 		}
 	}
-	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.Redact, Log: log})
+	s.Router = delivery.New(s.Store, adapters, delivery.Options{Redact: cfg.Redact, GaveUp: r.tellOfUndelivered, Log: log})
 	s.Guard = access.New(s.Store, access.Options{
 		Send: asides{s, log}.send, Redact: cfg.Redact, RedactAudit: cfg.RedactWithPIN, Hearing: r.hearing, Log: log,
 	})
@@ -130,15 +128,14 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 	r.closers = append(r.closers, phone.Close)
 	s.Device = device.New(device.Options{
 		Phone: phone, Guard: s.Guard, Store: s.Store, Shortcuts: s.Shortcuts, Config: cfg.Device, Home: cfg.Home, Version: version.Number, Log: log,
+		SecondGateway: r.noteSecondGateway,
 	})
 	s.Cron = cron.New(s.Store, cron.Options{
 		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log, Dormant: r.whyNoJobFires(),
 		CutOff:    s.Guard.CutOff,
 		Wake:      func(session string) { s.Sessions.Wake(session) },
 		PINLocked: func(ctx context.Context) bool { return s.Device.Status(ctx).NeedsPIN() },
-		Post: func(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error {
-			return s.Router.Post(ctx, delivery.Post{Chat: chat, Key: key, Text: text, Lang: lang})
-		},
+		Post:      r.postJobAlarm,
 	})
 	agent, err := r.wireAgent(mcpClient)
 	if err != nil {

@@ -74,10 +74,17 @@ type Message struct {
 	// Only Chat, ID and Sent are then set, and Chat may lack its Thread. It can
 	// come before the message itself, or name one that was never passed.
 	Withdrawn bool
+	// Answered reports that the bot has replied to the message with this ID,
+	// perhaps from another gateway. Only Chat, ID and Sent are then set, and
+	// they are the reply's Thread and time. From history it comes first.
+	Answered bool
 	// Sent is the platform's time for the message. For a withdrawal that comes
 	// as an event, and not from history, it is the time of the withdrawal.
 	Sent time.Time
 }
+
+// IsNews reports that m only tells what became of another message.
+func (m Message) IsNews() bool { return m.Withdrawn || m.Answered }
 
 // A User is the sender of a message.
 type User struct {

@@ -31,9 +31,8 @@ func (m *Manager) end(e store.Ending, ended feed.Event) {
 		m.opts.Log.Error("end a turn", "task", turn.Task(), "err", err)
 		return
 	}
-	m.opts.Router.Wake(platforms.Chat(turn.Chat))
-	if turn.Details.Withheld != "" {
-		m.opts.Router.Wake(platforms.Chat(e.Parts[0].Chat))
+	for _, part := range slices.CompactFunc(e.Parts, func(a, b store.Part) bool { return a.Chat == b.Chat }) {
+		m.opts.Router.Wake(platforms.Chat(part.Chat))
 	}
 	ended.Kind, ended.Session, ended.MessageID, ended.Task = feed.Ended, turn.Session, turn.MessageID, turn.Task()
 	ended.Text, ended.State = turn.Reply, string(turn.State)
@@ -56,6 +55,11 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 		if !acted {
 			o.state = store.TurnRefused // which keeps its words out of the history
 		}
+	}
+	// The platform takes one reply for a message, and that has to be the other gateway's.
+	leftToOther := !acted && o.state != store.TurnDone && (o.halt == access.Elsewhere || m.opts.Guard.AnsweredElsewhere(turn))
+	if leftToOther {
+		o.state = store.TurnRefused
 	}
 	if r.Scheduled() && markup.IsSilent(o.reply) {
 		o.reply = "" // or the token would swallow a note, or go out with it
@@ -85,12 +89,30 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 		})
 	}
 	turn.Reply = r.annotated(turn.Reply)
+	if leftToOther {
+		turn.Reply = ""
+	}
 	e.Turn, e.Private = turn, r.task.Exposure() != access.Public || len(ops) > 0
 	// After a restart, only the journal knows what the task had seen.
 	if r.task.Exposure() == access.Confidential || slices.ContainsFunc(ops, func(op store.Op) bool { return op.Confidential }) {
 		m.withhold(&e)
 	}
+	if e.Run != nil && e.Run.Alarm {
+		m.copyToOwner(&e)
+	}
 	return e, err
+}
+
+// copyToOwner has an owner hear of a run that went wrong, wherever its job delivers.
+func (m *Manager) copyToOwner(e *store.Ending) {
+	turn := e.Turn
+	if turn.Reply == "" || turn.Details.Withheld != "" {
+		return
+	}
+	if to, needed := m.opts.Audience.OwnerBesides(m.ctx, turn.Chat); needed {
+		post := delivery.Post{Chat: platforms.Chat(to.Chat), Key: turn.Key(), Text: turn.Reply, Lang: notice.Lang(turn.Lang)}
+		e.Parts = append(e.Parts, m.opts.Router.Compose(post)...)
+	}
 }
 
 // withhold sends a reply to an owner if its chat may not be shown it. The chat,

@@ -114,7 +114,7 @@ func (m *Manager) checkOwner(turn store.Turn) error {
 func halted(h *access.Halt) outcome {
 	o := outcome{state: store.TurnFailed, notice: h.Notice, halt: h.Kind}
 	switch h.Kind {
-	case access.Stopped, access.Withdrawn:
+	case access.Stopped, access.Withdrawn, access.Elsewhere:
 		o.state = store.TurnStopped
 	case access.HandedOver:
 		o.state = store.TurnHandedOver

@@ -3,9 +3,11 @@ package access
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -14,7 +16,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
-const approvalTimeout = 5 * time.Minute
+const (
+	approvalTimeout = 5 * time.Minute
+	sealLength      = 8
+)
 
 var (
 	// ErrDenied means that the owner said no.
@@ -97,6 +102,8 @@ type Pending struct {
 	Asked        time.Time
 	// Chat is where it was asked.
 	Chat store.Chat
+	// Seal tells the question from any other that has had its number.
+	Seal string
 }
 
 type openQuestion struct {
@@ -176,7 +183,9 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 	if err != nil {
 		return Deny, err
 	}
-	open := &openQuestion{Pending{id, t, q.Text, q.Image, q.Permit.rememberable(), time.Now(), t.Turn.Chat}, q.Permit, make(chan Answer, 1)}
+	seal := strings.ToLower(rand.Text()[:sealLength])
+	pending := Pending{id, t, q.Text, q.Image, q.Permit.rememberable(), time.Now(), t.Turn.Chat, seal}
+	open := &openQuestion{pending, q.Permit, make(chan Answer, 1)}
 	g.mu.Lock()
 	g.questions[id] = open
 	g.mu.Unlock()
@@ -189,7 +198,7 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 		}
 	}
 	message := Message{
-		Turn: t.Turn, Who: t.Who, Key: key, Text: q.Text, Question: id, Rememberable: open.Rememberable,
+		Turn: t.Turn, Who: t.Who, Key: key, Text: q.Text, Question: id, Seal: seal, Rememberable: open.Rememberable,
 		Confidential: q.QuotesScreen || t.Exposure() == Confidential,
 	}
 	if err := g.opts.Send(ctx, message); err != nil {

@@ -76,7 +76,7 @@ func (g *Guard) cutOff(ctx context.Context, cutoffs []store.Cutoff) (halted []*T
 	for _, c := range cutoffs {
 		c.Through, c.SentAt, c.CreatedAt = cmp.Or(c.Through, last), cmp.Or(c.SentAt, store.At(now)), store.At(now)
 		c.ExpiresAt = store.At(now.Add(cutoffLife))
-		if c.Reason == store.CutByWithdrawal {
+		if c.Reason == store.CutByWithdrawal || c.Reason == store.CutByAnswer {
 			c.ExpiresAt = store.At(now.Add(withdrawalLife))
 		}
 		if old, exists := g.cutoffs[c.Scope]; !exists || c.Replaces(old) {
@@ -156,6 +156,13 @@ func (g *Guard) TakenBack(turn store.Turn) *Halt {
 	return g.takenBack(turn)
 }
 
+// AnsweredElsewhere reports that a turn's chat shows a reply to it already, so that it needs no other.
+func (g *Guard) AnsweredElsewhere(turn store.Turn) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.cutoffs) > 0 && g.cutoffs[store.MessageScope(turn.Chat, turn.MessageID)].Reason == store.CutByAnswer
+}
+
 func (g *Guard) takenBack(turn store.Turn) *Halt {
 	if len(g.cutoffs) == 0 {
 		return nil
@@ -174,6 +181,10 @@ func haltFor(reason store.CutoffReason) *Halt {
 		return &Halt{Stopped, notice.EmergencyStopped}
 	case store.CutByWithdrawal:
 		return &Halt{Withdrawn, notice.Withdrawn()}
+	case store.CutByRestore:
+		return &Halt{Stopped, notice.FromBeforeRestore()}
+	case store.CutByAnswer:
+		return &Halt{Elsewhere, notice.LeftToOtherGateway()}
 	case store.CutByJobChange:
 		return &Halt{Stopped, notice.RunTakenBack()}
 	}

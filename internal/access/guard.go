@@ -25,6 +25,8 @@ type Message struct {
 	Text notice.Text
 	// Question is the number of the question that Text asks, or zero.
 	Question int64
+	// Seal is the question's, for its buttons.
+	Seal string
 	// Rememberable reports that "always" is among the answers.
 	Rememberable bool
 	File         *platforms.File

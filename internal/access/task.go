@@ -41,6 +41,8 @@ const (
 	Withdrawn
 	// Missed is a scheduled run that had to wait until past its grace period.
 	Missed
+	// Elsewhere is a message or a run that another gateway has taken.
+	Elsewhere
 )
 
 // A Halt ends a task in code. Its notice becomes the turn's reply.

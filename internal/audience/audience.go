@@ -103,6 +103,21 @@ func (r *Rules) OwnerChat(ctx context.Context) (Address, bool) {
 	return Address{}, false
 }
 
+// OwnerBesides returns an owner's direct chat, unless chat is one itself or none is known.
+func (r *Rules) OwnerBesides(ctx context.Context, chat store.Chat) (to Address, needed bool) {
+	recent, _ := r.opts.Store.OwnerChats(ctx) // OwnerChat logs the error.
+	isOwners := func(turn store.Turn) bool {
+		return !local.Is(chat.Platform) && turn.In(chat) && r.isOwner(ctx, access.Sender(turn))
+	}
+	// An address may be a user's id.
+	user := access.Person{Platform: chat.Platform, Account: chat.Account, UserID: chat.ID}
+	if slices.ContainsFunc(recent, isOwners) || !local.Is(chat.Platform) && r.isOwner(ctx, user) {
+		return Address{}, false
+	}
+	to, found := r.OwnerChat(ctx)
+	return to, found && to.Chat != chat
+}
+
 func (r *Rules) directChat(ctx context.Context, p access.Person) (store.Chat, bool) {
 	for _, adapter := range r.opts.Adapters {
 		opener, ok := adapter.(platforms.DirectOpener)

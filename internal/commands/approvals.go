@@ -19,11 +19,13 @@ func (c call) deny(ctx context.Context) (notice.Text, error)    { return c.answe
 
 func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, error) {
 	var id int64
+	var seal string // A button has one after the number.
 	for word := range strings.FieldsSeq(strings.ToLower(c.args)) {
-		number, err := strconv.ParseInt(strings.TrimPrefix(word, "#"), 10, 64)
+		digits, rest, _ := strings.Cut(word, "/")
+		number, err := strconv.ParseInt(strings.TrimPrefix(digits, "#"), 10, 64)
 		switch {
 		case err == nil && number > 0:
-			id = number
+			id, seal = number, rest
 		case (word == "always" || word == "总是" || word == "始终") && answer != access.Deny:
 			answer = access.Always
 		default:
@@ -32,7 +34,7 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 	}
 	open := slices.DeleteFunc(c.Guard.Pending(), func(p access.Pending) bool {
 		if id != 0 {
-			return p.ID != id
+			return p.ID != id || seal != "" && seal != p.Seal
 		}
 		return !c.isAskedHere(p)
 	})

@@ -34,3 +34,11 @@ func ContactsMasked() Text {
 		"（平台拒收了含邮箱地址或长号码的消息，已将其隐去。）",
 	}
 }
+
+// JobUndelivered tells an owner that a job's chat refused its message.
+func JobUndelivered(j Job, chat string) Text {
+	return JobSays(j, Text{
+		"its message could not be delivered to `" + chat + "`. It is kept: see `hermesd outbox list`.",
+		"消息未能送达 `" + chat + "`。内容已保留，见 `hermesd outbox list`。",
+	})
+}

@@ -33,7 +33,7 @@ type Driver interface {
 	Close() error
 }
 
-// A Reader looks at the phone without changing it.
+// A Reader looks at the phone without changing what its owner sees.
 type Reader interface {
 	// Status never waits for another call. Way is set even with an error.
 	Status(ctx context.Context) (Status, error)
@@ -55,6 +55,18 @@ type Reader interface {
 	// Touches watches a person's touches until ctx ends, which the caller must
 	// see to. Injected input does not show in it.
 	Touches(ctx context.Context) (*Touches, error)
+	// AppendLogbook adds one line to a file that all gateways on this phone
+	// share, and returns its latest entries, in the same order for all of them.
+	AppendLogbook(ctx context.Context, text string) ([]LogbookEntry, error)
+	// AppendLogbookAfter has the phone add the line once life ends, which the
+	// caller must see to, or this process dies, or the link breaks.
+	AppendLogbookAfter(ctx, life context.Context, text string) error
+}
+
+// A LogbookEntry is one line of the logbook. At is the time since the phone booted.
+type LogbookEntry struct {
+	At   time.Duration
+	Text string
 }
 
 // Input injects gestures, keys and text.

@@ -70,6 +70,9 @@ const (
 	CutByEmergencyStop CutoffReason = "emergency stop"
 	CutByWithdrawal    CutoffReason = "withdrawn"
 	CutByJobChange     CutoffReason = "job changed"
+	CutByRestore       CutoffReason = "restored"
+	// CutByAnswer is a reply that the chat shows and this database did not send.
+	CutByAnswer CutoffReason = "answered elsewhere"
 )
 
 // A Cutoff takes back the turns of a scope that came before it, whether they

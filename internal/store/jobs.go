@@ -246,6 +246,8 @@ type RunEnding struct {
 	Result        RunResult
 	Detail        string
 	Spoke         bool
+	// Alarm marks a run that went wrong with nobody watching.
+	Alarm bool
 	// Change, if set, is applied to the job as it is stored.
 	Change func(*Job)
 }
@@ -283,6 +285,12 @@ func (s *Store) RemoveJob(ctx context.Context, id int64) error {
 func (s *Store) Job(ctx context.Context, id int64) (Job, error) {
 	j, err := takeJob(s.read(ctx), id)
 	return j, wrap("read job", err)
+}
+
+// JobOfTurn returns the job that a turn is a run of, or ErrNotFound.
+func (s *Store) JobOfTurn(ctx context.Context, turnID int64) (j Job, err error) {
+	res := s.read(ctx).Raw("SELECT * FROM jobs WHERE id = (SELECT job_id FROM turns WHERE id = ?)", turnID).Scan(&j)
+	return j, wrap("find a turn's job", changed(res, ErrNotFound))
 }
 
 // Jobs returns every job, oldest first.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -47,6 +46,8 @@ type Rewind struct {
 	To Millis `gorm:"column:rewound_to"`
 	// CutAt is the first start since, or zero.
 	CutAt Millis
+	// HeldBack counts the replies that were waiting, which are now kept as failed.
+	HeldBack int
 }
 
 // inspect looks at the database's file before SQLite does, which would remove what it finds.
@@ -99,10 +100,12 @@ func (s *Store) compareWithMark(ctx context.Context) error {
 		return err
 	}
 	s.place = placed.UnixNano()
+	var id string
 	var lastPlace int64
-	if err := s.writerConn.QueryRowContext(ctx, "SELECT serial, place FROM lineage").Scan(&s.serial, &lastPlace); err != nil {
+	if err := s.writerConn.QueryRowContext(ctx, "SELECT id, serial, place FROM lineage").Scan(&id, &s.serial, &lastPlace); err != nil {
 		return err
 	}
+	s.identity = fmt.Sprintf("%s-%x", id, s.place)
 	cause := s.mark.Rewind
 	switch {
 	case cause != "":
@@ -126,7 +129,7 @@ func recordRewind(tx *gorm.DB, cause RewindCause, to Millis) error {
 		`INSERT INTO sqlite_sequence SELECT 'approvals', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'approvals')`,
 		`UPDATE sqlite_sequence SET seq = seq + @gap WHERE name = 'approvals'`,
 		`UPDATE outbox SET state = 'FAILED', error = @heldBack, unsure_since = created_at WHERE state <> 'SENT' AND state = 'PENDING'`,
-		`UPDATE lineage SET rewind = @cause, rewound_to = @to, cut_at = 0,
+		`UPDATE lineage SET rewind = @cause, rewound_to = @to, cut_at = 0, held_back = held_back + changes(),
 			forgot_from = iif(forgot_to = 0, @to, min(forgot_from, @to)), forgot_to = @now`,
 	} {
 		_, err := exec(tx, nil, statement, sql.Named("gap", questionGap), sql.Named("heldBack", heldBack),
@@ -151,25 +154,22 @@ func (s *Store) advanceSerial() error {
 }
 
 // Identity tells this home from every other, its copies included. It outlasts restarts.
-func (s *Store) Identity() string {
-	sum := sha256.Sum256(fmt.Append(nil, s.path, s.place))
-	return fmt.Sprintf("%x", sum[:6])
-}
+func (s *Store) Identity() string { return s.identity }
 
 // Rewind returns the rewind that no owner has been told of yet.
 func (s *Store) Rewind(ctx context.Context) (r Rewind, err error) {
-	err = s.read(ctx).Raw("SELECT rewind, rewound_to, cut_at FROM lineage").Scan(&r).Error
+	err = s.read(ctx).Raw("SELECT rewind, rewound_to, cut_at, held_back FROM lineage").Scan(&r).Error
 	return r, wrap("read rewind", err)
 }
 
 // SaveRewind stores r in place of what [Store.Rewind] returns. The zero value ends it.
 func (s *Store) SaveRewind(ctx context.Context, r Rewind) error {
 	return s.write(ctx, "save rewind", func(tx *gorm.DB) error {
-		return tx.Exec("UPDATE lineage SET rewind = ?, rewound_to = ?, cut_at = ?", r.Cause, r.To, r.CutAt).Error
+		return tx.Exec("UPDATE lineage SET rewind = ?, rewound_to = ?, cut_at = ?, held_back = ?", r.Cause, r.To, r.CutAt, r.HeldBack).Error
 	})
 }
 
-// TurnsAcross returns the messages and commands that were sent before a time
+// TurnsAcross returns the turns that were sent or due before a time
 // and had not ended by it, oldest first.
 func (s *Store) TurnsAcross(ctx context.Context, at Millis) (turns []Turn, err error) {
 	err = s.read(ctx).Raw("SELECT * FROM turns WHERE sent_at < @at AND (ended_at = 0 OR ended_at >= @at) ORDER BY sent_at",

@@ -66,9 +66,10 @@ type Chat struct {
 
 // A Store is an open database, held by this process alone.
 type Store struct {
-	path string
-	lock *flock.Flock
-	mark *markFile
+	path     string
+	lock     *flock.Flock
+	mark     *markFile
+	identity string
 
 	writerDB, readerDB *sql.DB
 	writerConn         *sql.Conn

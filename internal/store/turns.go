@@ -294,6 +294,16 @@ func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
 	return n > 0, wrap("find stopped turns", err)
 }
 
+// TurnOfMessage returns the turn of a chat's message, or ErrNotFound.
+func (s *Store) TurnOfMessage(_ context.Context, chat Chat, messageID string) (Turn, error) {
+	found, err := quickQuery(s, (*Turn).fields, "SELECT id, "+turnColumns+
+		" FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND message_id = ?", chat.Platform, chat.Account, chat.ID, messageID)
+	if err != nil || len(found) == 0 {
+		return Turn{}, wrap("find a message's turn", cmp.Or(err, ErrNotFound))
+	}
+	return found[0], nil
+}
+
 // OpenTurns returns every turn that has not ended, oldest first.
 func (s *Store) OpenTurns(ctx context.Context) (turns []Turn, err error) {
 	err = s.read(ctx).Raw("SELECT * FROM turns INDEXED BY turns_open WHERE ended_at = 0 ORDER BY +id").Scan(&turns).Error

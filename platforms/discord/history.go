@@ -16,6 +16,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/history"
 )
 
 const (
@@ -29,6 +30,10 @@ var errLinkExpired = errors.New("the attachment is no longer available")
 // CatchUp implements [platforms.CatchUpper]. Without Read Message History
 // Discord lists nothing, and does not say why.
 func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept func(context.Context, platforms.Message) error) error {
+	return history.Read(ctx, accept, func(accept history.Accept) error { return a.readHistory(ctx, from, accept) })
+}
+
+func (a *Adapter) readHistory(ctx context.Context, from platforms.Cursor, accept history.Accept) error {
 	op := "read Discord channel " + from.Chat.ID
 	if err := checkIDs(from.Chat.ID); err != nil {
 		return sorted(op, err)

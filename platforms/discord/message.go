@@ -55,11 +55,16 @@ func (m *message) spoken() bool {
 	return m.Author.ID != "" && (m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply)
 }
 
-// pass gives a message to accept, unless it is the bot's own or nobody's.
+// pass gives a message to accept, unless it is nobody's. Of the bot's own, it tells only what they answer.
 func (a *Adapter) pass(ctx context.Context, m *message, accept func(context.Context, platforms.Message) error) error {
 	self, err := a.self(ctx)
-	if err != nil || !m.spoken() || m.Author.ID == self {
+	switch {
+	case err != nil, !m.spoken():
 		return err
+	case m.Author.ID == self && m.Type == discordgo.MessageTypeReply:
+		return accept(ctx, platforms.Message{Chat: a.chat(m.ChannelID), ID: m.Reference.MessageID, Sent: m.Timestamp, Answered: true})
+	case m.Author.ID == self:
+		return nil
 	}
 	view := reader{self: self, channels: &a.places.channels}
 	var group *platforms.Group

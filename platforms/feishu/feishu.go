@@ -121,6 +121,12 @@ func (a *Adapter) Direct(_ context.Context, userID string) (platforms.Chat, erro
 	return a.chat(cmp.Or(id, userID), ""), nil
 }
 
+// isSelf reports whether id names the bot, which Feishu does by the app's id in some answers.
+func (a *Adapter) isSelf(id string) bool {
+	bot := a.api.bot.Load()
+	return id == a.api.sdk.AppId || bot != nil && id == bot.OpenID
+}
+
 func isUser(id string) bool { return strings.HasPrefix(id, "ou_") }
 
 func (a *Adapter) chat(id, thread string) platforms.Chat {

@@ -14,6 +14,7 @@ import (
 	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/history"
 )
 
 // Unless a card is asked for as it was sent, Feishu gives a notice that tells
@@ -46,11 +47,21 @@ func (a *Adapter) CatchUp(ctx context.Context, from platforms.Cursor, accept fun
 		return err
 	}
 	a.groups.put(from.Chat.ID, from.Group)
+	return history.Read(ctx, accept, func(accept history.Accept) error { return a.readHistory(ctx, from, bot, accept) })
+}
+
+func (a *Adapter) readHistory(ctx context.Context, from platforms.Cursor, bot identity, accept history.Accept) error {
 	pass := func(item *larkim.Message) error {
-		id, senderType := str(item.MessageId), str(cmp.Or(item.Sender, &larkim.Sender{}).SenderType)
+		sender := cmp.Or(item.Sender, &larkim.Sender{})
+		id, senderType := str(item.MessageId), str(sender.SenderType)
+		news := platforms.Message{Chat: a.chat(from.Chat.ID, str(item.ThreadId)), Sent: sentAt(item)}
 		if larkcore.BoolValue(item.Deleted) && senderType != "app" {
-			chat := a.chat(from.Chat.ID, str(item.ThreadId))
-			return accept(ctx, platforms.Message{Chat: chat, ID: id, Sent: sentAt(item), Withdrawn: true})
+			news.ID, news.Withdrawn = id, true
+			return accept(ctx, news)
+		}
+		if str(item.ParentId) != "" && a.isSelf(str(sender.Id)) {
+			news.ID, news.Answered = str(item.ParentId), true
+			return accept(ctx, news)
 		}
 		if id == from.MessageID || senderType != "user" || str(item.MsgType) == "system" {
 			return nil

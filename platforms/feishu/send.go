@@ -1,11 +1,9 @@
 package feishu
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
@@ -126,9 +124,8 @@ func (a *Adapter) ownReaction(ctx context.Context, messageID string) (string, er
 	req := onMessage(http.MethodGet, messageID, "/reactions")
 	req.query = larkcore.QueryParams{"reaction_type": {workingEmoji}, "page_size": {"50"}}
 	page, err := data[struct{ Items []reaction }](ctx, a.api, req)
-	self := []string{a.api.sdk.AppId, cmp.Or(a.api.bot.Load(), &identity{}).OpenID}
 	for _, r := range page.Items {
-		if slices.Contains(self, r.Operator.ID) {
+		if a.isSelf(r.Operator.ID) {
 			return r.ID, nil
 		}
 	}

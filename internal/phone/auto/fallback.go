@@ -55,6 +55,14 @@ func (f fallback) FileExists(ctx context.Context, path string) (bool, error) {
 	return get(f, func(d phone.Driver) (bool, error) { return d.FileExists(ctx, path) })
 }
 
+func (f fallback) AppendLogbook(ctx context.Context, text string) ([]phone.LogbookEntry, error) {
+	return get(f, func(d phone.Driver) ([]phone.LogbookEntry, error) { return d.AppendLogbook(ctx, text) })
+}
+
+func (f fallback) AppendLogbookAfter(ctx, life context.Context, text string) error {
+	return f.do(func(d phone.Driver) error { return d.AppendLogbookAfter(ctx, life, text) })
+}
+
 func (f fallback) Notifications(ctx context.Context) ([]phone.Notification, error) {
 	return get(f, func(d phone.Driver) ([]phone.Notification, error) { return d.Notifications(ctx) })
 }

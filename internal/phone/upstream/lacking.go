@@ -58,3 +58,9 @@ func (lacking) Photo(context.Context, phone.Camera) (image.Image, error) {
 func (lacking) Sensors(context.Context, string) ([]phone.Reading, error) {
 	return nil, phone.Unsupported("reading sensors " + needsTermux)
 }
+
+func (lacking) AppendLogbook(context.Context, string) ([]phone.LogbookEntry, error) {
+	return nil, errADB()
+}
+
+func (lacking) AppendLogbookAfter(_, _ context.Context, _ string) error { return errADB() }

@@ -183,6 +183,12 @@ func (p *Phone) open(_ context.Context, name string, flag int, _ os.FileMode) (i
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
 	f := &openFile{}
+	if flag&os.O_APPEND != 0 {
+		// Appends that come at once all arrive, as with a real kernel.
+		name = path.Clean(name)
+		f.save = func(data []byte) { p.update(func() { p.files[name] = slices.Concat(p.files[name], data) }) }
+		return f, nil
+	}
 	if flag&os.O_TRUNC == 0 {
 		f.Write(data)
 	}

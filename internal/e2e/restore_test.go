@@ -1,0 +1,219 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
+)
+
+const restoreList = "Not carried out now"
+
+// newTrusting is a user whose phone acts unasked, and to whom Feishu pushes nothing twice.
+func newTrusting(t *testing.T) *user {
+	h := newHesitant(t)
+	h.letGo()
+	return h.user
+}
+
+// inNewHome returns the same person with a second, empty home.
+func (u *user) inNewHome() *user {
+	home, err := os.MkdirTemp("", "hermesd")
+	must(u.t, err)
+	u.t.Cleanup(func() { must(u.t, os.RemoveAll(home)) })
+	other := *u
+	other.Home = home
+	return &other
+}
+
+func (u *user) database() string { return filepath.Join(u.Home, "hermesd.db") }
+
+func (u *user) backUp() string {
+	return strings.TrimSpace(u.hermesd("backup", u.t.TempDir()))
+}
+
+// wifiIsStillOn also shows that new messages are carried out, and that earlier ones have had their turn.
+func (u *user) wifiIsStillOn() {
+	u.t.Helper()
+	equal(u.t, "reply to a new message", u.replyTo(u.say("and now?")), "You said: and now?")
+	equal(u.t, "Wi-Fi", u.Phone.Value(phonesim.WiFi), "on")
+}
+
+func TestABackupBringsBackAllThatTheOwnerWouldMiss(t *testing.T) {
+	u := newTrusting(t)
+	must(t, os.WriteFile(filepath.Join(u.Home, ".env"), []byte("OPENAI_API_KEY="+world.ModelKey), 0o600))
+	delete(u.Install.Env, "OPENAI_API_KEY")
+	gateway := u.connected()
+	for _, text := range []string{wifiTask, "/save wifi", "/memory 喜欢喝茶 --ltm"} {
+		u.replyTo(u.say(text))
+	}
+	archive := u.backUp()
+	info, err := os.Stat(archive)
+	must(t, err)
+	equal(t, "the archive's mode", info.Mode().Perm(), 0o600)
+	contains(t, u.fails("restore", archive), "Stop it", "nothing was changed")
+	must(t, gateway.Stop())
+
+	moved := u.inNewHome()
+	contains(t, moved.hermesd("restore", archive), ".env", "config", "workspace")
+	moved.connected()
+	contains(t, moved.replyTo(moved.say("/memory")), "喜欢喝茶")
+	contains(t, moved.replyTo(moved.say("/run wifi")), "Wi-Fi")
+	contains(t, moved.hermesd("config", "get", "device.approvals.act"), "allow")
+}
+
+func TestAReleasesDatabaseBackupIsRestored(t *testing.T) {
+	u := newUser(t)
+	backup, err := filepath.Abs("testdata/format-1/hermesd.db")
+	must(t, err)
+	contains(t, u.hermesd("restore", backup), "holds no config, memory")
+	contains(t, u.hermesd("cron", "list"), "看一下积分")
+	u.run()
+	u.sees(ownerChat, "hermesd cron list")
+}
+
+func TestNothingFromBeforeARestoreActsAndTheOwnerGetsAList(t *testing.T) {
+	// Each way is given a stopped gateway's home, and returns what takes the home back to that moment.
+	for name, way := range map[string]func(u *user) (goBack func()){
+		"restore": func(u *user) func() {
+			archive := u.backUp()
+			return func() { u.hermesd("restore", archive) }
+		},
+		"the file is copied back": func(u *user) func() {
+			earlier, err := os.ReadFile(u.database())
+			must(u.t, err)
+			return func() { must(u.t, os.WriteFile(u.database(), earlier, 0o600)) }
+		},
+		"the whole home is copied back": func(u *user) func() {
+			earlier := u.t.TempDir()
+			must(u.t, os.CopyFS(earlier, os.DirFS(u.Home)))
+			return func() {
+				must(u.t, os.RemoveAll(u.Home))
+				must(u.t, os.CopyFS(u.Home, os.DirFS(earlier)))
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newTrusting(t)
+			must(t, u.connected().Stop())
+			u.hermesd("cron", "add", "every 24h", "water the plants", "--deliver", "feishu:"+ownerChat)
+			u.makeJobsDue("")
+			goBack := way(u)
+
+			gateway := u.connected()
+			u.sees(ownerChat, "You said: water the plants")
+			equal(t, "reply", u.replyTo(u.say(wifiTask)), "Wi-Fi is on.")
+			u.replyTo(u.say("/cron add every 48h | feed the cat"))
+			must(t, gateway.Stop())
+			unheard := u.say("sent while it was down")
+			goBack()
+			calls := len(u.Model.Requests())
+
+			u.run()
+			contains(t, u.sees(ownerChat, restoreList), "restored", wifiTask, "water the plants", "feed the cat", "while it was down")
+			contains(t, u.replyTo(unheard), "Ask again")
+			u.wifiIsStillOn()
+			equal(t, "model calls since", len(u.Model.Requests())-calls, 1)
+			if said := u.hermesd("cron", "list") + u.hermesd("status"); strings.Contains(said, "cat") || strings.Contains(said, "Another") {
+				t.Errorf("a command ran again, or the restore was taken for a second gateway:\n%s", said)
+			}
+		})
+	}
+}
+
+func TestWhatWasRevokedAfterABackupStaysRevoked(t *testing.T) {
+	u := newUser(t)
+	u.hermesd("token", "create", "leaked")
+	u.hermesd("token", "create", "kept")
+	u.addWiFiJob("every 24h")
+	archive := u.backUp()
+	u.hermesd("token", "revoke", "leaked")
+	u.hermesd("cron", "remove", "1")
+	contains(t, u.hermesd("restore", archive), "1 job", "1 token")
+	contains(t, u.hermesd("cron", "list"), "paused")
+	if tokens := u.hermesd("token", "list"); !strings.Contains(tokens, "kept") || strings.Contains(tokens, "leaked") {
+		t.Errorf("the tokens are:\n%s", tokens)
+	}
+}
+
+func TestLostCommitsAreNoticed(t *testing.T) {
+	u := newTrusting(t)
+	must(t, u.connected().Stop())
+	gateway := u.connected()
+	equal(t, "reply", u.replyTo(u.say(wifiTask)), "Wi-Fi is on.")
+	gateway.Kill()
+	overwrite(t, u.database()+"-wal", 100, []byte("oops"))
+
+	u.run()
+	contains(t, u.sees(ownerChat, restoreList), "lost its latest changes", wifiTask)
+	u.wifiIsStillOn()
+	contains(t, u.hermesd("doctor"), "lost its latest changes")
+}
+
+func overwrite(t *testing.T, path string, at int64, data []byte) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	must(t, err)
+	defer file.Close()
+	_, err = file.WriteAt(data, at)
+	must(t, err)
+}
+
+// firstPageOf returns where a table begins in the file of a gateway that is not running.
+func (u *user) firstPageOf(table string) int64 {
+	at, err := strconv.ParseInt(query(u.t, u.database(), "SELECT (rootpage - 1) * 4096 FROM sqlite_schema WHERE name = '"+table+"'"), 10, 64)
+	must(u.t, err)
+	return at
+}
+
+func TestAnEmptiedOrDamagedDatabaseIsSetAsideAtTheStart(t *testing.T) {
+	for name, spoil := range map[string]func(u *user){
+		"emptied":       func(u *user) { must(u.t, os.Truncate(u.database(), 0)) },
+		"a zeroed page": func(u *user) { overwrite(u.t, u.database(), u.firstPageOf("jobs"), make([]byte, 4096)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			u.addWiFiJob("every 24h")
+			archive := u.backUp()
+			spoil(u)
+			contains(t, u.fails("run"), "set aside", "hermesd restore")
+
+			// A service manager starts it again at once.
+			gateway := u.run()
+			contains(t, u.sees(ownerChat, "begun an empty one"), "hermesd restore")
+			must(t, gateway.Stop())
+			u.hermesd("restore", archive)
+			contains(t, u.hermesd("cron", "list"), "active")
+		})
+	}
+}
+
+func TestAButtonCannotAnswerAnotherDatabasesQuestion(t *testing.T) {
+	u := newUserIn(t, world.Options{Feishu: feishusim.Options{NoRedelivery: true}}, turnOnWiFi)
+	ask := func(u *user, chat string) feishusim.Message {
+		u.Feishu.Mention(chat, world.FeishuOwner, wifiTask)
+		card, err := u.Feishu.WaitFor(u.ctx, chat, func(m feishusim.Message) bool { return len(m.Buttons) > 0 })
+		must(t, err)
+		contains(t, card.Text, "#1)")
+		return card
+	}
+	gateway := u.connected()
+	old := ask(u, "oc_first")
+	gateway.Kill()
+	must(t, u.Feishu.WaitStats(u.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
+
+	fresh := u.inNewHome()
+	fresh.connected()
+	current := ask(fresh, "oc_second")
+	_, err := u.Feishu.Press(u.ctx, world.FeishuOwner, old.ID, old.Buttons[0].Label)
+	must(t, err)
+	u.sees("oc_first", "No such question")
+	u.phoneWasLeftAlone()
+	_, err = u.Feishu.Press(u.ctx, world.FeishuOwner, current.ID, current.Buttons[0].Label)
+	must(t, err)
+	u.sees("oc_second", "Wi-Fi is on.")
+}
