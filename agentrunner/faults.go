@@ -9,18 +9,26 @@ import (
 )
 
 // Faults is the models' [health.Source].
-func (a *Agent) Faults(context.Context) []health.Fault {
+func (a *Agent) Faults(ctx context.Context) []health.Fault {
 	if a.opts.Config.Models.Primary == "" {
 		text, fix := notice.NoModelFault()
 		return []health.Fault{{Code: health.NoModel, Severity: health.Outage, Subject: "model", Text: text, Fix: fix}}
 	}
 	severity, models := health.Outage, a.opts.Config.Models
 	for _, ref := range append([]string{models.Primary}, models.Fallbacks...) {
+		if m, err := a.models.Find(ref); err == nil {
+			a.models.Probe(ctx, m)
+		}
 		if _, out := a.outage(ref); !out {
 			severity = health.Error
+			break
 		}
 	}
 	var faults []health.Fault
+	if a.models.DailyCapReached() {
+		text := notice.BudgetDailyCap(a.opts.Config.Budget.DailyYuan)
+		faults = append(faults, health.Fault{Code: health.DailyCap, Severity: health.Outage, Subject: "budget", Text: text})
+	}
 	for _, ref := range a.opts.Config.ModelsInUse() {
 		if outage, out := a.outage(ref); out {
 			faults = append(faults, health.Fault{

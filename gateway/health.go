@@ -16,7 +16,8 @@ func (r *Runner) wireHealth() {
 	s := r.service
 	s.Store.OnFault(r.reportStoreFault)
 	s.Health.Ask(r.linkFaults, s.Router.Faults, s.Cron.Faults, s.Tools.Faults, s.Device.Faults)
-	if r.opts.Agent == nil {
+	// Asking after the model may take a request, which a short command has no use for.
+	if r.opts.Agent == nil && !r.opts.Attach {
 		s.Health.Ask(s.Agent.Faults)
 	}
 }

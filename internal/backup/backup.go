@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -28,8 +29,9 @@ const (
 	// label is in the gzip header, where it tells an earlier backup from the owner's own archives.
 	label = "hermesd backup"
 	// scratchPrefix starts the name of a file or folder that is still being written.
-	scratchPrefix = ".hermesd-partial-"
-	asidePrefix   = "before-restore-"
+	scratchPrefix  = ".hermesd-partial-"
+	abandonedAfter = 24 * time.Hour
+	asidePrefix    = "before-restore-"
 	// agentFiles is where the agent can make links, which a backup must not follow out of the home.
 	agentFiles = "workspace/files/"
 )
@@ -49,6 +51,8 @@ func Write(ctx context.Context, cfg *config.Config, st *store.Store, target stri
 	if _, err := os.Lstat(target); err == nil {
 		return Summary{}, fmt.Errorf("back up: %s exists; name a new file", target)
 	}
+	sweep(string(cfg.Home))
+	sweep(filepath.Dir(target))
 	// An archive that was cut short must not be mistaken for a backup.
 	partial, err := os.CreateTemp(filepath.Dir(target), scratchPrefix)
 	if err != nil {
@@ -69,6 +73,19 @@ func Write(ctx context.Context, cfg *config.Config, st *store.Store, target stri
 	}
 	syncFolder(filepath.Dir(target))
 	return p.summary, nil
+}
+
+// sweep removes what a backup or a restore left behind when it was killed.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), scratchPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // syncFolder makes a rename outlast a loss of power, on systems that can.

@@ -191,14 +191,14 @@ func checkRunning(ctx context.Context, cfg *config.Config, client *control.Clien
 	return append(findings, checkOwner(cfg, slices.ContainsFunc(people.Paired, func(p control.Person) bool { return p.Owner }))...)
 }
 
-// faultFindings leaves out a missing model, which the config's check has told of.
+// faultFindings leaves out the models' faults, since doctor tries those itself.
 func faultFindings(faults []health.Fault) (findings []finding) {
 	for _, fault := range faults {
 		verdict := broken
 		if fault.Severity == health.Warning {
 			verdict = warned
 		}
-		if fault.Code != health.NoModel {
+		if fault.Code != health.NoModel && fault.Code != health.ModelFails {
 			findings = append(findings, finding{verdict, fault.Subject, fault.Describe().EN})
 		}
 	}

@@ -34,7 +34,8 @@ func TestReadinessFailsOnlyWhenNoMessageCouldBeAnswered(t *testing.T) {
 		wrong, logs []string
 		fault, fix  string
 	}{
-		"one platform is refused": {[]string{"DISCORD_BOT_TOKEN"}, []string{"DISCORD_BOT_TOKEN", "msg=connected"}, "", "DISCORD_BOT_TOKEN"},
+		"one platform is refused":    {[]string{"DISCORD_BOT_TOKEN"}, []string{"DISCORD_BOT_TOKEN", "msg=connected"}, "", "DISCORD_BOT_TOKEN"},
+		"the model's key is refused": {[]string{"OPENAI_API_KEY"}, []string{"msg=connected"}, "model-fails", "refused"},
 		"both platforms are refused": {
 			[]string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"}, []string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"}, "platform-down", "FEISHU_APP_SECRET",
 		},
@@ -56,6 +57,15 @@ func TestReadinessFailsOnlyWhenNoMessageCouldBeAnswered(t *testing.T) {
 			contains(t, u.fails("status", "--check"), c.fault)
 		})
 	}
+}
+
+func TestReadinessFailsOnceTheDaysMoneyIsSpent(t *testing.T) {
+	u := newUser(t)
+	must(t, u.WriteConfig(`{policies: {dailyYuan: 0.01},
+		models: {providers: {openai: {models: [{id: "scripted", cost: {input: 100, output: 100}}]}}}}`))
+	u.probed()
+	u.replyTo(u.say("hello"))
+	contains(t, u.fails("status", "--check"), "daily-cap")
 }
 
 func TestDamageWhileRunningFailsEveryCheck(t *testing.T) {

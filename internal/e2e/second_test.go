@@ -56,6 +56,25 @@ func TestOfTwoGatewaysThatHearOneMessageOneWorksThePhone(t *testing.T) {
 	equal(t, "steps on the phone", len(h.Phone.Log()), len(turnOnWiFi.Steps))
 }
 
+func TestATaskStopsWhenAnotherGatewayAnswersItsMessage(t *testing.T) {
+	h := newHesitant(t)
+	h.run()
+	model, err := modelsim.Start(modelsim.Options{}, world.Script())
+	must(t, err)
+	defer model.Close()
+	second := h.twin()
+	second.Install.Env = h.World.Env()
+	second.Install.Env["OPENAI_BASE_URL"] = model.BaseURL(modelsim.OpenAI)
+	second.run()
+	must(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Connected == 2 }))
+
+	chat := h.sayOnDiscord(wifiTask)
+	contains(t, h.seesOnDiscord(chat, anotherGateway), h.Home)
+	h.letGo()
+	h.seesOnDiscord(h.sayOnDiscord("and now?"), "You said: and now?")
+	h.phoneWasLeftAlone()
+}
+
 func TestAPhoneThatAnotherGatewayHoldsIsLeftAlone(t *testing.T) {
 	h := newHesitant(t)
 	h.connected()

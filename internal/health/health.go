@@ -25,6 +25,7 @@ const (
 	PlatformDown     Code = "platform-down"
 	NoModel          Code = "no-model"
 	ModelFails       Code = "model-fails"
+	DailyCap         Code = "daily-cap"
 	JobsFail         Code = "jobs-fail"
 	Undelivered      Code = "undelivered"
 	PluginFails      Code = "plugin-fails"

@@ -36,8 +36,10 @@ type Client struct {
 	lastTools atomic.Pointer[encodedTools]
 
 	mu      sync.Mutex
-	learned map[string]Model  // by Ref
-	outages map[string]Outage // by Ref
+	learned map[string]Model     // by Ref
+	outages map[string]Outage    // by Ref
+	called  map[string]bool      // by Ref
+	probed  map[string]time.Time // by Ref
 }
 
 // New returns a client. It makes no connection until a call needs one.
@@ -46,6 +48,7 @@ func New(cfg *config.Config, spent SpentOn, announce func(context.Context, CapNe
 		cfg: cfg, log: log, http: newHTTPClient(), ledger: newLedger(spent, cfg.Zone), announce: announce,
 		patience: 3 * time.Minute, backoff: 500 * time.Millisecond, longestWait: time.Minute + time.Second,
 		learned: map[string]Model{}, outages: map[string]Outage{},
+		called: map[string]bool{}, probed: map[string]time.Time{},
 	}
 }
 

@@ -157,3 +157,11 @@ func (l *ledger) count(guest string, yuan float64) {
 		l.spent[account(guest)] += yuan
 	}
 }
+
+// DailyCapReached reports that the cap for everyone has stopped a call today.
+func (c *Client) DailyCapReached() bool {
+	l := c.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.reached[everyone] && time.Now().Before(l.midnight.AddDate(0, 0, 1))
+}
