@@ -34,7 +34,7 @@ func (u *user) inNewHome() *user {
 func (u *user) database() string { return filepath.Join(u.Home, "hermesd.db") }
 
 func (u *user) backUp() string {
-	return strings.TrimSpace(u.hermesd("backup", u.t.TempDir()))
+	return strings.TrimSpace(u.hermesd("backup", filepath.Join(u.t.TempDir(), "backup")))
 }
 
 // wifiIsStillOn also shows that new messages are carried out, and that earlier ones have had their turn.
@@ -131,7 +131,7 @@ func TestWhatWasRevokedAfterABackupStaysRevoked(t *testing.T) {
 	u.hermesd("token", "create", "leaked")
 	u.hermesd("token", "create", "kept")
 	u.addWiFiJob("every 24h")
-	archive := u.backUp()
+	archive := strings.TrimSpace(u.hermesd("backup"))
 	u.hermesd("token", "revoke", "leaked")
 	u.hermesd("cron", "remove", "1")
 	contains(t, u.hermesd("restore", archive), "1 job", "1 token")
@@ -210,7 +210,7 @@ func TestAButtonCannotAnswerAnotherDatabasesQuestion(t *testing.T) {
 	fresh.connected()
 	current := ask(fresh, "oc_second")
 	_, err := u.Feishu.Press(u.ctx, world.FeishuOwner, old.ID, old.Buttons[0].Label)
-	must(t, err)
+	equal(t, "the press's error", err, nil)
 	u.sees("oc_first", "No such question")
 	u.phoneWasLeftAlone()
 	_, err = u.Feishu.Press(u.ctx, world.FeishuOwner, current.ID, current.Buttons[0].Label)
