@@ -144,7 +144,8 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 		v.say = notice.Join("\n\n", v.say, notice.GrantExtended(label(j), added))
 	}
 	end.Result, end.Detail, end.Spoke = v.result, clip(v.detail.In(lang), maxDetail), !v.say.IsZero()
-	end.Alarm = !run.Manual && !slices.Contains([]store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged, store.RunStopped}, v.result)
+	asWanted := []store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged, store.RunStopped}
+	end.Alarm = !run.Manual && !slices.Contains(asWanted, v.result)
 	end.Change = func(j *store.Job) {
 		if j.Revision != run.Revision { // it is another job by now
 			return

@@ -194,3 +194,28 @@ func TestAJobThatWasRemovedSinceComesBackPaused(t *testing.T) {
 	s = newSite(t)
 	wantStates(newer, store.JobActive, store.JobActive, store.JobActive)
 }
+
+func TestAccessThatWasRevokedSinceStaysRevoked(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	var members []store.Member
+	for _, name := range []string{"kept", "revoked"} {
+		request, err := s.db.RequestPairing(ctx, store.Pairing{Code: name, UserID: name}, 0, 10)
+		s.must(err)
+		member, err := s.db.Pair(ctx, request, true)
+		s.must(err)
+		members = append(members, member)
+		question, err := s.db.OpenApproval(ctx, "t1", "ok?")
+		s.must(err)
+		s.must(s.db.CloseApproval(ctx, question, store.ApprovalApproved, "me", &store.StandingPermit{Value: name}))
+		s.must(s.db.AddToken(ctx, store.Token{Name: name, Hash: name}))
+	}
+	backup := s.backUp(s.path("backup")).Name
+	s.must(errors.Join(s.db.Unpair(ctx, members[1]), s.db.ForgetPermits(ctx, "revoked"), s.db.RevokeToken(ctx, "revoked")))
+
+	outcome, err := s.restore(backup)
+	s.must(err)
+	left, _ := s.db.Members(ctx)
+	if want := (store.Revoked{Tokens: 1, Members: 1, Permits: 1}); outcome.Revoked != want || left[0].UserID != "kept" {
+		t.Errorf("revoked %+v, and left %+v", outcome.Revoked, left)
+	}
+}

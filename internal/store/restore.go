@@ -69,8 +69,7 @@ func prepareCopy(ctx context.Context, path, present string) (revoked Revoked, er
 		return revoked, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	var format int
-	if err := db.QueryRowContext(ctx, "SELECT user_version FROM pragma_user_version, (SELECT count(*) FROM turns)").Scan(&format); err != nil {
+	if _, err := db.ExecContext(ctx, "SELECT 1 FROM turns LIMIT 1"); err != nil {
 		return revoked, fmt.Errorf("its database is damaged, or not hermesd's: %w", err)
 	}
 	if err := findDamage(ctx, db, "integrity_check"); err != nil {
@@ -102,8 +101,8 @@ func keepRevocations(ctx context.Context, conn *sql.Conn, present string) (revok
 		&revoked.Jobs: `UPDATE main.jobs SET state = 'paused', wake_at = 0, retry_at = 0, retry_due = 0 WHERE state = 'active'
 			AND (id, created_at) NOT IN (SELECT id, created_at FROM present.jobs WHERE state IN ('active', 'done'))`,
 		&revoked.Tokens: `DELETE FROM main.tokens WHERE hash NOT IN (SELECT hash FROM present.tokens)`,
-		&revoked.Members: `DELETE FROM main.members
-			WHERE (platform, account, user_id) NOT IN (SELECT platform, account, user_id FROM present.members p WHERE p.owner >= members.owner)`,
+		&revoked.Members: `DELETE FROM main.members WHERE (platform, account, user_id)
+			NOT IN (SELECT platform, account, user_id FROM present.members p WHERE p.owner >= members.owner)`,
 		&revoked.Permits: `DELETE FROM main.standing_permits
 			WHERE (phone, holder, kind, value) NOT IN (SELECT phone, holder, kind, value FROM present.standing_permits)`,
 	} {

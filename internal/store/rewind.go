@@ -165,7 +165,8 @@ func (s *Store) Rewind(ctx context.Context) (r Rewind, err error) {
 // SaveRewind stores r in place of what [Store.Rewind] returns. The zero value ends it.
 func (s *Store) SaveRewind(ctx context.Context, r Rewind) error {
 	return s.write(ctx, "save rewind", func(tx *gorm.DB) error {
-		return tx.Exec("UPDATE lineage SET rewind = ?, rewound_to = ?, cut_at = ?, held_back = ?", r.Cause, r.To, r.CutAt, r.HeldBack).Error
+		return tx.Exec("UPDATE lineage SET rewind = ?, rewound_to = ?, cut_at = ?, held_back = ?",
+			r.Cause, r.To, r.CutAt, r.HeldBack).Error
 	})
 }
 
