@@ -32,6 +32,8 @@ func question(text string) string {
 type chat interface {
 	// String is the chat as --deliver names it.
 	String() string
+	// direct reports that the chat is an owner's own.
+	direct() bool
 	say(text string) (id string)
 	redeliver(id string)
 	posts() []post
@@ -50,10 +52,11 @@ type feishuChat struct {
 func (c feishuChat) String() string              { return "feishu:" + c.id }
 func (c feishuChat) redeliver(id string)         { c.sim.Redeliver(id) }
 func (c feishuChat) showsWorking(id string) bool { return len(c.sim.Reactions(id)) > 0 }
+func (c feishuChat) direct() bool                { return c.id == feishusim.DMChat(c.user) }
 func (c feishuChat) longLines() int              { return 60 }
 
 func (c feishuChat) say(text string) string {
-	if c.id == feishusim.DMChat(c.user) {
+	if c.direct() {
 		return c.sim.DM(c.user, text)
 	}
 	return c.sim.Mention(c.id, c.user, text)
@@ -86,6 +89,7 @@ type discordChat struct {
 func (c discordChat) String() string           { return "discord:" + c.id }
 func (c discordChat) redeliver(id string)      { c.sim.Redeliver(id) }
 func (c discordChat) showsWorking(string) bool { return false } // typing fades by itself
+func (c discordChat) direct() bool             { return !c.group }
 func (c discordChat) longLines() int           { return 10 }
 
 func (c discordChat) say(text string) string {

@@ -100,11 +100,20 @@ func (s *scene) judge() verdict {
 	return t.verdict
 }
 
+// isJobElsewhere reports whether p is about a job that delivers to no owner's own chat.
+func isJobElsewhere(r *request, p post) bool {
+	if r == nil {
+		return p.replyTo == "" && strings.Contains(p.text, ticker)
+	}
+	return r.kind == job && !r.chat.direct()
+}
+
 // readChat gives each post to its request, and checks their order.
 func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 	var latest *request
 	questions := map[string]bool{}
 	for _, p := range posts {
+		p.text, _, _ = strings.Cut(p.text, "\n\nNote: from here on")         // A long chat outgrows the history.
 		r, named := byID[p.replyTo], t.named(p.text[:min(len(p.text), 700)]) // each line of a long reply has its tag
 		if r == nil {
 			r = named
@@ -112,6 +121,8 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 		switch number := question(p.text); {
 		case strings.HasPrefix(p.text, "⏳"):
 			t.add(stuck, "%s shows %.80q", c, p.text)
+		case c.direct() && strings.HasPrefix(p.text, "Job ") && isJobElsewhere(r, p):
+			t.tally["copies of jobs' failures for an owner"]++
 		case r != nil && r.chat != c:
 			t.add(wrongChat, "%s shows %.80q, which is for %s", c, p.text, r)
 		case number != "":
