@@ -20,9 +20,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 // Options are an Agent's parts, as the gateway wires them. All are required.

@@ -10,7 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 // hear returns the user's words, typed and spoken.

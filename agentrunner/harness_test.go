@@ -31,10 +31,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 // llamaTemplate ends a prompt with a colon where the model is to answer rather than call.

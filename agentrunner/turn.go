@@ -10,8 +10,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 // maxSqueezes bounds how often one call is shortened after the provider refused its length.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 const (

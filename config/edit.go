@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 // HarmlessKeys returns the keys that the agent may set. None of them changes

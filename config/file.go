@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 // leftovers judges the keys below n that nothing has read. A typo, a stranger

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 // Options says where the configuration is. The zero value finds the user's.

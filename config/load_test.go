@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 // newHome returns options for a fresh home with src as its file, and NAME=value pairs as its environment.

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 // A node is a place in the file or the environment, which may be empty. Its

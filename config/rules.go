@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/json5"
+	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
 func (l *loader) readRules(s section) rules {

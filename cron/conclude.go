@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 const (

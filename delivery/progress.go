@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 

@@ -20,10 +20,10 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

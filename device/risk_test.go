@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // None of the captured screens has a payment or a captcha on it.

@@ -18,10 +18,10 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 const pressHome = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ui.press","arguments":{"key":"home"}}}`

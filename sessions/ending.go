@@ -10,9 +10,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 type installed struct {

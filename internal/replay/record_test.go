@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // record plays a person who waits for the recorder's line after each thing that they do.

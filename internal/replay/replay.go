@@ -16,9 +16,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 // What the model is told, ahead of the shortcut's own account.

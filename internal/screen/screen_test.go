@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 func load(t *testing.T, name string) (*Listing, []byte) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 // startChromium starts a browser that can find no host by name.

@@ -14,11 +14,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 const completions = "POST /v1/chat/completions"

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 const maxBody = 1 << 20

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 // A Layer is one kind of memory. Its value is the name of its file.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
 )
 
 const taughtForm = `To use a tool, write this, outside any code block, and stop:

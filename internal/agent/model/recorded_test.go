@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 // A recording is a real answer of a provider, and what it holds.

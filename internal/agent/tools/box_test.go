@@ -13,8 +13,8 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 const withSearch = `{tools: {web: {search: {provider: "searxng", baseUrl: "http://127.0.0.1:1"}}}}`

@@ -23,8 +23,8 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func sh(command string) string { return with("command", command) }

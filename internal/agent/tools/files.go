@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 const (

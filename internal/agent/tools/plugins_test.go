@@ -17,8 +17,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // settled waits for the first plugin's attempt to connect.

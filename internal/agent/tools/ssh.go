@@ -16,7 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 const (

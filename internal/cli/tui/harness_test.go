@@ -20,7 +20,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hermesgateway/hermes-gateway/internal/cli"
-	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/feed"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 // interruptLine stands for Esc.

@@ -14,10 +14,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

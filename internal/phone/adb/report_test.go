@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func TestARealDumpInAReportKeepsItsShapeAndNoLabel(t *testing.T) {

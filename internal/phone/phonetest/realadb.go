@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // An ADB is a real adb server.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
 // skillMark ends a skill that the recorder wrote.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
 func tap(t *testing.T, p *Phone, labels ...string) {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func load(t *testing.T) []Run {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	_ "github.com/hermesgateway/hermes-gateway/internal/cli" // so that a change to the product voids a cached result
-	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"

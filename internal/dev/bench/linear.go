@@ -15,7 +15,7 @@ func (*bench) linear(ctx context.Context) (rows []row, err error) {
 	// Ten times the input takes ten times as long if the work is linear, and a hundred if it is quadratic.
 	const limit = 20
 	for _, c := range []struct{ what, pkg, benchmark string }{
-		{"Markup stripping", "/internal/markup", "^BenchmarkStrip$"},
+		{"Markup stripping", "/internal/text/markup", "^BenchmarkStrip$"},
 		{"Splitting", "/delivery", "^BenchmarkSplit$"},
 		{"Screen listing", "/internal/screen", "^BenchmarkListing$"},
 	} {

@@ -1,6 +1,6 @@
 // Command release builds the release archives and their checksums. Run it at the top of the repository:
 //
-//	go run ./internal/release [-version 1.2.3] [-only linux/amd64] [-out dist]
+//	go run ./internal/dev/release [-version 1.2.3] [-only linux/amd64] [-out dist]
 package main
 
 import (

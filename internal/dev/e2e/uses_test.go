@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 func (u *user) turnsOnWiFiFromFeishu() {

@@ -11,7 +11,7 @@ const module = "github.com/hermesgateway/hermes-gateway/"
 
 // layers is the table in docs/architecture.md. A package imports only from its own row and those below.
 var layers = []string{
-	"cmd internal/bench internal/release",
+	"cmd internal/dev/bench internal/dev/release",
 	"internal/cli internal/demo internal/web",
 	"gateway",
 	"internal/commands",
@@ -31,8 +31,8 @@ var layers = []string{
 	"config",
 	"internal/store internal/health",
 	"internal/catalogue internal/footnote",
-	"internal/notice internal/markup internal/screen internal/steps internal/json5 internal/textfile internal/crash internal/idle internal/wakeup internal/version",
-	"internal/sim internal/rig internal/testenv internal/e2e internal/chaos",
+	"internal/text internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
+	"internal/sim internal/dev",
 }
 
 func within(pkg string, trees ...string) bool {
@@ -57,9 +57,9 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 			switch {
 			case isOurs && layer(ours) < layer(pkg):
 				t.Errorf("%s imports %s, which is above it", pkg, ours)
-			case isOurs && within(ours, "internal/sim") && !within(pkg, "internal/sim", "internal/demo", "internal/bench", "internal/chaos", "internal/phone/phonetest"):
+			case isOurs && within(ours, "internal/sim") && !within(pkg, "internal/sim", "internal/demo", "internal/dev/bench", "internal/dev/chaos", "internal/phone/phonetest"):
 				t.Errorf("%s imports the simulator %s", pkg, ours)
-			case within(imported, "gorm.io", "modernc.org") && !within(pkg, "internal/store", "internal/bench"):
+			case within(imported, "gorm.io", "modernc.org") && !within(pkg, "internal/store", "internal/dev/bench"):
 				t.Errorf("%s imports %s, which only the store may", pkg, imported)
 			}
 		}

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/recorded"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // A move is the model's answer to the result that it was last sent. Like a real

@@ -1,9 +1,9 @@
 // Command bench measures the real hermesd binary on the simulators, and prints
 // a table of its targets. It reads /proc, so it runs on Linux.
 //
-//	go run ./internal/bench               every target
-//	go run ./internal/bench -only idle    some of them
-//	go run ./internal/bench -soak 30m     mixed load, looking for leaks
+//	go run ./internal/dev/bench               every target
+//	go run ./internal/dev/bench -only idle    some of them
+//	go run ./internal/dev/bench -soak 30m     mixed load, looking for leaks
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 )
 
 // A row is one target and what was measured for it.
@@ -131,7 +131,7 @@ func build(ctx context.Context, dir string, s scale) (b *bench, err error) {
 	if b.hermesd, err = rig.Build(ctx, dir); err != nil {
 		return nil, err
 	}
-	if out, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", b.floor, module+"/internal/bench/floor").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", b.floor, module+"/internal/dev/bench/floor").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("build the floor: %w\n%s", err, out)
 	}
 	return b, nil

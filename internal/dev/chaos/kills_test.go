@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
-	"github.com/hermesgateway/hermes-gateway/internal/testenv"
 )
 
 // transitions are the store's writes that are killed before and after, each with a request that leads to it.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/rig"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
