@@ -2,20 +2,19 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
-)
-
-const (
-	feishu  = "feishu"
-	discord = "discord"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // A section is an account's own keys, backed by those of its channel.
 type section struct {
-	platform, id string
+	kind         *platforms.Kind
+	id           string
 	own, channel node
 	isDefault    bool
 }
@@ -29,25 +28,26 @@ func (s section) get(keys ...string) node {
 	return inherited
 }
 
-// env lets a variable override a key of the default account.
-func (s section) env(key, variable string) node {
-	if s.isDefault {
-		return s.get(key).env(variable)
+// key lets a key's variable override it for the default account.
+func (s section) key(k platforms.Key) node {
+	if s.isDefault && k.Variable != "" {
+		return s.get(k.Name).env(k.Variable)
 	}
-	return s.get(key)
+	return s.get(k.Name)
 }
 
 func (l *loader) readAccounts() {
 	l.cfg.MessagesPerMinute = l.root.get("limits", "messagesPerMinute").integer(120, 1, 1_000_000_000)
-	owners := l.readOwners()
-	for _, platform := range []string{feishu, discord} {
-		for _, s := range l.sections(platform) {
+	for i := range l.cfg.kinds {
+		kind := &l.cfg.kinds[i]
+		owners := l.readOwners(kind.Name)
+		for _, s := range l.sections(kind) {
 			a, ok := l.readAccount(s)
 			if !ok {
 				continue
 			}
-			a.Owners = owners[platform]
-			if slices.ContainsFunc(l.cfg.Accounts, func(b Account) bool { return a.AppID == b.AppID && a.Token == b.Token }) {
+			a.Owners = owners
+			if slices.ContainsFunc(l.cfg.Accounts, a.isSameBot) {
 				s.own.warn("it has the credentials of another account and would answer twice, so it is off; give it its own")
 				continue
 			}
@@ -56,44 +56,64 @@ func (l *loader) readAccounts() {
 	}
 }
 
-// readOwners returns the named owners by platform.
-func (l *loader) readOwners() map[string][]string {
-	file := l.root.get("commands", "ownerAllowFrom")
-	owners := map[string][]string{}
-	for _, platform := range []string{feishu, discord} {
-		n := l.env(strings.ToUpper(platform) + "_ALLOWED_USERS").or(file)
-		for _, id := range n.ids(platform) {
-			switch {
-			case id == "*":
-				n.warn(`"*" makes nobody an owner; list user ids, which /whoami shows`)
-				continue
-			case isID(id) && (n.fromEnv || isDigits(id) == (platform == discord)):
-				owners[platform] = append(owners[platform], id)
-			}
-			l.cfg.OwnersNamed = l.cfg.OwnersNamed || id != ""
+// identityKey returns the key that tells one of a platform's bots from another.
+func identityKey(kind *platforms.Kind) (key platforms.Key, ok bool) {
+	for _, key := range kind.Keys {
+		if key.Required {
+			return key, true
+		}
+	}
+	return platforms.Key{}, false
+}
+
+func (a *Account) isSameBot(other Account) bool {
+	key, ok := identityKey(a.kind)
+	return ok && a.Platform == other.Platform && a.Values[key.Name] == other.Values[key.Name]
+}
+
+// OwnersVariable is the name of the variable that lists a platform's owners.
+func OwnersVariable(platform string) string {
+	return strings.ToUpper(strings.ReplaceAll(platform, "-", "_")) + "_ALLOWED_USERS"
+}
+
+// readOwners returns the owners who are named for a platform.
+func (l *loader) readOwners(platform string) (owners []string) {
+	n := l.env(OwnersVariable(platform)).or(l.root.get("commands", "ownerAllowFrom"))
+	for _, written := range n.writtenIDs(platform) {
+		id := bareID(written, platform)
+		if id == "*" {
+			n.warn(`"*" makes nobody an owner; list user ids, which /whoami shows`)
+			continue
+		}
+		l.cfg.OwnersNamed = l.cfg.OwnersNamed || id != ""
+		isOurs := n.fromEnv || strings.HasPrefix(strings.ToLower(written), platform+":") || platformOfBareID(id) == platform
+		if isOurs && isID(id) && !slices.Contains(owners, id) {
+			owners = append(owners, id)
 		}
 	}
 	return owners
 }
 
 // sections returns the enabled accounts of a platform, the default one first.
-func (l *loader) sections(platform string) []section {
+func (l *loader) sections(kind *platforms.Kind) []section {
+	platform := kind.Name
 	channel := l.root.get("channels", platform)
 	if old := l.root.get("gateway", platform); channel.present() && old.present() {
 		old.fail("channels.%s is set too; merge the two", platform)
 	} else if old.present() {
 		channel = old
 	}
-	credential := map[string]string{feishu: "appId", discord: "token"}[platform]
-	variable := l.env(map[string]string{feishu: "FEISHU_APP_ID", discord: "DISCORD_BOT_TOKEN"}[platform])
-
-	enabled := channel.get("enabled")
-	if platform == feishu && l.android && channel.get(credential).present() && !enabled.present() && !variable.present() {
-		channel.warn("Feishu is off, as in the Android app, until you add enabled: true")
-		channel.settle()
-		return nil
+	configured := channel.present() || slices.ContainsFunc(kind.Keys, func(k platforms.Key) bool {
+		return k.Required && k.Variable != "" && l.env(k.Variable).present()
+	})
+	if configured {
+		l.cfg.ChatApps = append(l.cfg.ChatApps, kind.Apps...)
+		l.cfg.ChatLinks = append(l.cfg.ChatLinks, kind.Links...)
 	}
-	if !enabled.boolean(true) || !l.channelPluginOn(platform, channel.present() || variable.present()) {
+	identity, hasIdentity := identityKey(kind)
+	// Without a credential to miss, a platform that nobody asked for would be on.
+	unasked := !hasIdentity && !configured
+	if unasked || l.offInAndroidApp(platform, channel) || !channel.get("enabled").boolean(true) || !l.channelPluginOn(platform, configured) {
 		channel.settle()
 		return nil
 	}
@@ -103,11 +123,11 @@ func (l *loader) sections(platform string) []section {
 		if strings.ContainsAny(own.name(), ":/ ") || own.name() == "" {
 			own.fail("an account's name cannot be empty or hold a colon, slash or space; rename it")
 		}
-		all = append(all, section{platform: platform, id: own.name(), own: own, channel: channel})
+		all = append(all, section{kind: kind, id: own.name(), own: own, channel: channel})
 	}
 	index := func(id string) int { return slices.IndexFunc(all, func(s section) bool { return s.id == id }) }
-	if index("default") < 0 && (len(all) == 0 || channel.get(credential).present()) {
-		all = append(all, section{platform: platform, id: "default", own: channel, channel: channel})
+	if index("default") < 0 && (len(all) == 0 || hasIdentity && channel.get(identity.Name).present()) {
+		all = append(all, section{kind: kind, id: "default", own: channel, channel: channel})
 	}
 	chosen := channel.get("defaultAccount")
 	first := index(chosen.str("default"))
@@ -132,71 +152,71 @@ func (l *loader) sections(platform string) []section {
 // readAccount reports false for an account that lacks its credentials.
 func (l *loader) readAccount(s section) (Account, bool) {
 	a := Account{
-		Platform:         s.platform,
+		Platform:         s.kind.Name,
 		ID:               s.id,
+		Values:           map[string]string{},
 		Proxy:            s.get("proxy").url("", "socks5", "socks5h"),
 		Progress:         s.get("progress").boolean(true),
 		Streaming:        readStreaming(s.get("streaming")),
-		ThreadSessions:   s.get("threadSessions").boolean(s.platform == feishu && feishuTopicSessions(s)),
-		ScreenshotGroups: s.get("screenshotGroups").ids(s.platform),
+		ThreadSessions:   s.get("threadSessions").boolean(false),
+		ScreenshotGroups: s.get("screenshotGroups").ids(s.kind.Name),
 		MediaMaxBytes:    int64(s.get("mediaMaxMb").number(20, 0.001, 1024) * (1 << 20)),
+		kind:             s.kind,
 		rules:            l.readRules(s),
 	}
 	if !s.isDefault {
 		a.Name = s.id
 	}
+	readOldSpellings(s, &a)
 	var missing []string
-	secret := func(key, variable string) string {
-		value := s.env(key, variable).secret()
-		if value == "" {
-			where := joinKey(s.own.key, key)
-			if s.isDefault {
-				where = variable + " (or " + where + ")"
-			}
-			missing = append(missing, where)
+	begun := s.own.present()
+	for _, key := range s.kind.Keys {
+		value := s.key(key).valueOf(key)
+		a.Values[key.Name] = value
+		begun = begun || key.Required && value != ""
+		if !key.Required || value != "" {
+			continue
 		}
-		return value
+		where := joinKey(s.own.key, key.Name)
+		if s.isDefault && key.Variable != "" {
+			where = key.Variable + " (or " + where + ")"
+		}
+		missing = append(missing, where)
 	}
-	if s.platform == discord {
-		a.Token = trim(strings.TrimPrefix(secret("token", "DISCORD_BOT_TOKEN"), "Bot "))
-		l.secrets = append(l.secrets, a.Token)
-		a.BaseURL = s.env("apiBase", "DISCORD_API_BASE").url("https://discord.com")
-	} else {
-		// The id is no secret, but may be given as one.
-		id := s.env("appId", "FEISHU_APP_ID")
-		if a.AppID, _ = id.resolveSecret(); inEffect(id, a.AppID) == "" {
-			secret("appId", "FEISHU_APP_ID")
-		}
-		a.AppSecret = secret("appSecret", "FEISHU_APP_SECRET")
-		a.RateLimit = s.get("rateLimit").integer(0, 0, 1_000_000_000)
-		a.BaseURL = feishuOrigin(s.env("domain", "FEISHU_DOMAIN"))
-		if mode := s.get("connectionMode"); mode.oneOf("websocket", "websocket", "webhook") == "webhook" {
-			mode.warn("hermesd uses the long connection instead; choose it under Events & Callbacks in the app's developer console")
-		}
-	}
-	if len(missing) > 0 && (s.own.present() || a.AppID != "" || a.AppSecret != "") {
-		l.warn(s.platform + " account " + s.id + " is off: set " + strings.Join(missing, " and "))
+	if len(missing) > 0 && begun {
+		l.warn(a.Platform + " account " + s.id + " is off: set " + strings.Join(missing, " and "))
 	}
 	return a, len(missing) == 0
 }
 
-func feishuOrigin(n node) string {
-	switch domain := strings.ToLower(n.str(feishu)); {
-	case domain == feishu:
-		return "https://open.feishu.cn"
-	case domain == "lark":
-		return "https://open.larksuite.com"
-	case !strings.Contains(domain, "://"):
-		n.fail("found %q; want feishu, lark or an address that starts with https://", domain)
-		return ""
+// valueOf reads n as a platform's description of the key says.
+func (n node) valueOf(key platforms.Key) string {
+	switch key.Form {
+	case platforms.Secret:
+		secret := cmp.Or(trim(strings.TrimPrefix(n.secret(), key.Prefix)), key.Default)
+		n.l.secrets = append(n.l.secrets, secret)
+		return secret
+	case platforms.Count:
+		usual, _ := strconv.Atoi(key.Default)
+		return strconv.Itoa(n.integer(usual, 0, 1_000_000_000))
+	case platforms.Address:
+		text := n.str(key.Default)
+		if address, ok := key.Named[strings.ToLower(text)]; ok {
+			return address
+		}
+		if len(key.Named) > 0 && !strings.Contains(text, "://") {
+			names := strings.Join(slices.Sorted(maps.Keys(key.Named)), ", ")
+			n.fail("found %q; want %s or an address that starts with https://", text, names)
+			return ""
+		}
+		return n.url(key.Default)
 	}
-	return n.url("")
-}
-
-// feishuTopicSessions reads OpenClaw's two spellings of a session for each thread.
-func feishuTopicSessions(s section) bool {
-	scope, mode := s.get("groupSessionScope").text(), s.get("topicSessionMode").text()
-	return strings.Contains(scope, "topic") || mode == "enabled"
+	// An app's id is no secret, but may be given as one.
+	text, err := n.resolveSecret()
+	if err != nil {
+		n.warn("%v", err)
+	}
+	return inEffect(n, cmp.Or(text, key.Default))
 }
 
 // readStreaming takes a boolean, or OpenClaw's mode, alone or in an object.

@@ -9,11 +9,11 @@ import (
 // A Visit is what admission needs to know about a message from a person.
 type Visit struct {
 	UserID string
-	Roles  []string // the sender's role ids in a Discord server
+	Roles  []string // the sender's role ids in a server
 
 	Group              bool   // not a direct message
-	ChatID, ChatName   string // a Feishu chat, or a Discord channel or thread; a thread goes by its channel's name
-	ParentID           string // the channel that a Discord thread belongs to
+	ChatID, ChatName   string // a group, a channel or a thread; a thread goes by its channel's name
+	ParentID           string // the channel that a thread belongs to
 	GuildID, GuildName string
 	Mentioned          bool // the bot was mentioned
 
@@ -33,12 +33,12 @@ const (
 	Allow
 )
 
-// rules is the one shape of both platforms' access settings.
+// rules is the one shape of all platforms' access settings.
 type rules struct {
 	dmPolicy    string // "pairing", "allowlist", "open" or "disabled"; "" is pairing
 	allowFrom   []string
 	groupPolicy string // "allowlist", "open" or "disabled"; "" is an allowlist that nobody asked for
-	// places maps a Feishu chat, or a Discord server by id or slug, to its rule.
+	// places maps a group by id, or a server by id or slug, to its rule.
 	places map[string]place
 	// everywhere holds what a place leaves unsaid.
 	everywhere place

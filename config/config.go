@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // Config is the whole configuration of one hermesd.
@@ -23,6 +25,8 @@ type Config struct {
 
 	// Accounts holds the enabled chat accounts, each platform's default first.
 	Accounts []Account
+	// ChatApps and ChatLinks open, on a phone, the platforms that have an account, even one that is off.
+	ChatApps, ChatLinks []string
 	// OwnersNamed reports that the configuration names an owner somewhere, so
 	// that nobody becomes one for being alone in allowFrom or first to be paired.
 	OwnersNamed bool
@@ -44,6 +48,7 @@ type Config struct {
 	Skills  Skills
 
 	options Options
+	kinds   []platforms.Kind
 	secrets *strings.Replacer
 }
 
@@ -71,16 +76,12 @@ func (h Home) join(elem ...string) string {
 
 // An Account is one bot on one chat platform. [Account.Admit] applies its access rules.
 type Account struct {
-	Platform string // "feishu" or "discord"
+	Platform string
 	Name     string // "" for the platform's default account
 	ID       string // its key under accounts, or "default"; it outlasts a change of defaultAccount
 
-	AppID, AppSecret string // Feishu
-	Token            string // Discord, without the "Bot " prefix
-	// BaseURL is an origin with no final slash: https://open.feishu.cn,
-	// https://open.larksuite.com, https://discord.com or a stand-in.
-	BaseURL string
-	Proxy   string // a URL; "" leaves it to HTTPS_PROXY and NO_PROXY
+	Values map[string]string // the platform's own keys, by name
+	Proxy  string            // a URL; "" leaves it to HTTPS_PROXY and NO_PROXY
 
 	Owners []string // user ids
 	// OwnerInferred reports that no owner was named, and that the gateway has put in
@@ -91,9 +92,9 @@ type Account struct {
 	Streaming        bool     // stream the reply into that message
 	ThreadSessions   bool     // give each thread a session of its own
 	ScreenshotGroups []string // ids of the groups that may be sent screenshots
-	RateLimit        int      // Feishu calls a second, for each API and chat; 0 means its documented limits
 	MediaMaxBytes    int64    // the largest attachment accepted
 
+	kind  *platforms.Kind
 	rules rules
 }
 

@@ -18,16 +18,13 @@ import (
 
 // HarmlessKeys returns the keys that the agent may set. None of them changes
 // who may do what, where data goes, or what may be spent.
-func HarmlessKeys() []string {
-	return []string{
-		"agents.defaults.thinkingDefault",
-		"agents.defaults.userTimezone",
-		"channels.discord.progress",
-		"channels.discord.streaming",
-		"channels.feishu.progress",
-		"channels.feishu.streaming",
-		"logging.level",
+func (c *Config) HarmlessKeys() []string {
+	keys := []string{"agents.defaults.thinkingDefault", "agents.defaults.userTimezone", "logging.level"}
+	for _, platform := range c.PlatformNames() {
+		keys = append(keys, "channels."+platform+".progress", "channels."+platform+".streaming")
 	}
+	slices.Sort(keys)
+	return keys
 }
 
 // Get returns the value in effect for a dotted key, or as JSON the part of

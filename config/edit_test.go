@@ -44,7 +44,7 @@ func TestAConfigCanBeBuiltOneKeyAtATime(t *testing.T) {
 		mustSet(t, opts, map[string]string{pair[0]: pair[1]})
 	}
 	c := mustLoad(t, opts)
-	equal(t, "config", fmt.Sprintln(c.Accounts[0].AppSecret, c.Accounts[0].SoleMember(), c.Models.Primary, c.Models.Fallbacks, c.Models.Aliases),
+	equal(t, "config", fmt.Sprintln(c.Accounts[0].Values["appSecret"], c.Accounts[0].SoleMember(), c.Models.Primary, c.Models.Fallbacks, c.Models.Aliases),
 		`a"b\c ou_1 ollama/c.1 [ollama/b] map[c:ollama/c.1]`+"\n")
 }
 
@@ -81,7 +81,7 @@ func TestGetGivesTheValueInEffect(t *testing.T) {
 			t.Errorf("Get(%s) = %q, %v; want %q", key, got, err, want)
 		}
 	}
-	for _, key := range HarmlessKeys() {
+	for _, key := range mustLoad(t, opts).HarmlessKeys() {
 		if _, err := Get(opts, key); err != nil {
 			t.Errorf("a harmless key is unknown: %v", err)
 		}

@@ -82,7 +82,8 @@ func restriction(n node) (node, bool) {
 	if empty || slices.Contains(harmless, name) {
 		return node{}, false
 	}
-	inChannel := len(path) > 2 && (path[0] == "channels" || path[0] == "gateway") && slices.Contains([]string{feishu, discord, "defaults"}, path[1])
+	inChannel := len(path) > 2 && (path[0] == "channels" || path[0] == "gateway") &&
+		(path[1] == "defaults" || hasKind(n.l.cfg.kinds, path[1]))
 	guarded := inChannel || slices.Contains([]string{"agents", "tools", "commands", "session", "mcp"}, path[0])
 	if !guarded && len(path) > 1 {
 		return node{}, false

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // Options says where the configuration is. The zero value finds the user's.
@@ -20,6 +21,8 @@ type Options struct {
 	// Getenv stands in for the surroundings of the process. Nil means
 	// os.Getenv.
 	Getenv func(string) string
+	// Platforms are read besides the built-in ones. gateway.New adds those of its own options.
+	Platforms []platforms.Kind
 }
 
 // Load reads the file and the environment, and writes nothing. Its error lists
@@ -99,8 +102,12 @@ func (p problem) String() string {
 }
 
 func newLoader(opts Options) (*loader, error) {
+	kinds, err := opts.Kinds()
+	if err != nil {
+		return nil, err
+	}
 	l := &loader{
-		cfg:        &Config{options: opts},
+		cfg:        &Config{options: opts, kinds: kinds},
 		getenv:     opts.Getenv,
 		vars:       map[string]string{},
 		files:      map[*json5.Value]string{},
@@ -117,7 +124,7 @@ func newLoader(opts Options) (*loader, error) {
 	if strings.HasPrefix(home, "~/") {
 		return nil, errors.New("find the home: HOME is not set; set it, or HERMESD_HOME, or pass --home")
 	}
-	home, err := filepath.Abs(home)
+	home, err = filepath.Abs(home)
 	if err != nil {
 		return nil, fmt.Errorf("find the home: %w", err)
 	}
@@ -143,7 +150,7 @@ func (l *loader) load(src string) {
 	if len(l.problems) > 0 {
 		return
 	}
-	l.detectDialect()
+	l.android = isAndroidDialect(l.root.v)
 	l.readVariables()
 	l.readProcess()
 	l.readAccounts()
@@ -165,12 +172,6 @@ func (l *loader) load(src string) {
 	for i, w := range l.cfg.Warnings {
 		l.cfg.Warnings[i] = l.cfg.RedactWithPIN(w)
 	}
-}
-
-func (l *loader) detectDialect() {
-	gateway := l.root.v.Member("gateway")
-	l.android = cmp.Or(l.root.v.Member("agent"), l.root.v.Member("modelAliases"), l.root.v.Member("modelAllowlist"),
-		l.root.v.Member("providers"), gateway.Member(feishu), gateway.Member(discord)) != nil
 }
 
 func (l *loader) err() error {

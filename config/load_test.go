@@ -104,7 +104,8 @@ func TestTheEnvironmentIsEnoughAndWinsOverTheFile(t *testing.T) {
 		equal(t, "warnings", c.Warnings, nil)
 		f, d := c.Accounts[0], c.Accounts[1]
 		p, m := find(t, c, c.Models.Primary)
-		equal(t, "settings", fmt.Sprintln(f.AppID, f.AppSecret, f.BaseURL, f.Owners, d.Token, d.BaseURL, d.Owners, p.BaseURL, m.ID, c.Device.ADBServer, c.HTTP, c.Zone),
+		equal(t, "settings", fmt.Sprintln(f.Values["appId"], f.Values["appSecret"], f.Values["domain"], f.Owners,
+			d.Values["token"], d.Values["apiBase"], d.Owners, p.BaseURL, m.ID, c.Device.ADBServer, c.HTTP, c.Zone),
 			"cli_1 feishu-secret https://open.larksuite.com [ou_1 ou_2] discord-token http://127.0.0.1:1 [1] http://127.0.0.1:2/v1 org/m:1 127.0.0.1:5038 {0.0.0.0 0} Asia/Tokyo\n")
 	}
 }
@@ -143,7 +144,7 @@ func TestOpenClawsFilesWorkAsTheyAre(t *testing.T) {
 	}
 	accounts := func(c *Config) (s string) {
 		for _, a := range c.Accounts {
-			s += fmt.Sprintf("%s/%s:%s:%d ", a.Platform, a.Name, a.AppSecret+a.Token, len(a.Owners))
+			s += fmt.Sprintf("%s/%s:%s:%d ", a.Platform, a.Name, a.Values["appSecret"]+a.Values["token"], len(a.Owners))
 		}
 		return s
 	}
@@ -182,6 +183,7 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 		"retyped":      "{channels: {discord: {' token ': ' the-token\u200B', allowFrom: 200000000000000001}}, http: {port: ' 81'}}",
 	} {
 		got := mustLoad(t, newHome(t, src))
+		got.Accounts[0].kind = want.Accounts[0].kind // Each load has its own copy.
 		equal(t, name, got.Accounts, want.Accounts)
 		equal(t, name, got.HTTP, want.HTTP)
 	}
@@ -299,7 +301,7 @@ func TestCronTurnedOffTakesTheToolAndSaysWhatRemains(t *testing.T) {
 }
 
 func TestOpenClawsPluginSwitchesGovernChannelsAndSayWhatTheyDoNot(t *testing.T) {
-	const off, reach = "discord is off", "only Feishu and Discord"
+	const off, reach = "discord is off", "only chat platforms"
 	for _, tc := range []struct {
 		plugins  string
 		accounts int

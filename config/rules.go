@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func (l *loader) readRules(s section) rules {
@@ -15,7 +16,7 @@ func (l *loader) readRules(s section) rules {
 	policy := either("dmPolicy", "policy")
 	r := rules{
 		dmPolicy:  policy.oneOf("pairing", "pairing", "allowlist", "open", "disabled"),
-		allowFrom: slices.DeleteFunc(either("allowFrom", "allowFrom").people(s.platform), func(id string) bool { return id == "" }),
+		allowFrom: slices.DeleteFunc(either("allowFrom", "allowFrom").people(s.kind), func(id string) bool { return id == "" }),
 		groupPolicy: s.get("groupPolicy").or(l.root.get("channels", "defaults", "groupPolicy")).
 			oneOf("", "allowlist", "open", "allowall", "disabled"),
 		places:     map[string]place{},
@@ -31,37 +32,27 @@ func (l *loader) readRules(s section) rules {
 	if r.groupPolicy == "allowall" {
 		r.groupPolicy = "open"
 	}
-	if s.platform == feishu {
-		r.readFeishuGroups(s)
+	if s.kind.Guilds {
+		r.readGuilds(s)
 	} else {
-		r.readGuilds(s.get("guilds"))
+		r.readGroups(s)
 	}
 	return r
 }
 
-func (r *rules) readFeishuGroups(s section) {
-	if r.groupPolicy == "open" && r.everywhere.requireMention == nil {
-		r.everywhere.requireMention = new(false)
-	}
-	r.everywhere.users = s.get("groupSenderAllowFrom").people(feishu)
-	chats := s.get("groupAllowFrom")
-	for _, id := range chats.ids(feishu) {
-		if strings.HasPrefix(id, "ou_") {
-			chats.fail("%s is a person, and this key lists chats (oc_...); move it to groupSenderAllowFrom", id)
-		}
-		r.places[id] = place{}
-	}
+func (r *rules) readGroups(s section) {
+	r.everywhere.users = s.get("groupSenderAllowFrom").people(s.kind)
 	for _, group := range s.get("groups").entries() {
 		p := place{
 			disabled:       !group.get("enabled").boolean(true),
 			requireMention: group.get("requireMention").optional(),
-			users:          group.get("allowFrom").people(feishu),
+			users:          group.get("allowFrom").people(s.kind),
 		}
 		if group.name() != "*" {
-			r.places[bareID(group.name(), feishu)] = p
+			r.places[bareID(group.name(), s.kind.Name)] = p
 			continue
 		}
-		// On Feishu, "*" sets defaults and admits no chat.
+		// Here "*" sets defaults and admits no chat.
 		r.everywhere = p.over(r.everywhere)
 	}
 	if r.everywhere.disabled {
@@ -69,30 +60,30 @@ func (r *rules) readFeishuGroups(s section) {
 	}
 }
 
-func (r *rules) readGuilds(guilds node) {
-	for _, guild := range guilds.entries() {
-		p := readDiscordPlace(guild)
+func (r *rules) readGuilds(s section) {
+	for _, guild := range s.get("guilds").entries() {
+		p := s.readPlace(guild)
 		channels := guild.get("channels")
 		if channels.present() {
 			p.channels = map[string]place{}
 		}
 		if channels.is(json5.Object) {
 			for _, channel := range channels.entries() {
-				p.channels[placeKey(channel.name())] = readDiscordPlace(channel)
+				p.channels[s.placeKey(channel.name())] = s.readPlace(channel)
 			}
 		} else { // the Android app's list
 			for _, id := range channels.list() {
-				p.channels[placeKey(id)] = place{}
+				p.channels[s.placeKey(id)] = place{}
 			}
 		}
 		if channels.present() && len(p.channels) == 0 {
 			channels.warn("it is empty, so every channel is denied; list some, or remove the key to admit them all")
 		}
-		r.places[placeKey(guild.name())] = p
+		r.places[s.placeKey(guild.name())] = p
 	}
 }
 
-func readDiscordPlace(n node) place {
+func (s section) readPlace(n node) place {
 	if n.is(json5.Bool) {
 		return place{disabled: !n.boolean(true)}
 	}
@@ -100,13 +91,14 @@ func readDiscordPlace(n node) place {
 	return place{
 		disabled:       !enabled || !allowed,
 		requireMention: n.get("requireMention").optional(),
-		users:          n.get("users").people(discord),
-		roles:          n.get("roles").ids(discord),
+		users:          n.get("users").people(s.kind),
+		roles:          n.get("roles").ids(s.kind.Name),
 	}
 }
 
-func placeKey(key string) string {
-	if key = bareID(key, discord); key == "*" || isDigits(key) {
+func (s section) placeKey(key string) string {
+	key = bareID(key, s.kind.Name)
+	if key == "*" || isDigits(key) {
 		return key
 	}
 	return slug(key)
@@ -120,10 +112,10 @@ func (n node) optional() *bool {
 }
 
 // people is ids, with a warning for what cannot be a person's.
-func (n node) people(platform string) []string {
-	ids := n.ids(platform)
+func (n node) people(kind *platforms.Kind) []string {
+	ids := n.ids(kind.Name)
 	for _, id := range ids {
-		if isID(id) && (platform == discord && !isDigits(id) || platform == feishu && strings.HasPrefix(id, "oc_")) {
+		if isID(id) && kind.ValidID != nil && !kind.ValidID(id) {
 			n.warn("%q is not a user's id, so it admits nobody; /whoami shows the id", id)
 		}
 	}
@@ -133,6 +125,15 @@ func (n node) people(platform string) []string {
 // ids reads a list of ids. An entry that names nobody on this platform is kept
 // in a form that matches nobody, because an empty list may admit everybody.
 func (n node) ids(platform string) []string {
+	ids := n.writtenIDs(platform)
+	for i, id := range ids {
+		ids[i] = bareID(id, platform)
+	}
+	return slices.Compact(ids)
+}
+
+// writtenIDs is ids with their prefixes still on.
+func (n node) writtenIDs(platform string) []string {
 	var ids []string
 	for _, item := range n.items() {
 		text := item.text()
@@ -147,11 +148,11 @@ func (n node) ids(platform string) []string {
 			if name, ok := strings.CutPrefix(word, "accessGroup:"); ok {
 				ids = append(ids, item.accessGroup(name, platform)...)
 			} else {
-				ids = append(ids, bareID(word, platform))
+				ids = append(ids, word)
 			}
 		}
 	}
-	return slices.Compact(ids)
+	return ids
 }
 
 func (n node) accessGroup(name, platform string) []string {
@@ -163,9 +164,10 @@ func (n node) accessGroup(name, platform string) []string {
 	members := group.get("members")
 	members.settle()
 	var ids []string
-	for _, id := range append(members.child(platform, "*").words(), members.child("*", "*").words()...) {
-		ids = append(ids, bareID(id, platform))
+	for _, id := range members.child(platform, "*").words() {
+		ids = append(ids, platform+":"+id)
 	}
+	ids = append(ids, members.child("*", "*").words()...)
 	if len(ids) == 0 {
 		return []string{""}
 	}
@@ -174,10 +176,7 @@ func (n node) accessGroup(name, platform string) []string {
 
 // bareID takes the prefixes and mention marks off an id. Another platform's prefix stays.
 func bareID(id, platform string) string {
-	prefixes := []string{platform, "user", "dm", "open_id", "chat", "group", "channel", "guild", "role"}
-	if platform == feishu {
-		prefixes = append(prefixes, "lark")
-	}
+	prefixes := append(prefixesOf(platform), "user", "dm", "open_id", "chat", "group", "channel", "guild", "role")
 	for id = trim(id); ; {
 		prefix, rest, ok := strings.Cut(id, ":")
 		if !ok || !slices.Contains(prefixes, strings.ToLower(prefix)) {

@@ -40,7 +40,7 @@ func (l *loader) channelPluginOn(platform string, configured bool) bool {
 // warnOfPluginSwitches says what those switches leave on. It is no error, since
 // hermesd loads none of OpenClaw's plugins, but it has its own tools for some of their jobs.
 func (l *loader) warnOfPluginSwitches() {
-	const reach = "this governs only Feishu and Discord, not models, memory or mcp.servers; limit tools with tools.toolsets or tools.deny"
+	const reach = "this governs only chat platforms, not models, memory or mcp.servers; limit tools with tools.toolsets or tools.deny"
 	plugins := l.root.get("plugins")
 	if enabled := plugins.get("enabled"); !enabled.boolean(true) {
 		enabled.warn(reach)
@@ -48,7 +48,7 @@ func (l *loader) warnOfPluginSwitches() {
 	if allow := plugins.get("allow"); len(allow.words()) > 0 {
 		allow.warn(reach)
 	}
-	if deny := plugins.get("deny"); slices.ContainsFunc(deny.words(), func(name string) bool { return name != feishu && name != discord }) {
+	if deny := plugins.get("deny"); slices.ContainsFunc(deny.words(), func(name string) bool { return !hasKind(l.cfg.kinds, name) }) {
 		deny.warn(reach)
 	}
 }

@@ -69,8 +69,9 @@ func (h *harness) start() {
 	st := must(store.Open(h.t.Context(), h.path))
 	h.check(st.Recover(h.t.Context()))
 	h.Scheduler = New(st, Options{
-		Zone: time.UTC,
-		Wake: func(string) { h.mu.Lock(); defer h.mu.Unlock(); h.woken++ },
+		Platforms: []string{"feishu", "discord"},
+		Zone:      time.UTC,
+		Wake:      func(string) { h.mu.Lock(); defer h.mu.Unlock(); h.woken++ },
 		Post: func(_ context.Context, _ platforms.Chat, _, text string, _ notice.Lang) error {
 			h.mu.Lock()
 			defer h.mu.Unlock()

@@ -110,8 +110,8 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 		return notice.Fail(notice.JobNumericName())
 	case j.Grace < minGrace || j.Grace > maxGrace:
 		return notice.Fail(notice.JobBadGrace())
-	case !slices.Contains([]string{"feishu", "discord", platforms.Local, spec.Owner.Platform}, j.Chat.Platform):
-		return notice.Fail(notice.JobBadPlatform(j.Chat.Platform))
+	case !slices.Contains(append([]string{platforms.Local, spec.Owner.Platform}, s.opts.Platforms...), j.Chat.Platform):
+		return notice.Fail(notice.JobBadPlatform(j.Chat.Platform, s.opts.Platforms))
 	}
 	// "in 30m", said again, counts from now. An edit that names no schedule keeps the job's.
 	schedule, once := strings.TrimSpace(spec.Schedule), j.Cron == "" && j.Every == 0

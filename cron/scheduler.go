@@ -36,7 +36,9 @@ type Options struct {
 	Zone *time.Location
 	// Toolsets are those that a chat starts with. A job starts with the ones that it may have.
 	Toolsets []string
-	Log      *slog.Logger
+	// Platforms name those that a job may deliver to.
+	Platforms []string
+	Log       *slog.Logger
 	// Wake starts the queue of a session that has a new turn.
 	Wake func(session string)
 	// Post says what has gone wrong with a job, in its chat and to an owner, once for each key.

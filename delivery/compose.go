@@ -78,7 +78,7 @@ func (r *Router) Compose(p Post) []store.Part {
 // fit formats text for chat's platform, and splits it with room for heading on each piece.
 func (r *Router) fit(chat platforms.Chat, text, heading string) []string {
 	info := platforms.Info{TextLimit: CautiousLimit}
-	if a := r.adapter(chat); a != nil {
+	if a := r.adapters.Of(chat); a != nil {
 		info = a.Info()
 		if f, ok := a.(platforms.Formatter); ok {
 			text = f.Format(text)

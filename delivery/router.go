@@ -36,7 +36,7 @@ type Options struct {
 // Its methods are safe for concurrent use, and may be called before Run.
 type Router struct {
 	store    *store.Store
-	adapters map[account]platforms.Adapter
+	adapters platforms.Adapters
 	redact   func(string) string
 	gaveUp   func(context.Context, store.Part)
 	log      *slog.Logger
@@ -52,13 +52,11 @@ type Router struct {
 	unstreamed map[string]bool         // models whose reasoning has no opening tag
 }
 
-type account struct{ platform, name string }
-
 // New returns a Router that sends through adapters.
-func New(s *store.Store, adapters []platforms.Adapter, opts Options) *Router {
+func New(s *store.Store, adapters platforms.Adapters, opts Options) *Router {
 	r := &Router{
 		store:      s,
-		adapters:   map[account]platforms.Adapter{},
+		adapters:   adapters,
 		redact:     opts.Redact,
 		gaveUp:     opts.GaveUp,
 		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
@@ -70,16 +68,7 @@ func New(s *store.Store, adapters []platforms.Adapter, opts Options) *Router {
 	if r.redact == nil {
 		r.redact = func(text string) string { return text }
 	}
-	for _, a := range adapters {
-		info := a.Info()
-		r.adapters[account{info.Platform, info.Account}] = a
-	}
 	return r
-}
-
-// adapter returns nil if the chat's account is not configured.
-func (r *Router) adapter(chat platforms.Chat) platforms.Adapter {
-	return r.adapters[account{chat.Platform, chat.Account}]
 }
 
 // Run carries on with what an earlier process left, then delivers until ctx

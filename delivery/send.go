@@ -77,7 +77,7 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 
 // notePosted lets a chat in which only the bot has spoken be caught up after a gap.
 func (r *Router) notePosted(ctx context.Context, p *parcel, at store.Millis) {
-	if _, hasHistory := r.adapter(platforms.Chat(p.Chat)).(platforms.CatchUpper); !hasHistory || p.ReplyTo != "" {
+	if _, hasHistory := r.adapters.Of(platforms.Chat(p.Chat)).(platforms.CatchUpper); !hasHistory || p.ReplyTo != "" {
 		return
 	}
 	if err := r.store.NotePosted(context.WithoutCancel(ctx), p.Chat, p.messageID, at); err != nil {
@@ -132,7 +132,7 @@ func (p *parcel) aside(topic string, text notice.Text) platforms.Reply {
 
 func (r *Router) attempt(ctx context.Context, p *parcel) (err error) {
 	reply := p.reply()
-	a := r.adapter(reply.Chat)
+	a := r.adapters.Of(reply.Chat)
 	if a == nil {
 		name := platforms.Info{Platform: p.Chat.Platform, Account: p.Chat.Account}.Name()
 		return hopeless("%s is not configured: set it up, then send this again", name)
@@ -191,7 +191,7 @@ func remembers(a platforms.Adapter, since store.Millis) bool {
 func (r *Router) giveUp(ctx context.Context, p *parcel) bool {
 	chat := platforms.Chat(p.Chat)
 	r.log.Error("reply not delivered; it is kept and can be resent", "chat", chat.String(), "id", p.ID, "error", p.Error)
-	if a := r.adapter(chat); a != nil {
+	if a := r.adapters.Of(chat); a != nil {
 		ctx, cancel := context.WithTimeout(ctx, asideTimeout)
 		defer cancel()
 		if _, err := a.Send(ctx, p.aside("undelivered", notice.Undelivered(oneLine(p.Error, maxReason)))); err != nil {

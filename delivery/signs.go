@@ -187,7 +187,7 @@ func (r *Router) tryRemove(ctx context.Context, sign *store.Sign) error {
 	ctx, cancel := context.WithTimeout(ctx, asideTimeout)
 	defer cancel()
 	chat := platforms.Chat(sign.Chat)
-	a := r.adapter(chat)
+	a := r.adapters.Of(chat)
 	if indicator, ok := a.(platforms.Indicator); ok && sign.DraftKey == "" {
 		return indicator.ClearIndicator(ctx, chat, sign.MessageID, sign.Handle)
 	}

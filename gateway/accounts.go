@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
-	"github.com/hermesgateway/hermes-gateway/platforms/discord"
-	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
 )
 
 // withStoredNames returns a copy of cfg in which each account has the name that the database knows it by.
@@ -33,23 +30,9 @@ func withStoredNames(ctx context.Context, st *store.Store, cfg *config.Config) (
 	return &renamed, nil
 }
 
-// NewAdapter builds an account's adapter, and connects to nothing. It is for the front ends of this module.
-func NewAdapter(a config.Account, log *slog.Logger) (platforms.Adapter, error) {
-	switch a.Platform {
-	case "discord":
-		return discord.New(discord.Options{Account: a.Name, Token: a.Token, APIBase: a.BaseURL, Proxy: a.Proxy, Log: log})
-	case "feishu":
-		return feishu.New(feishu.Options{
-			Account: a.Name, AppID: a.AppID, AppSecret: a.AppSecret,
-			BaseURL: a.BaseURL, Proxy: a.Proxy, RateLimit: a.RateLimit, Log: log,
-		})
-	}
-	return nil, fmt.Errorf("hermesd has no adapter for %q", a.Platform)
-}
-
 // adapterOrStandIn lets an account that cannot be built fail alone, as a stopped link.
 func adapterOrStandIn(a config.Account, log *slog.Logger) platforms.Adapter {
-	adapter, err := NewAdapter(a, log)
+	adapter, err := a.NewAdapter(log)
 	if err == nil {
 		return adapter
 	}

@@ -14,11 +14,11 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/commands"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // An intake admits messages and stores each once.

@@ -24,14 +24,15 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/replay"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 
@@ -40,6 +41,8 @@ type Options struct {
 	// Agent answers in place of the built-in one.
 	Agent agentrunner.Func
 	Log   *slog.Logger
+	// Platforms are offered besides the built-in ones, each configured under channels.NAME.
+	Platforms []platforms.Kind
 	// Attach leaves the platforms' connections and the schedules alone, and
 	// takes any free port for MCP: the gateway then serves only what is asked
 	// of it on this machine, as for one `hermesd chat`.
@@ -63,6 +66,10 @@ type Runner struct {
 func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err error) {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	cfg, err = cfg.With(opts.Platforms)
+	if err != nil {
+		return nil, err
 	}
 	if err := cfg.Home.Make(); err != nil {
 		return nil, err
@@ -131,7 +138,7 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 		SecondGateway: r.noteSecondGateway,
 	})
 	s.Cron = cron.New(s.Store, cron.Options{
-		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Log: log, Dormant: r.whyNoJobFires(),
+		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Platforms: cfg.PlatformNames(), Log: log, Dormant: r.whyNoJobFires(),
 		CutOff:    s.Guard.CutOff,
 		Wake:      func(session string) { s.Sessions.Wake(session) },
 		PINLocked: func(ctx context.Context) bool { return s.Device.Status(ctx).NeedsPIN() },

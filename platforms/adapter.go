@@ -1,5 +1,6 @@
 // Package platforms is the contract between the gateway and a chat platform.
-// The adapters live beneath it.
+// The adapters live beneath it. It is for outside programs too, which describe
+// a platform of their own in a [Kind].
 package platforms
 
 import (
@@ -40,6 +41,19 @@ type Info struct {
 
 // Name is the platform's name, with the account's if it is not the default.
 func (i Info) Name() string { return accountName(i.Platform, i.Account) }
+
+// Adapters are those of all the accounts of one gateway.
+type Adapters []Adapter
+
+// Of returns the adapter of a chat's account, or nil.
+func (all Adapters) Of(chat Chat) Adapter {
+	for _, a := range all {
+		if info := a.Info(); info.Platform == chat.Platform && info.Account == chat.Account {
+			return a
+		}
+	}
+	return nil
+}
 
 // An Inbox takes what an adapter receives. It is safe for concurrent use.
 type Inbox interface {

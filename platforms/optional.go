@@ -97,3 +97,19 @@ type Command struct {
 type CommandLister interface {
 	ListCommands(ctx context.Context, commands []Command) error
 }
+
+// A Checker tries an account's credentials, for setup and doctor. It takes no
+// events from a gateway that is running.
+type Checker interface {
+	// Check returns a *FatalError for a fault in the set-up, and with it as much
+	// of the Checkup as it has learned.
+	Check(ctx context.Context) (Checkup, error)
+}
+
+// A Checkup is what a [Checker] found.
+type Checkup struct {
+	// Bot is the bot's name.
+	Bot string
+	// Note is worth knowing, and Warning needs the owner's attention. Each may be empty.
+	Note, Warning string
+}

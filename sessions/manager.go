@@ -16,9 +16,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 const (
@@ -39,7 +39,7 @@ type Options struct {
 	Router   *delivery.Router
 	Cron     *cron.Scheduler
 	Feed     *feed.Feed
-	Adapters []platforms.Adapter
+	Adapters platforms.Adapters
 	Agent    agentrunner.Func
 	Log      *slog.Logger
 }

@@ -55,22 +55,13 @@ func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, err
 	return req, err
 }
 
-func (m *Manager) adapter(chat store.Chat) platforms.Adapter {
-	for _, a := range m.opts.Adapters {
-		if info := a.Info(); info.Platform == chat.Platform && info.Account == chat.Account {
-			return a
-		}
-	}
-	return nil
-}
-
 // quoted does without the quote rather than fail the turn for it.
 func (m *Manager) quoted(ctx context.Context, turn store.Turn) string {
 	d := turn.Details
 	if d.Quoted != "" || d.QuotedID == "" {
 		return d.Quoted
 	}
-	quoter, ok := m.adapter(turn.Chat).(platforms.Quoter)
+	quoter, ok := m.opts.Adapters.Of(platforms.Chat(turn.Chat)).(platforms.Quoter)
 	if !ok {
 		return ""
 	}
@@ -87,7 +78,7 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 	if len(turn.Details.Attachments) == 0 {
 		return nil, nil
 	}
-	downloader, ok := m.adapter(turn.Chat).(platforms.Downloader)
+	downloader, ok := m.opts.Adapters.Of(platforms.Chat(turn.Chat)).(platforms.Downloader)
 	if !ok {
 		return nil, notice.Fail(notice.Unsupported("file"))
 	}
@@ -105,7 +96,7 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 		if left -= int64(len(data)); left < 0 {
 			return nil, notice.Fail(notice.AttachmentTooLarge(a.Name, limit))
 		}
-		// Feishu does not tell a picture's format, and providers refuse a wrong one.
+		// Not every platform tells a picture's format, and providers refuse a wrong one.
 		if sniffed := http.DetectContentType(data); strings.HasPrefix(sniffed, "image/") {
 			a.MIME = sniffed
 		}

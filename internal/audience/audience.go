@@ -20,7 +20,7 @@ type Options struct {
 	Config   *config.Config
 	Store    *store.Store
 	Guard    *access.Guard
-	Adapters []platforms.Adapter
+	Adapters platforms.Adapters
 	Log      *slog.Logger
 }
 
@@ -119,16 +119,13 @@ func (r *Rules) OwnerBesides(ctx context.Context, chat store.Chat) (to Address, 
 }
 
 func (r *Rules) directChat(ctx context.Context, p access.Person) (store.Chat, bool) {
-	for _, adapter := range r.opts.Adapters {
-		opener, ok := adapter.(platforms.DirectOpener)
-		if info := adapter.Info(); !ok || info.Platform != p.Platform || info.Account != p.Account {
-			continue
-		}
-		chat, err := opener.Direct(ctx, p.UserID)
-		if err != nil {
-			r.opts.Log.Warn("open an owner's direct chat", "owner", p, "err", err)
-		}
-		return store.Chat(chat), err == nil
+	opener, ok := r.opts.Adapters.Of(platforms.Chat{Platform: p.Platform, Account: p.Account}).(platforms.DirectOpener)
+	if !ok {
+		return store.Chat{}, false
 	}
-	return store.Chat{}, false
+	chat, err := opener.Direct(ctx, p.UserID)
+	if err != nil {
+		r.opts.Log.Warn("open an owner's direct chat", "owner", p, "err", err)
+	}
+	return store.Chat(chat), err == nil
 }

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 // ModelsDev is the address of the whole list at models.dev.
@@ -40,7 +42,7 @@ func download(ctx context.Context, address string) ([]byte, error) {
 		return nil, err
 	}
 	req.Close = true
-	resp, err := (&http.Client{Timeout: fetchTimeout}).Do(req)
+	resp, err := (&http.Client{Transport: outbound.Shared, Timeout: fetchTimeout}).Do(req)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%w. Check the network; HTTPS_PROXY names a proxy", failed.Err)
 	}

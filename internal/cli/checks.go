@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/platforms"
-	"github.com/hermesgateway/hermes-gateway/platforms/discord"
-	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
 )
 
 // platformPatience is how long a platform gets to answer a check.
@@ -71,22 +69,21 @@ func checkAccount(ctx context.Context, a config.Account) []finding {
 	ctx, cancel := context.WithTimeout(ctx, platformPatience)
 	defer cancel()
 	subject := accountName(a)
-	adapter, err := gateway.NewAdapter(a, nil)
+	adapter, err := a.NewAdapter(slog.New(slog.DiscardHandler))
 	if err != nil {
 		return []finding{{broken, subject, err.Error()}}
 	}
-	if app, ok := adapter.(*feishu.Adapter); ok {
-		name, err := app.Check(ctx)
-		return []finding{judge(subject, withNetworkFix(err, a), "the bot is "+name)}
+	checker, ok := adapter.(platforms.Checker)
+	if !ok {
+		return []finding{{warned, subject, "its settings cannot be tried before it connects: see `hermesd status` then"}}
 	}
-	bot, err := adapter.(*discord.Adapter).Check(ctx)
-	findings := []finding{judge(subject, withNetworkFix(err, a), "the bot is "+bot.Name)}
-	switch {
-	case bot.InviteURL == "":
-	case bot.InServer:
-		findings = append(findings, finding{fine, subject, "its invite link: " + bot.InviteURL})
-	default:
-		findings = append(findings, finding{warned, subject, "the bot is in no server, so nobody can write to it. Invite it: " + bot.InviteURL})
+	checkup, err := checker.Check(ctx)
+	findings := []finding{judge(subject, withNetworkFix(err, a), "the bot is "+checkup.Bot)}
+	if checkup.Note != "" {
+		findings = append(findings, finding{fine, subject, checkup.Note})
+	}
+	if checkup.Warning != "" {
+		findings = append(findings, finding{warned, subject, checkup.Warning})
 	}
 	return findings
 }
@@ -97,9 +94,9 @@ func withNetworkFix(err error, a config.Account) error {
 		return err
 	}
 	if a.Proxy != "" {
-		return fmt.Errorf("%w. Check that the account's proxy is running and can reach %s", err, a.BaseURL)
+		return fmt.Errorf("%w. Check that the account's proxy is running and can reach %s", err, a.Address())
 	}
-	return fmt.Errorf("%w. Check that this machine can reach %s; HTTPS_PROXY names a proxy", err, a.BaseURL)
+	return fmt.Errorf("%w. Check that this machine can reach %s; HTTPS_PROXY names a proxy", err, a.Address())
 }
 
 func openPhone(d config.Device) phone.Driver {

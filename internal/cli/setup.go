@@ -33,18 +33,21 @@ type setupStep struct {
 	run  func(*wizard, context.Context) error
 }
 
-func setupSteps() []setupStep {
-	return []setupStep{
-		{"Model", (*wizard).model}, {"Feishu", (*wizard).feishu}, {"Discord", (*wizard).discord},
-		{"Phone", (*wizard).phone}, {"Claude", (*wizard).claude},
+func (a *app) setupSteps() []setupStep {
+	steps := []setupStep{{"Model", (*wizard).model}}
+	kinds, _ := a.where.Kinds() // Loading the config reports a bad one.
+	for _, kind := range kinds {
+		connect := func(w *wizard, ctx context.Context) error { return w.platform(ctx, kind) }
+		steps = append(steps, setupStep{strings.ToUpper(kind.Name[:1]) + kind.Name[1:], connect})
 	}
+	return append(steps, setupStep{"Phone", (*wizard).phone}, setupStep{"Claude", (*wizard).claude})
 }
 
 func (a *app) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "setup [STEP...]", Short: "Connect a model, Feishu, Discord and the phone, checking each answer", SuggestFor: []string{"init", "onboard"},
 	}
-	for _, step := range setupSteps() {
+	for _, step := range a.setupSteps() {
 		cmd.ValidArgs = append(cmd.ValidArgs, strings.ToLower(step.name))
 	}
 	steps := strings.Join(cmd.ValidArgs, ", ")
@@ -69,7 +72,7 @@ func (w *wizard) run(ctx context.Context, only []string) (err error) {
 		return err
 	}
 	say(w.out, "Each answer is checked, then saved in %s.\nEnter takes the answer in brackets, and Ctrl+C stops.", w.cfg.File)
-	for _, step := range setupSteps() {
+	for _, step := range w.setupSteps() {
 		if len(only) > 0 && !slices.Contains(only, strings.ToLower(step.name)) {
 			continue
 		}

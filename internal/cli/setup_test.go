@@ -131,7 +131,7 @@ func TestSetupFallsBackToTypingAndPairing(t *testing.T) {
 	s.startFeishu().ScanQRCode(feishusim.Scan{Deny: true})
 	answers := []string{"1", "2", feishusim.AppID, "wrong-secret", "y", "2", " " + feishusim.AppID, feishusim.AppSecret, "", ""}
 	s.has(s.succeeds(s.pipe(strings.Join(answers, "\r\n"), "setup", "feishu")), "declined", "Try again?", "pairing approve CODE --owner")
-	if account := s.config().Account("feishu", ""); account.AppSecret != feishusim.AppSecret || len(account.Owners) > 0 {
+	if account := s.config().Account("feishu", ""); account.Values["appSecret"] != feishusim.AppSecret || len(account.Owners) > 0 {
 		t.Errorf("saved %+v", account)
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // A ChatMessage is something said in a local chat. A command is one too, except through the API.

@@ -18,10 +18,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 

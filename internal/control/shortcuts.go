@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // RecorderSession is where the feed carries the recorder's lines, as feed.Said events.

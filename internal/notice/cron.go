@@ -270,8 +270,11 @@ func JobBadApp(name string) Text {
 }
 
 // JobBadPlatform refuses a destination.
-func JobBadPlatform(name string) Text {
-	return Text{"There is no platform “" + name + "”. Deliver to feishu:CHAT, discord:CHAT or local.", "没有“" + name + "”这个平台，请发送到 feishu:CHAT、discord:CHAT 或 local。"}
+func JobBadPlatform(name string, platforms []string) Text {
+	return Text{
+		"There is no platform “" + name + "”. Deliver to " + strings.Join(platforms, ":CHAT, ") + ":CHAT or local.",
+		"没有“" + name + "”这个平台，请发送到 " + strings.Join(platforms, ":CHAT、") + ":CHAT 或 local。",
+	}
 }
 
 // JobBadPrompt refuses a prompt that is empty or too long.

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // lag is how many bytes a stream stays behind the model. A stream can take

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // stopWait is how long a request whose client has gone waits for its turn to stop.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 func TestEachRouteWantsItsScope(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -18,6 +17,8 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const (
@@ -36,18 +37,12 @@ type api struct {
 	timeout time.Duration
 }
 
-func newAPI(token string, base *url.URL, proxy func(*http.Request) (*url.URL, error)) *api {
-	return &api{
-		token: token, base: base, limits: newLimiter(), timeout: 20 * time.Second,
-		wire: &http.Transport{
-			Proxy:               proxy,
-			DialContext:         (&net.Dialer{Timeout: 20 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 20 * time.Second,
-			// HTTP/1.1, so that a dead connection ends with the call that timed out on it.
-			MaxIdleConnsPerHost: globalPerSecond,
-			IdleConnTimeout:     time.Minute,
-		},
-	}
+func newAPI(token string, base *url.URL, proxy outbound.Proxy) *api {
+	const timeout = 20 * time.Second
+	transport := outbound.NewTransport(proxy, timeout)
+	// With HTTP/1.1, a dead connection ends with the call that timed out on it.
+	transport.ForceAttemptHTTP2 = false
+	return &api{token: token, base: base, limits: newLimiter(), timeout: timeout, wire: transport}
 }
 
 // call runs one discordgo request under ctx. The session is new each time, so

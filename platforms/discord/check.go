@@ -18,15 +18,6 @@ const (
 		discordgo.PermissionSendMessagesInThreads | discordgo.PermissionAttachFiles | discordgo.PermissionReadMessageHistory
 )
 
-// A Bot is what [Adapter.Check] found.
-type Bot struct {
-	Name string
-	// InviteURL adds the bot to a server with the permissions that it needs.
-	InviteURL string
-	// InServer is false until it has been invited. Nobody can write to it before that.
-	InServer bool
-}
-
 type application struct {
 	ID              string `json:"id"`
 	Flags           int64  `json:"flags"`
@@ -37,12 +28,12 @@ func (a *Adapter) application(ctx context.Context) (application, error) {
 	return get[application](ctx, a.api, discordgo.EndpointOAuth2Application("@me"))
 }
 
-// Check asks Discord whether the bot is set up right, without spending a login.
-// A fault in the set-up is a *[platforms.FatalError] with its fix; the Bot is
-// filled in with it whenever the token is good.
-func (a *Adapter) Check(ctx context.Context) (Bot, error) {
+// Check implements [platforms.Checker], and spends no login.
+func (a *Adapter) Check(ctx context.Context) (platforms.Checkup, error) {
 	defer a.api.wire.CloseIdleConnections()
-	failed := func(err error) (Bot, error) { return Bot{}, fatal(fmt.Errorf("check the Discord bot: %w", err)) }
+	failed := func(err error) (platforms.Checkup, error) {
+		return platforms.Checkup{}, fatal(fmt.Errorf("check the Discord bot: %w", err))
+	}
 	me, err := get[discordgo.User](ctx, a.api, discordgo.EndpointUser("@me"))
 	if err != nil {
 		return failed(err)
@@ -55,9 +46,13 @@ func (a *Adapter) Check(ctx context.Context) (Bot, error) {
 	if err != nil {
 		return failed(err)
 	}
-	bot := Bot{
-		Name: me.Username, InServer: len(servers) > 0,
-		InviteURL: fmt.Sprintf("https://discord.com/oauth2/authorize?client_id=%s&scope=bot+applications.commands&permissions=%d", app.ID, permissions),
+	invite := fmt.Sprintf("https://discord.com/oauth2/authorize?client_id=%s&scope=bot+applications.commands&permissions=%d",
+		app.ID, permissions)
+	bot := platforms.Checkup{Bot: me.Username}
+	if len(servers) > 0 {
+		bot.Note = "its invite link: " + invite
+	} else {
+		bot.Warning = "the bot is in no server, so nobody can write to it. Invite it: " + invite
 	}
 	switch {
 	case app.Flags&flagsMessageContent == 0:

@@ -26,20 +26,6 @@ const (
 	nonceWindow = 2 * time.Minute
 )
 
-// Options describe one bot.
-type Options struct {
-	// Account is empty for the default account.
-	Account string
-	// Token is the bot's token, with or without "Bot " in front.
-	Token string
-	// APIBase is an origin that stands in for https://discord.com.
-	APIBase string
-	// Proxy is an HTTP or SOCKS5 URL. Empty follows HTTPS_PROXY and NO_PROXY.
-	Proxy string
-	// Log may be nil.
-	Log *slog.Logger
-}
-
 // An Adapter is one Discord bot. It implements [platforms.Adapter] and every
 // optional interface of that package. All but Run may be called concurrently.
 type Adapter struct {
@@ -63,6 +49,7 @@ type Adapter struct {
 var _ interface {
 	platforms.Adapter
 	platforms.CatchUpper
+	platforms.Checker
 	platforms.Formatter
 	platforms.ButtonSender
 	platforms.FileSender
@@ -75,24 +62,23 @@ var _ interface {
 	platforms.WithdrawalChecker
 } = (*Adapter)(nil)
 
-// New checks the options and makes no connection.
-func New(opts Options) (*Adapter, error) {
-	token := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(opts.Token), "Bot "))
+func newAdapter(s platforms.Settings) (*Adapter, error) {
+	token := s.Values[keyToken]
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, &platforms.FatalError{Err: errMalformedToken, Fix: fixToken}
 	}
-	base, err := url.Parse(cmp.Or(strings.TrimSpace(opts.APIBase), "https://discord.com"))
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, fmt.Errorf("discord API base: want an origin like https://discord.com, not %q", opts.APIBase)
+	base, err := url.Parse(s.Values[keyAPIBase])
+	if err != nil || base.Host == "" {
+		return nil, fmt.Errorf("discord API base: want an origin like https://discord.com, not %q", s.Values[keyAPIBase])
 	}
-	proxy, err := wire.ParseProxy(opts.Proxy)
+	proxy, err := wire.ParseProxy(s.Proxy)
 	if err != nil {
 		return nil, err
 	}
 	return &Adapter{
-		account:     opts.Account,
+		account:     s.Account,
 		token:       token,
-		log:         cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+		log:         cmp.Or(s.Log, slog.New(slog.DiscardHandler)),
 		api:         newAPI(token, base, proxy),
 		stepTimeout: 20 * time.Second,
 	}, nil

@@ -51,9 +51,13 @@ func newHarness(t *testing.T, opts discordsim.Options) *harness {
 	return h
 }
 
+func settings(token, apiBase, proxy string) platforms.Settings {
+	return platforms.Settings{Values: map[string]string{keyToken: token, keyAPIBase: apiBase}, Proxy: proxy}
+}
+
 // restart replaces the adapter, as a new process would.
 func (h *harness) restart() {
-	a, err := New(Options{Token: h.sim.Token(), APIBase: h.sim.URL()})
+	a, err := newAdapter(settings(h.sim.Token(), h.sim.URL(), ""))
 	must(h.t, err)
 	h.Adapter = a
 }

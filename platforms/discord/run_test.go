@@ -270,7 +270,7 @@ func TestProxyCarriesCallsAndTheSocket(t *testing.T) {
 	}))
 	defer proxy.Close()
 	var err error
-	h.Adapter, err = New(Options{Token: " Bot " + h.sim.Token() + "\r\n", APIBase: h.sim.URL() + "/", Proxy: proxy.URL})
+	h.Adapter, err = newAdapter(settings(h.sim.Token(), h.sim.URL(), proxy.URL))
 	must(t, err)
 	h.up(false)
 	if calls.Load() != 1 || tunnels.Load() != 1 {
@@ -279,12 +279,12 @@ func TestProxyCarriesCallsAndTheSocket(t *testing.T) {
 }
 
 func TestBadOptionsAreExplainedWithoutSecrets(t *testing.T) {
-	for want, opts := range map[string]Options{
-		"DISCORD_BOT_TOKEN": {Token: "hunter2 x"},
-		"API base":          {Token: "hunter2", APIBase: "discord.com"},
-		"proxy":             {Token: "x", Proxy: "ftp://me:hunter2@127.0.0.1"},
+	for want, opts := range map[string]platforms.Settings{
+		"DISCORD_BOT_TOKEN": settings("hunter2 x", "https://discord.com", ""),
+		"API base":          settings("hunter2", "discord.com", ""),
+		"proxy":             settings("x", "https://discord.com", "ftp://me:hunter2@127.0.0.1"),
 	} {
-		if _, err := New(opts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := newAdapter(opts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("New = %v, want %q named and no secret", err, want)
 		}
 	}
@@ -292,8 +292,8 @@ func TestBadOptionsAreExplainedWithoutSecrets(t *testing.T) {
 
 func TestCheckFindsTheBotAndWhatIsMissing(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
-	want := Bot{Name: discordsim.BotName, InServer: true,
-		InviteURL: "https://discord.com/oauth2/authorize?client_id=" + discordsim.BotID + "&scope=bot+applications.commands&permissions=274878008320"}
+	want := platforms.Checkup{Bot: discordsim.BotName,
+		Note: "its invite link: https://discord.com/oauth2/authorize?client_id=" + discordsim.BotID + "&scope=bot+applications.commands&permissions=274878008320"}
 	if bot, err := h.Check(h.ctx); err != nil || bot != want {
 		t.Errorf("Check = %+v, %v, want %+v", bot, err, want)
 	}

@@ -13,7 +13,7 @@ func BenchmarkBurstOf100Chats(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		a := mustNew(b, Options{AppID: feishusim.AppID, AppSecret: feishusim.AppSecret, BaseURL: sim.URL})
+		a := mustNew(b, settings(sim.URL))
 		burst(b, a, 100, 1)
 		sim.Close()
 	}

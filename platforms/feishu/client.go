@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"strconv"
@@ -16,7 +15,8 @@ import (
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
 
-	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 type client struct {
 	sdk     larkcore.Config
 	http    *http.Client
-	proxy   wire.Proxy
+	proxy   outbound.Proxy
 	pacer   *pacer
 	timeout time.Duration
 	bot     atomic.Pointer[identity]
@@ -42,31 +42,24 @@ type client struct {
 	renewAt   time.Time
 }
 
-func newClient(opts Options, proxy wire.Proxy) *client {
+func newClient(s platforms.Settings, proxy outbound.Proxy) *client {
+	rateLimit, _ := strconv.Atoi(s.Values[keyRateLimit]) // The config has checked it.
 	return &client{
 		sdk: larkcore.Config{
-			BaseUrl: opts.BaseURL, AppId: opts.AppID, AppSecret: opts.AppSecret,
+			BaseUrl: s.Values[keyDomain], AppId: s.Values[keyAppID], AppSecret: s.Values[keyAppSecret],
 			Logger: quiet{}, Serializable: &larkcore.DefaultSerialization{},
 		},
 		http:      newHTTPClient(proxy),
 		proxy:     proxy,
-		pacer:     newPacer(opts.RateLimit),
+		pacer:     newPacer(rateLimit),
 		timeout:   stepTimeout,
 		tokenLock: make(chan struct{}, 1),
 	}
 }
 
-func newHTTPClient(proxy wire.Proxy) *http.Client {
-	return &http.Client{Transport: &http.Transport{
-		Proxy:               proxy,
-		DialContext:         (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: -1}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		MaxIdleConnsPerHost: 256, // a reply and a reaction for each of 100 chats
-		IdleConnTimeout:     50 * time.Second,
-		ForceAttemptHTTP2:   true,
-		// All calls share one HTTP/2 connection, so a dead one must be noticed.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, PingTimeout: 10 * time.Second},
-	}}
+func newHTTPClient(proxy outbound.Proxy) *http.Client {
+	// A dial gives up before its call does, so that the call is known not to have been sent.
+	return &http.Client{Transport: outbound.NewTransport(proxy, 5*time.Second)}
 }
 
 // quiet keeps the SDK off stdout. What it would log, it also returns.

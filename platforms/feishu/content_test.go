@@ -270,7 +270,7 @@ func TestCatchUpWithoutTheGroupScopeNamesIt(t *testing.T) {
 func FuzzParseEvent(f *testing.F) {
 	f.Add(`{"header":{"event_type":"im.message.receive_v1"},"event":{"sender":{},"message":{"message_id":"m","chat_id":"c","message_type":"post","mentions":[{"key":"@_user_1"}],"content":` + encode(richText) + `}}}`)
 	f.Add(`{"header":{"event_id":"e","event_type":"card.action.trigger"},"event":{"operator":{"open_id":"u"},"action":{"value":{"command":"/deny"}},"context":{"open_chat_id":"c"}}}`)
-	a := mustNew(f, Options{})
+	a := mustNew(f, settings(feishuOrigin))
 	f.Fuzz(func(t *testing.T, payload string) {
 		if m, ok, err := a.parseEvent([]byte(payload), identity{OpenID: "ou_bot"}); ok && (err != nil || m.ID == "" || m.Chat.ID == "") {
 			t.Errorf("passed on %+v, %v", m, err)

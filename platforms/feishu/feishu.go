@@ -18,23 +18,6 @@ import (
 
 const platform = "feishu"
 
-// Options configure an [Adapter].
-type Options struct {
-	// Account is empty for the default account.
-	Account          string
-	AppID, AppSecret string
-	// BaseURL is where every request goes: https://open.feishu.cn by default,
-	// https://open.larksuite.com for Lark.
-	BaseURL string
-	// Proxy is an HTTP or SOCKS5 URL. Empty follows HTTPS_PROXY and NO_PROXY.
-	Proxy string
-	// RateLimit is the calls a second allowed to each API and to each chat.
-	// Zero means Feishu's documented limits.
-	RateLimit int
-	// Log may be nil.
-	Log *slog.Logger
-}
-
 // An Adapter is one Feishu app. It is safe for concurrent use.
 type Adapter struct {
 	account string
@@ -50,6 +33,7 @@ var _ interface {
 	platforms.Adapter
 	platforms.ButtonSender
 	platforms.CatchUpper
+	platforms.Checker
 	platforms.DirectOpener
 	platforms.Downloader
 	platforms.Editor
@@ -59,15 +43,13 @@ var _ interface {
 	platforms.WithdrawalChecker
 } = (*Adapter)(nil)
 
-// New checks the options and makes no request.
-func New(opts Options) (*Adapter, error) {
-	proxy, err := wire.ParseProxy(opts.Proxy)
+func newAdapter(s platforms.Settings) (*Adapter, error) {
+	proxy, err := wire.ParseProxy(s.Proxy)
 	if err != nil {
 		return nil, err
 	}
-	opts.BaseURL = strings.TrimRight(cmp.Or(opts.BaseURL, "https://open.feishu.cn"), "/")
-	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	return &Adapter{account: opts.Account, log: log, api: newClient(opts, proxy)}, nil
+	log := cmp.Or(s.Log, slog.New(slog.DiscardHandler))
+	return &Adapter{account: s.Account, log: log, api: newClient(s, proxy)}, nil
 }
 
 // Info implements [platforms.Adapter].
@@ -78,15 +60,14 @@ func (a *Adapter) Info() platforms.Info {
 	}
 }
 
-// Check tries the credentials, without taking events from a running gateway,
-// and returns the bot's name. A [*platforms.FatalError] holds the fix.
-func (a *Adapter) Check(ctx context.Context) (string, error) {
+// Check implements [platforms.Checker].
+func (a *Adapter) Check(ctx context.Context) (platforms.Checkup, error) {
 	defer a.api.http.CloseIdleConnections()
 	if _, err := a.bootstrap(ctx); err != nil {
-		return "", err
+		return platforms.Checkup{}, err
 	}
 	bot, err := a.whoAmI(ctx)
-	return bot.Name, err
+	return platforms.Checkup{Bot: bot.Name}, err
 }
 
 type identity struct {

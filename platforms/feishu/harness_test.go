@@ -42,9 +42,9 @@ func newHarness(t *testing.T, opts feishusim.Options) *harness {
 	t.Cleanup(sim.Close)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
-	options := Options{AppID: feishusim.AppID, AppSecret: feishusim.AppSecret, BaseURL: sim.URL + "/"}
+	options := settings(sim.URL)
 	if opts.NoRateLimits {
-		options.RateLimit = 1_000_000
+		options.Values[keyRateLimit] = "1000000"
 	}
 	return &harness{
 		Adapter: mustNew(t, options), t: t, ctx: ctx, sim: sim,
@@ -53,9 +53,13 @@ func newHarness(t *testing.T, opts feishusim.Options) *harness {
 	}
 }
 
-func mustNew(t testing.TB, opts Options) *Adapter {
+func settings(origin string) platforms.Settings {
+	return platforms.Settings{Values: map[string]string{keyAppID: feishusim.AppID, keyAppSecret: feishusim.AppSecret, keyDomain: origin}}
+}
+
+func mustNew(t testing.TB, s platforms.Settings) *Adapter {
 	t.Helper()
-	a, err := New(opts)
+	a, err := newAdapter(s)
 	if err != nil {
 		t.Fatal(err)
 	}

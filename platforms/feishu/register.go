@@ -18,8 +18,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
-// An App is what [CreateApp] made.
-type App struct {
+// An app is what createApp made.
+type app struct {
 	ID, Secret string
 	// OwnerID is the open id of the person who scanned. Feishu may withhold it.
 	OwnerID string
@@ -33,28 +33,27 @@ const addons = `{"scopes":{"tenant":["im:message.group_msg","im:chat:readonly"]}
 
 var errCodeExpired = errors.New("the QR code expired; start again for a new one")
 
-// CreateApp makes a bot app, set up for this adapter, in the tenant of the
+// createApp makes a bot app, set up for this adapter, in the tenant of the
 // person who scans a QR code. It passes the code's URL to show, and waits until
-// they confirm or the code expires. Of opts, it uses Proxy and BaseURL. An
-// empty BaseURL means Feishu's own accounts service, and Lark's for a person
-// who is on Lark.
-func CreateApp(ctx context.Context, opts Options, show func(url string)) (App, error) {
-	proxy, err := wire.ParseProxy(opts.Proxy)
+// they confirm or the code expires. An empty accountsURL means Feishu's own
+// accounts service, and Lark's for a person who is on Lark.
+func createApp(ctx context.Context, accountsURL, proxyURL string, show func(url string)) (app, error) {
+	proxy, err := wire.ParseProxy(proxyURL)
 	if err != nil {
-		return App{}, fmt.Errorf("create a Feishu app: %w", err)
+		return app{}, fmt.Errorf("create a Feishu app: %w", err)
 	}
 	// The SDK's version prints to stdout, has no deadline and gives up at one bad answer.
 	r := &registrar{
 		http:    newHTTPClient(proxy),
-		url:     cmp.Or(opts.BaseURL, "https://accounts.feishu.cn"),
-		larkURL: cmp.Or(opts.BaseURL, "https://accounts.larksuite.com"),
+		url:     cmp.Or(accountsURL, "https://accounts.feishu.cn"),
+		larkURL: cmp.Or(accountsURL, "https://accounts.larksuite.com"),
 	}
 	defer r.http.CloseIdleConnections()
-	app, err := r.register(ctx, show)
+	created, err := r.register(ctx, show)
 	if err != nil {
-		return App{}, fmt.Errorf("create a Feishu app: %w", err)
+		return app{}, fmt.Errorf("create a Feishu app: %w", err)
 	}
-	return app, nil
+	return created, nil
 }
 
 type registrar struct {
@@ -78,14 +77,14 @@ type registration struct {
 	Detail string `json:"error_description"`
 }
 
-func (r *registrar) register(ctx context.Context, show func(string)) (App, error) {
+func (r *registrar) register(ctx context.Context, show func(string)) (app, error) {
 	begun, err := r.ask(ctx, url.Values{"action": {"begin"}, "archetype": {"PersonalAgent"}, "auth_method": {"client_secret"}, "request_user_info": {"open_id"}})
 	if err != nil {
-		return App{}, err
+		return app{}, err
 	}
 	link, err := url.Parse(begun.Link)
 	if err != nil || begun.Link == "" || begun.DeviceCode == "" {
-		return App{}, fmt.Errorf("no QR code was given: %s", cmp.Or(begun.Detail, begun.Error, "the answer is empty"))
+		return app{}, fmt.Errorf("no QR code was given: %s", cmp.Or(begun.Detail, begun.Error, "the answer is empty"))
 	}
 	query := link.Query()
 	query.Set("from", "sdk")
@@ -101,7 +100,7 @@ func (r *registrar) register(ctx context.Context, show func(string)) (App, error
 	return r.poll(ctx, begun.DeviceCode, time.Duration(max(cmp.Or(begun.Interval, 5), 1))*time.Second)
 }
 
-func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.Duration) (App, error) {
+func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.Duration) (app, error) {
 	domain := "feishu"
 	for {
 		got, err := r.ask(ctx, url.Values{"action": {"poll"}, "device_code": {deviceCode}})
@@ -112,18 +111,18 @@ func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.D
 		switch {
 		case err != nil: // The person is busy scanning; a hiccup must not waste that.
 		case got.ID != "" && got.Secret != "":
-			return App{ID: got.ID, Secret: got.Secret, OwnerID: got.User.OpenID, Domain: domain}, nil
+			return app{ID: got.ID, Secret: got.Secret, OwnerID: got.User.OpenID, Domain: domain}, nil
 		case got.Error == "slow_down":
 			interval += 5 * time.Second
 		case got.Error == "access_denied":
-			return App{}, errors.New("it was declined in Feishu; if your tenant forbids new apps, ask its administrator for an App ID and App Secret")
+			return app{}, errors.New("it was declined in Feishu; if your tenant forbids new apps, ask its administrator for an App ID and App Secret")
 		case got.Error == "expired_token":
-			return App{}, errCodeExpired
+			return app{}, errCodeExpired
 		case got.Error != "" && got.Error != "authorization_pending":
-			return App{}, errors.New(cmp.Or(got.Detail, got.Error))
+			return app{}, errors.New(cmp.Or(got.Detail, got.Error))
 		}
 		if stopped := sleep(ctx, interval); stopped != nil {
-			return App{}, stopped
+			return app{}, stopped
 		}
 	}
 }

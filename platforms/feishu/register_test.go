@@ -12,11 +12,13 @@ import (
 
 func TestCheckNamesTheBotOrTheFix(t *testing.T) {
 	h := unlimited(t)
-	if name, err := h.Check(h.ctx); name != feishusim.BotName || h.sim.Stats().Connects != 0 {
-		t.Errorf("got %q, %v, %+v", name, err, h.sim.Stats())
+	if got, err := h.Check(h.ctx); got.Bot != feishusim.BotName || h.sim.Stats().Connects != 0 {
+		t.Errorf("got %q, %v, %+v", got.Bot, err, h.sim.Stats())
 	}
 	for _, secret := range []string{"wrong", ""} {
-		_, err := mustNew(t, Options{AppID: feishusim.AppID, AppSecret: secret, BaseURL: h.sim.URL}).Check(h.ctx)
+		s := settings(h.sim.URL)
+		s.Values[keyAppSecret] = secret
+		_, err := mustNew(t, s).Check(h.ctx)
 		if !strings.Contains(fix(err), "FEISHU_APP_SECRET") {
 			t.Errorf("secret %q: %v", secret, err)
 		}
@@ -24,11 +26,11 @@ func TestCheckNamesTheBotOrTheFix(t *testing.T) {
 }
 
 func TestCreateAppByQRCode(t *testing.T) {
-	made := func(domain string) App { return App{feishusim.AppID, feishusim.AppSecret, alice, domain} }
+	made := func(domain string) app { return app{feishusim.AppID, feishusim.AppSecret, alice, domain} }
 	for name, c := range map[string]struct {
 		scan   feishusim.Scan
 		hiccup bool
-		want   App
+		want   app
 		err    string
 	}{
 		"after a bad answer": {scan: feishusim.Scan{User: alice}, hiccup: true, want: made("feishu")},
@@ -38,7 +40,7 @@ func TestCreateAppByQRCode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := unlimited(t)
-			app, err := CreateApp(h.ctx, Options{BaseURL: h.sim.URL}, func(url string) {
+			got, err := createApp(h.ctx, h.sim.URL, "", func(url string) {
 				if !strings.Contains(url, "user_code=") || !strings.Contains(url, "addons=") {
 					t.Errorf("shown %s", url)
 				}
@@ -47,8 +49,8 @@ func TestCreateAppByQRCode(t *testing.T) {
 				}
 				h.sim.ScanQRCode(c.scan)
 			})
-			if app != c.want || c.err != "" && !says(err, c.err) {
-				t.Errorf("got %+v, %v", app, err)
+			if got != c.want || c.err != "" && !says(err, c.err) {
+				t.Errorf("got %+v, %v", got, err)
 			}
 		})
 	}
@@ -56,7 +58,7 @@ func TestCreateAppByQRCode(t *testing.T) {
 
 func TestAQRCodeLastsAsLongAsFeishuSays(t *testing.T) {
 	h := newHarness(t, feishusim.Options{QRCodeLife: time.Second})
-	if _, err := CreateApp(h.ctx, Options{BaseURL: h.sim.URL}, func(string) {}); !errors.Is(err, errCodeExpired) {
+	if _, err := createApp(h.ctx, h.sim.URL, "", func(string) {}); !errors.Is(err, errCodeExpired) {
 		t.Errorf("got %v", err)
 	}
 }

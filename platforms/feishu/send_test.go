@@ -120,9 +120,9 @@ func TestASendThatAProxyNeverTookIsKnownNotToHaveArrived(t *testing.T) {
 	h := unlimited(t)
 	proxy, err := proxysim.Start(nil)
 	h.must(err)
-	h.Adapter = mustNew(t, Options{
-		AppID: feishusim.AppID, AppSecret: feishusim.AppSecret, BaseURL: h.sim.URL, Proxy: "http://" + proxy.Addr(),
-	})
+	proxied := settings(h.sim.URL)
+	proxied.Proxy = "http://" + proxy.Addr()
+	h.Adapter = mustNew(t, proxied)
 	h.shown(h.say("first"))
 	proxy.Close()
 	h.api.http.CloseIdleConnections()

@@ -5,8 +5,8 @@ package local
 import (
 	"context"
 
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // The local platforms. Each has sessions of its own.

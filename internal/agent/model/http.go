@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const (
@@ -26,15 +26,7 @@ func newHTTPClient() *http.Client {
 	return &http.Client{
 		// A redirect would carry x-api-key to another host, or turn the POST into a GET.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 15 * time.Second,
-			ForceAttemptHTTP2:   true,
-			HTTP2:               &http.HTTP2Config{SendPingTimeout: 45 * time.Second},
-			MaxIdleConnsPerHost: 128,
-			IdleConnTimeout:     40 * time.Second,
-		},
+		Transport:     outbound.NewTransport(outbound.FromEnvironment, 15*time.Second),
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const (
@@ -51,7 +53,7 @@ func (t byOrigin) RoundTrip(r *http.Request) (*http.Response, error) {
 	if t.token != "" {
 		r.Header.Set("Authorization", "Bearer "+t.token)
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return outbound.Shared.RoundTrip(r)
 }
 
 // A Listing is a skill that a search found.

@@ -22,7 +22,7 @@ func (b *Box) configTools() []Tool {
 		}),
 	}, {
 		Name: "config_set", Toolset: Config, OnDemand: true, Description: "Change a setting of this gateway, if the owner approves.",
-		Schema: object(choice("key", config.HarmlessKeys()...), text("value", "")),
+		Schema: object(choice("key", b.cfg.HarmlessKeys()...), text("value", "")),
 		Run:    typed(b.configSet),
 	}}
 }
@@ -33,8 +33,8 @@ type settingArgs struct {
 }
 
 func (b *Box) configSet(ctx context.Context, _ Call, a settingArgs) (string, error) {
-	if !slices.Contains(config.HarmlessKeys(), a.Key) {
-		return "", fmt.Errorf("%s can be changed only by the owner, with `hermesd config set`; this tool sets %s", a.Key, strings.Join(config.HarmlessKeys(), ", "))
+	if !slices.Contains(b.cfg.HarmlessKeys(), a.Key) {
+		return "", fmt.Errorf("%s can be changed only by the owner, with `hermesd config set`; this tool sets %s", a.Key, strings.Join(b.cfg.HarmlessKeys(), ", "))
 	}
 	value := strings.Trim(string(a.Value), `"`)
 	// A reference such as ${KEY} could carry a secret into a visible setting.

@@ -21,7 +21,7 @@ type cronHarness struct {
 
 func newCronHarness(t *testing.T) cronHarness {
 	h := cronHarness{harness: newHarness(t, `{}`)}
-	h.tool = CronTool(cron.New(h.store, cron.Options{Zone: time.UTC}))
+	h.tool = CronTool(cron.New(h.store, cron.Options{Platforms: h.cfg.PlatformNames(), Zone: time.UTC}))
 	h.in("oc_7", false)
 	return h
 }

@@ -6,11 +6,12 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const dialTimeout = 10 * time.Second
@@ -20,11 +21,11 @@ const dialTimeout = 10 * time.Second
 type netGuard struct {
 	hosts  []string // allowed, as "host" or "host:port"
 	ranges []netip.Prefix
-	proxy  func(*http.Request) (*url.URL, error)
+	proxy  outbound.Proxy
 }
 
 func newNetGuard(allowed []string) *netGuard {
-	g := &netGuard{proxy: http.ProxyFromEnvironment}
+	g := &netGuard{proxy: outbound.FromEnvironment}
 	for _, entry := range allowed {
 		if prefix, err := netip.ParsePrefix(entry); err == nil {
 			g.ranges = append(g.ranges, prefix)

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const (
@@ -236,7 +237,7 @@ func (h withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
 	for name, value := range h {
 		r.Header.Set(name, value)
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return outbound.Shared.RoundTrip(r)
 }
 
 // olderThan compares versions such as v1.2.3. A build with no number, or with

@@ -21,6 +21,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 const (
@@ -129,7 +130,10 @@ func (b *Box) webSearch(ctx context.Context, call Call, a queryArgs) (string, er
 	req.Close = true
 	req.Header.Set("Accept", "application/json")
 	// The owner chose this address, so it is not guarded; a redirect would carry the key away.
-	client := http.Client{Timeout: webTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{
+		Transport: outbound.Shared, Timeout: webTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	resp, err := client.Do(req)
 	if err != nil {
 		return "", err

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // Ask prints the answer to text on Out, and all else on Err. With attended, a

@@ -12,9 +12,9 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 const (

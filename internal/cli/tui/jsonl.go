@@ -9,8 +9,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/feed"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 // interruptLine stands for Esc.

@@ -26,12 +26,12 @@ var layers = []string{
 	"internal/access",
 	"cron",
 	"delivery",
-	"platforms internal/feed",
 	"internal/backup",
 	"config",
 	"internal/store internal/health",
+	"platforms",
 	"internal/catalogue internal/footnote",
-	"internal/text internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
+	"internal/text internal/outbound internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
 	"internal/sim internal/dev",
 }
 

@@ -3,48 +3,33 @@
 package wire
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
-// A Proxy chooses the proxy for a request, as [http.Transport.Proxy] does.
-type Proxy func(*http.Request) (*url.URL, error)
-
-// proxyPorts has each scheme that a proxy may have, with its usual port.
-var proxyPorts = map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}
-
-// ParseProxy reads an account's proxy. An empty one follows HTTPS_PROXY and NO_PROXY.
-func ParseProxy(address string) (Proxy, error) {
-	address = strings.TrimSpace(address)
-	if address == "" {
-		return http.ProxyFromEnvironment, nil
+// ParseProxy is [outbound.ParseProxy] for an account, which a bad address stops.
+func ParseProxy(address string) (outbound.Proxy, error) {
+	proxy, err := outbound.ParseProxy(address)
+	if err != nil {
+		const fix = "Set the account's proxy to a URL like http://127.0.0.1:7890 or socks5://127.0.0.1:1080"
+		return nil, &platforms.FatalError{Err: err, Fix: fix}
 	}
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || proxyPorts[u.Scheme] == "" {
-		// The address is left out of the error, since it may hold a password.
-		return nil, &platforms.FatalError{
-			Err: errors.New("the proxy's address cannot be read"),
-			Fix: "Set the account's proxy to a URL like http://127.0.0.1:7890 or socks5://127.0.0.1:1080",
-		}
-	}
-	return http.ProxyURL(u), nil
+	return proxy, nil
 }
 
 // A Dialer opens WebSockets. Unlike gorilla's own, it takes every proxy that
 // net/http takes, and gives up as soon as its context ends.
 type Dialer struct {
-	Proxy Proxy
+	Proxy outbound.Proxy
 	// Timeout bounds the whole of a dial.
 	Timeout time.Duration
 
@@ -89,7 +74,7 @@ func (d Dialer) Dial(ctx context.Context, address string, header http.Header) (*
 // plainProxy names a proxy by one of the two schemes that gorilla knows. Its
 // SOCKS client always leaves names to the proxy, which is what socks5h asks for.
 func plainProxy(proxy url.URL) *url.URL {
-	proxy.Host = net.JoinHostPort(proxy.Hostname(), cmp.Or(proxy.Port(), proxyPorts[proxy.Scheme]))
+	proxy.Host = outbound.ProxyAddress(&proxy)
 	switch proxy.Scheme {
 	case "socks5h":
 		proxy.Scheme = "socks5"

@@ -1,0 +1,16 @@
+// Package builtin lists the platforms that every hermesd has.
+package builtin
+
+import (
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/discord"
+	"github.com/hermesgateway/hermes-gateway/platforms/feishu"
+)
+
+// Kinds returns them in the order in which setup offers them.
+func Kinds() []platforms.Kind {
+	return []platforms.Kind{
+		feishu.Kind(),
+		discord.Kind(),
+	}
+}
