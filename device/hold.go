@@ -69,7 +69,7 @@ func (c *call) wake(ctx context.Context) error {
 
 // unlock enters the PIN for a task that has been approved for something.
 func (c *call) unlock(ctx context.Context) error {
-	db := c.server.opts.Store
+	db := c.server.opts.Store.Phone(c.task.Phone)
 	if barred, err := db.PINBarred(ctx); err != nil {
 		return err
 	} else if barred {

@@ -140,7 +140,7 @@ func TestOneWrongPINDisablesItUntilReset(t *testing.T) {
 	if st := h.server.Status(t.Context()); h.sim.PINTries() != 1 || !st.NeedsPIN() {
 		t.Fatalf("%d tries, status %+v", h.sim.PINTries(), st)
 	}
-	h.must(h.store.ResetPIN(t.Context()))
+	h.must(h.store.Phone(store.DefaultPhone).ResetPIN(t.Context()))
 	h.sim.Lock("1111")
 	h.turn().open("Settings")
 }

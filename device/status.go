@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
 const (
@@ -88,7 +89,7 @@ func (s *Server) Status(ctx context.Context) Status {
 	}
 	if s.opts.Config.UnlockPIN != "" {
 		st.Unlock = "ready"
-		if barred, err := s.opts.Store.PINBarred(ctx); barred || err != nil {
+		if barred, err := s.opts.Store.Phone(store.DefaultPhone).PINBarred(ctx); barred || err != nil {
 			st.Unlock = "disabled"
 		}
 	}

@@ -127,7 +127,9 @@ func (r *Runner) wire(ctx context.Context) (err error) {
 	}
 
 	mcpClient := phonemcp.New()
-	s.Shortcuts, err = shortcuts.Open(ctx, shortcuts.Options{Home: cfg.Home, Store: s.Store, Changed: mcpClient.Invalidate, Log: log})
+	s.Shortcuts, err = shortcuts.Open(ctx, shortcuts.Options{
+		Home: cfg.Home, Store: s.Store.Phone(store.DefaultPhone), Changed: mcpClient.Invalidate, Log: log,
+	})
 	if err != nil {
 		return err
 	}

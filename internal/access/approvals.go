@@ -121,12 +121,12 @@ func (t *Task) Holds(ctx context.Context, p Permit) bool {
 	if held || !p.rememberable() || t.Turn.Kind == store.KindJob {
 		return held
 	}
-	standing, err := t.guard.store.StandingPermits(ctx)
+	standing, err := t.guard.store.Phone(t.Phone).PermitsOf(ctx, t.holder())
 	if err != nil {
 		t.guard.opts.Log.Error("read standing permits", "err", err)
 	}
 	return slices.ContainsFunc(standing, func(s store.StandingPermit) bool {
-		return s.Holder == t.holder() && s.Kind == string(p.Kind) && s.Value == p.Value
+		return s.Kind == string(p.Kind) && s.Value == p.Value
 	})
 }
 
@@ -179,7 +179,7 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 
 func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 	q.Text = notice.Text{EN: g.opts.Redact(q.Text.EN), ZH: g.opts.Redact(q.Text.ZH)}
-	id, err := g.store.OpenApproval(ctx, t.ID, q.Text.EN)
+	id, err := g.store.Phone(t.Phone).OpenApproval(ctx, t.ID, q.Text.EN)
 	if err != nil {
 		return Deny, err
 	}
@@ -261,7 +261,7 @@ func (g *Guard) Answer(ctx context.Context, id int64, answer Answer, by string) 
 	}
 	var always *store.StandingPermit
 	if answer == Always && q.Rememberable {
-		always = &store.StandingPermit{Holder: q.Task.holder(), Kind: string(q.permit.Kind), Value: q.permit.Value}
+		always = &store.StandingPermit{Phone: q.Task.Phone, Holder: q.Task.holder(), Kind: string(q.permit.Kind), Value: q.permit.Value}
 	}
 	err := g.store.CloseApproval(ctx, id, state, by, always)
 	if err != nil {

@@ -13,9 +13,9 @@ func (t *Task) Apps(ctx context.Context) ([]string, error) {
 	if t.Turn.Kind == store.KindJob {
 		return apps, nil
 	}
-	standing, err := t.guard.store.StandingPermits(ctx)
+	standing, err := t.guard.store.Phone(t.Phone).PermitsOf(ctx, t.holder())
 	for _, s := range standing {
-		if s.Holder == t.holder() && s.Kind == string(App) {
+		if s.Kind == string(App) {
 			apps = append(apps, s.Value)
 		}
 	}

@@ -109,7 +109,7 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 
 func (t *Task) row(op Op, state store.OpState) *store.Op {
 	return &store.Op{
-		ID: op.planned, Task: t.ID, Tool: op.Tool, Summary: t.guard.clip(op.Summary, maxResult), State: state,
+		ID: op.planned, Task: t.ID, Phone: t.Phone, Tool: op.Tool, Summary: t.guard.clip(op.Summary, maxResult), State: state,
 		Confidential: t.Exposure() == Confidential,
 	}
 }
@@ -140,7 +140,7 @@ func (t *Task) Ops() []store.Op {
 
 // Audit records a tool call, whether it ran or was refused. The caller masks what the user typed.
 func (t *Task) Audit(ctx context.Context, tool, arguments, result string) {
-	t.guard.Audit(ctx, store.AuditEntry{Task: t.ID, Who: t.Who, Tool: tool, Arguments: arguments, Result: result})
+	t.guard.Audit(ctx, store.AuditEntry{Task: t.ID, Phone: t.Phone, Who: t.Who, Tool: tool, Arguments: arguments, Result: result})
 }
 
 // Audit records a call, which need not belong to a task.

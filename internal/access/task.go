@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -60,6 +61,8 @@ type Task struct {
 	ID string
 	// Who is "platform:userId", "job:ID" or "token:NAME".
 	Who string
+	// Phone names the one phone that the task may use. Its grant and its permits hold for no other.
+	Phone string
 	// Turn is zero for an outside client.
 	Turn store.Turn
 
@@ -97,8 +100,8 @@ func TaskFrom(ctx context.Context) *Task {
 	return t
 }
 
-func (g *Guard) newTask(ctx context.Context, id, who string, grant store.Grant) *Task {
-	t := &Task{ID: id, Who: who, guard: g, grant: grant, gaps: g.opts.Hearing.Gaps()}
+func (g *Guard) newTask(ctx context.Context, id, who, phone string, grant store.Grant) *Task {
+	t := &Task{ID: id, Who: who, Phone: phone, guard: g, grant: grant, gaps: g.opts.Hearing.Gaps()}
 	t.onEnd = append(t.onEnd, g.opts.Hearing.Watch())
 	t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, taskKey{}, t))
 	return t
@@ -113,7 +116,7 @@ func (g *Guard) Begin(ctx context.Context, turn store.Turn) *Task {
 	} else if turn.Chat.Platform == local.API {
 		who = store.Token{Name: turn.UserID}.Holder()
 	}
-	t := g.newTask(ctx, turn.Task(), who, turn.Details.Grant)
+	t := g.newTask(ctx, turn.Task(), who, cmp.Or(turn.Phone, store.DefaultPhone), turn.Details.Grant)
 	t.Turn = turn
 	if turn.Details.Confidential {
 		t.exposure = Confidential

@@ -105,6 +105,14 @@ func (g *Guard) Authenticate(ctx context.Context, token string) (Caller, error) 
 	return Caller{guard: g, token: outside}, err
 }
 
+// Phone names the one phone that the caller may use.
+func (c Caller) Phone() string {
+	if c.turn != nil {
+		return c.turn.Phone
+	}
+	return c.token.Phone
+}
+
 // Task returns the caller's task for one call; done ends the call. An outside
 // client's task begins with its first call, and ends when it is halted or has
 // been idle for a minute.
@@ -117,7 +125,8 @@ func (c Caller) Task() (task *Task, done func()) {
 	defer g.mu.Unlock()
 	t := g.outside[c.token.Name]
 	if t == nil || t.ctx.Err() != nil {
-		t = g.newTask(context.Background(), "x"+strings.ToLower(rand.Text()[:10]), c.token.Holder(), store.Grant{Apps: c.token.Apps})
+		id := "x" + strings.ToLower(rand.Text()[:10])
+		t = g.newTask(context.Background(), id, c.token.Holder(), c.token.Phone, store.Grant{Apps: c.token.Apps})
 		t.client = c.token.Name
 		t.idle = time.AfterFunc(outsideIdle, t.End)
 		g.outside[t.client] = t

@@ -204,7 +204,7 @@ func TestAccessThatWasRevokedSinceStaysRevoked(t *testing.T) {
 		member, err := s.db.Pair(ctx, request, true)
 		s.must(err)
 		members = append(members, member)
-		question, err := s.db.OpenApproval(ctx, "t1", "ok?")
+		question, err := s.db.Phone("default").OpenApproval(ctx, "t1", "ok?")
 		s.must(err)
 		s.must(s.db.CloseApproval(ctx, question, store.ApprovalApproved, "me", &store.StandingPermit{Value: name}))
 		s.must(s.db.AddToken(ctx, store.Token{Name: name, Hash: name}))

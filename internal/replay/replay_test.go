@@ -244,7 +244,7 @@ func TestSomeTurnsAreNeverLearned(t *testing.T) {
 			if _, err := h.lib.Save(t.Context(), "feishu:oc_1", "kept"); (err == nil) != c.saves {
 				t.Errorf("save: %v", err)
 			}
-			for _, e := range must(h.store.Episodes(t.Context(), store.Episode{})) {
+			for _, e := range must(h.store.Phone(store.DefaultPhone).Episodes(t.Context(), store.Episode{})) {
 				for _, private := range []string{"48213957", "739154", "hunter", "fifth"} {
 					if strings.Contains(e.Body, private) {
 						t.Errorf("stored %s", e.Body)
@@ -412,7 +412,7 @@ func TestUpdatedAppIsFollowedByItsAliases(t *testing.T) {
 	}
 	install("2", "frame2")
 	h.contains(h.say("What is my balance?"), "Balance: ¥1,220.50")
-	if aliases := must(h.store.MapOf(t.Context(), "com.example.bank")).Aliases; len(aliases) != 1 {
+	if aliases := must(h.store.Phone(store.DefaultPhone).MapOf(t.Context(), "com.example.bank")).Aliases; len(aliases) != 1 {
 		t.Errorf("aliases %v", aliases)
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -112,6 +113,7 @@ const (
 // A JobRun is one entry in a job's history.
 type JobRun struct {
 	ID, JobID int64
+	Phone     string
 	// TurnID is zero for a time that was missed or skipped.
 	TurnID int64
 	// Revision is the job's when the run was fired.
@@ -153,7 +155,7 @@ func takeJob(db *gorm.DB, id int64) (j Job, err error) {
 
 // AddJob stores a new job, and drops those that finished long ago.
 func (s *Store) AddJob(ctx context.Context, j Job) (Job, error) {
-	j.ID, j.Phone = 0, DefaultPhone
+	j.ID, j.Phone = 0, cmp.Or(j.Phone, DefaultPhone)
 	err := s.write(ctx, "add job", func(tx *gorm.DB) error {
 		if err := tx.Exec("DELETE FROM jobs WHERE state = ? AND planned_at < ?", JobDone, At(time.Now().Add(-doneJobsKept))).Error; err != nil {
 			return err
@@ -209,11 +211,12 @@ func (s *Store) FireJob(ctx context.Context, id int64, decide func(j *Job, busy 
 			return err
 		}
 		for _, run := range f.Passed {
+			run.Phone = j.Phone
 			if err := tx.Create(&run).Error; err != nil {
 				return err
 			}
 		}
-		if err := queueRun(tx, &f); err != nil {
+		if err := queueRun(tx, &f, j.Phone); err != nil {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM job_runs WHERE job_id = ? AND ended_at <> 0
@@ -225,10 +228,11 @@ func (s *Store) FireJob(ctx context.Context, id int64, decide func(j *Job, busy 
 	return f, err
 }
 
-func queueRun(tx *gorm.DB, f *Firing) error {
+func queueRun(tx *gorm.DB, f *Firing, phone string) error {
 	if f.Turn == nil {
 		return nil
 	}
+	f.Turn.Phone, f.Run.Phone = phone, phone
 	switch err := insertTurn(tx, f.Turn); {
 	case errors.Is(err, ErrDuplicate): // the clock was set back over a time that has run
 		f.Turn = nil

@@ -44,7 +44,7 @@ func (o Op) MayHaveActed() bool { return o.State != OpNotStarted && o.State != O
 func (s *Store) AddOps(ctx context.Context, ops ...*Op) error {
 	return s.write(ctx, "add op", func(tx *gorm.DB) error {
 		for _, op := range ops {
-			op.Phone, op.CreatedAt = DefaultPhone, Now()
+			op.CreatedAt = Now()
 			if err := tx.Raw("SELECT coalesce(max(seq), 0) + 1 FROM ops WHERE task = ?", op.Task).Scan(&op.Seq).Error; err != nil {
 				return err
 			}
@@ -89,7 +89,7 @@ func (AuditEntry) TableName() string { return "audit" }
 
 // Audit appends an entry. One that the disk refuses is stored once there is room.
 func (s *Store) Audit(ctx context.Context, e AuditEntry) error {
-	e.Phone, e.CreatedAt = DefaultPhone, Now()
+	e.CreatedAt = Now()
 	return s.record(ctx, "audit", func(tx *gorm.DB) error { return tx.Create(new(e)).Error })
 }
 

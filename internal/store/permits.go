@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -22,7 +23,7 @@ func (t Token) Holder() string { return "token:" + t.Name }
 
 // AddToken stores a token, or returns ErrDuplicate if its name is taken.
 func (s *Store) AddToken(ctx context.Context, t Token) error {
-	t.Phone, t.CreatedAt = DefaultPhone, Now()
+	t.Phone, t.CreatedAt = cmp.Or(t.Phone, DefaultPhone), Now()
 	return s.write(ctx, "add token", func(tx *gorm.DB) error {
 		return changed(tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&t), ErrDuplicate)
 	})
@@ -57,9 +58,15 @@ type StandingPermit struct {
 	CreatedAt     Millis `gorm:"autoCreateTime:false"`
 }
 
-// StandingPermits returns them all.
+// StandingPermits returns those of every phone.
 func (s *Store) StandingPermits(ctx context.Context) (permits []StandingPermit, err error) {
 	err = s.read(ctx).Order("created_at").Find(&permits).Error
+	return permits, wrap("list standing permits", err)
+}
+
+// PermitsOf returns what a holder may always do on this phone.
+func (p Phone) PermitsOf(ctx context.Context, holder string) (permits []StandingPermit, err error) {
+	err = p.store.read(ctx).Where("phone = ? AND holder = ?", p.Name, holder).Order("created_at").Find(&permits).Error
 	return permits, wrap("list standing permits", err)
 }
 
@@ -92,9 +99,9 @@ type Approval struct {
 }
 
 // OpenApproval stores a question and returns its number.
-func (s *Store) OpenApproval(ctx context.Context, task, question string) (int64, error) {
-	a := Approval{Phone: DefaultPhone, Task: task, Question: question, State: ApprovalOpen, CreatedAt: Now()}
-	err := s.write(ctx, "open approval", func(tx *gorm.DB) error { return tx.Create(&a).Error })
+func (p Phone) OpenApproval(ctx context.Context, task, question string) (int64, error) {
+	a := Approval{Phone: p.Name, Task: task, Question: question, State: ApprovalOpen, CreatedAt: Now()}
+	err := p.store.write(ctx, "open approval", func(tx *gorm.DB) error { return tx.Create(&a).Error })
 	return a.ID, err
 }
 
@@ -105,7 +112,7 @@ func (s *Store) CloseApproval(ctx context.Context, id int64, state ApprovalState
 		if err := changed(res, ErrStale); err != nil || always == nil {
 			return err
 		}
-		always.Phone, always.CreatedAt = DefaultPhone, Now()
+		always.CreatedAt = Now()
 		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(always).Error
 	})
 }

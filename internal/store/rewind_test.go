@@ -82,7 +82,7 @@ func TestEveryWayBackInTimeIsNoticedAndNoRestartIs(t *testing.T) {
 			rewind, err := s.Rewind(t.Context())
 			must(t, err)
 			backlog, _ := s.Backlog(t.Context())
-			question, _ := s.OpenApproval(t.Context(), "t1", "ok?")
+			question, _ := s.Phone("default").OpenApproval(t.Context(), "t1", "ok?")
 			if rewound := way.want != ""; rewind.Cause != way.want || rewound == (backlog.Pending == 1) || rewound == (question == 1) {
 				t.Errorf("got %+v, want %q; the outbox has %+v, and the next question is %d", rewind, way.want, backlog, question)
 			}

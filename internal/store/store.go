@@ -20,9 +20,6 @@ import (
 	"gorm.io/gorm/logger"
 )
 
-// DefaultPhone names the phone in every row that concerns one.
-const DefaultPhone = "default"
-
 var (
 	// ErrLocked means that another process has the database open.
 	ErrLocked = errors.New("another hermesd is using this home")

@@ -49,8 +49,10 @@ type Turn struct {
 	// MessageID is unique within the chat.
 	MessageID string
 	Session   string
-	Kind      TurnKind
-	State     TurnState
+	// Phone is the one phone that the turn may use, and that its grant is for.
+	Phone string
+	Kind  TurnKind
+	State TurnState
 	// Tries counts the times that the turn was started.
 	Tries   int
 	JobID   int64
@@ -107,7 +109,7 @@ type Attachment struct {
 	Voice bool   `json:"voice,omitempty"`
 }
 
-// A Grant is what a task may do without asking.
+// A Grant is what a task may do without asking, on the phone that its turn, job or token names.
 type Grant struct {
 	// Apps are package names.
 	Apps     []string `json:"apps,omitempty"`
@@ -188,7 +190,7 @@ func insertTurn(tx *gorm.DB, t *Turn) error {
 	if t.State == "" {
 		t.State = TurnQueued
 	}
-	t.CreatedAt = Now()
+	t.Phone, t.CreatedAt = cmp.Or(t.Phone, DefaultPhone), Now()
 	if t.SentAt == 0 {
 		t.SentAt = t.CreatedAt
 	}
@@ -196,9 +198,10 @@ func insertTurn(tx *gorm.DB, t *Turn) error {
 	if err != nil {
 		return err
 	}
-	res, err := exec(tx, ErrDuplicate, "INSERT INTO turns ("+turnColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+	res, err := exec(tx, ErrDuplicate, "INSERT INTO turns ("+turnColumns+
+		") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
 		t.Chat.Platform, t.Chat.Account, t.Chat.ID, t.Chat.Thread, t.MessageID, t.Session, t.Kind, t.State, t.Tries, t.JobID,
-		t.UserID, t.Owner, t.Lang, t.Text, string(details), t.Reply, t.Tools, t.SentAt, t.CreatedAt, t.EndedAt)
+		t.UserID, t.Owner, t.Lang, t.Text, string(details), t.Reply, t.Tools, t.SentAt, t.CreatedAt, t.EndedAt, t.Phone)
 	if err == nil {
 		t.ID, err = res.LastInsertId()
 	}
@@ -206,13 +209,13 @@ func insertTurn(tx *gorm.DB, t *Turn) error {
 }
 
 const turnColumns = `platform, account, chat_id, thread, message_id, session, kind, state, tries, job_id,
-	user_id, owner, lang, text, details, reply, tools, sent_at, created_at, ended_at`
+	user_id, owner, lang, text, details, reply, tools, sent_at, created_at, ended_at, phone`
 
 // fields are id and turnColumns.
 func (t *Turn) fields() []any {
 	return []any{
 		&t.ID, &t.Chat.Platform, &t.Chat.Account, &t.Chat.ID, &t.Chat.Thread, &t.MessageID, &t.Session, &t.Kind, &t.State, &t.Tries, &t.JobID,
-		&t.UserID, &t.Owner, &t.Lang, &t.Text, jsonColumn[Details]{&t.Details}, &t.Reply, &t.Tools, &t.SentAt, &t.CreatedAt, &t.EndedAt,
+		&t.UserID, &t.Owner, &t.Lang, &t.Text, jsonColumn[Details]{&t.Details}, &t.Reply, &t.Tools, &t.SentAt, &t.CreatedAt, &t.EndedAt, &t.Phone,
 	}
 }
 

@@ -32,7 +32,7 @@ const (
 // Options are what a Library works with. Home and Store are required.
 type Options struct {
 	Home  config.Home
-	Store *store.Store
+	Store store.Phone
 	// Changed is called when a shortcut was added or removed.
 	Changed func()
 	Log     *slog.Logger
@@ -75,7 +75,7 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 }
 
 func (l *Library) readTriggers(ctx context.Context) error {
-	rows, err := l.opts.Store.Triggers(ctx)
+	rows, err := l.opts.Store.LearnedRequests(ctx)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func open(t *testing.T) *Library {
 	home := config.Home(t.TempDir())
 	st := must(store.Open(t.Context(), home.DB()))
 	t.Cleanup(func() { _ = st.Close() })
-	return must(Open(t.Context(), Options{Home: home, Store: st}))
+	return must(Open(t.Context(), Options{Home: home, Store: st.Phone(store.DefaultPhone)}))
 }
 
 func TestFaultyFileFailsAtLoadAndSaysWhere(t *testing.T) {
