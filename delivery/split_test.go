@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/hermesgateway/hermes-gateway/internal/text/markdown"
 )
 
 func byteLength(s string) int { return len(s) }
@@ -39,8 +41,8 @@ func checkParts(t rapid.TB, text string, parts []string, limit int, measure func
 		if n := measure(part); n > limit || !utf8.ValidString(part) || strings.TrimSpace(part) == "" {
 			t.Fatalf("part of size %d for a limit of %d: %q", n, limit, part)
 		}
-		for b := range blocks(part) {
-			if b.fence.marker != "" && b.closer == 0 {
+		for b := range markdown.Blocks(part) {
+			if b.Fence != (markdown.Fence{}) && b.Closer == 0 {
 				t.Fatalf("part leaves a fence open: %q", part)
 			}
 		}

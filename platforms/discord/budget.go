@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -39,7 +41,7 @@ func (b *identifyBudget) wait(ctx context.Context, limit discordgo.SessionInform
 				limit.Remaining, limit.Total, wait.Round(time.Second))
 		}
 	}
-	return sleep(ctx, identifyGap/time.Duration(max(1, limit.MaxConcurrency))-time.Since(b.last))
+	return wire.Sleep(ctx, identifyGap/time.Duration(max(1, limit.MaxConcurrency))-time.Since(b.last))
 }
 
 func (b *identifyBudget) spend() { *b = identifyBudget{last: time.Now()} }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/text/markdown"
 )
 
 const (
@@ -15,83 +17,23 @@ const (
 
 // Format implements [platforms.Formatter]. Discord shows neither tables nor
 // headings below the third level. Code is left as it is.
-func (a *Adapter) Format(markdown string) string {
-	lines := strings.Split(markdown, "\n")
-	out := make([]string, 0, len(lines))
-	fence := ""
-	for i := 0; i < len(lines); i++ {
-		line, bare := lines[i], strings.TrimSpace(lines[i])
-		switch {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
-				fence = ""
-			}
-		case openingFence(bare) != "":
-			fence = openingFence(bare)
-		case strings.HasPrefix(line, "####") && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
-			line = "###" + strings.TrimLeft(line, "#")
-		default:
-			if rows := tableAt(lines[i:]); rows != nil {
-				line = renderTable(rows)
-				i += len(rows) // the rule under the heading is not among them
-			}
-		}
-		out = append(out, line)
-	}
-	return strings.Join(out, "\n")
+func (a *Adapter) Format(text string) string {
+	return markdown.Rewrite(text, raiseHeading, renderTable)
 }
 
-// openingFence returns the run of backticks or tildes that opens a code block, after any list marker.
-func openingFence(line string) string {
-	line = strings.TrimLeft(line, "-*+0123456789.) ")
-	for _, mark := range []string{"`", "~"} {
-		rest := strings.TrimLeft(line, mark)
-		if n := len(line) - len(rest); n >= 3 && !strings.Contains(rest, "`") {
-			return line[:n]
-		}
+func raiseHeading(line string) string {
+	title := strings.TrimLeft(line, "#")
+	if strings.HasPrefix(line, "####") && strings.HasPrefix(title, " ") {
+		return "###" + title
 	}
-	return ""
+	return line
 }
 
-// tableAt returns the heading and rows of a table that starts at the first line, or nil.
-func tableAt(lines []string) [][]string {
-	if len(lines) < 3 || !strings.Contains(lines[0], "|") || !strings.Contains(lines[1], "|") {
-		return nil
-	}
-	rows, rule := [][]string{cells(lines[0])}, cells(lines[1])
-	if len(rule) != len(rows[0]) || slices.ContainsFunc(rule, func(c string) bool {
-		return !strings.Contains(c, "-") || strings.Trim(c, ":-") != ""
-	}) {
-		return nil
-	}
-	for _, line := range lines[2:] {
-		if !strings.Contains(line, "|") || openingFence(line) != "" {
-			break
-		}
-		rows = append(rows, cells(line))
-	}
+func renderTable(table markdown.Table) string {
+	rows := table.Rows
 	if len(rows) == 1 {
-		return nil
+		return strings.Join(table.Lines, "\n")
 	}
-	return rows
-}
-
-// cells splits a row at the bars that are not escaped.
-func cells(line string) []string {
-	line = strings.TrimPrefix(strings.TrimSpace(line), "|")
-	var out []string
-	start := 0
-	for i := range len(line) + 1 {
-		if i == len(line) && (start < i || out == nil) || i < len(line) && line[i] == '|' && (i == 0 || line[i-1] != '\\') {
-			cell := strings.ReplaceAll(line[start:i], `\|`, "|")
-			out = append(out, strings.TrimSpace(strings.ReplaceAll(cell, "<br>", " ")))
-			start = i + 1
-		}
-	}
-	return out
-}
-
-func renderTable(rows [][]string) string {
 	if widths := gridWidths(rows); widths != nil {
 		return renderGrid(rows, widths)
 	}

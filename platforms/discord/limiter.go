@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -81,7 +83,7 @@ func (l *limiter) pace(ctx context.Context, r *routeLimit) (freeSlot func(), err
 	if wait > maxLimitWait {
 		return nil, &unsentError{errRateLimited, wait}
 	}
-	if err := sleep(ctx, wait); err != nil {
+	if err := wire.Sleep(ctx, wait); err != nil {
 		return nil, &unsentError{error: err}
 	}
 	if unmetered {
@@ -136,17 +138,5 @@ func acquire(ctx context.Context, semaphore chan<- struct{}) error {
 		return nil
 	case <-ctx.Done():
 		return &unsentError{error: context.Cause(ctx)}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }

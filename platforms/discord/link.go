@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,10 +39,9 @@ var (
 
 // A link is one socket to the gateway: its frames and its heartbeat.
 type link struct {
-	conn    *websocket.Conn
+	conn    *wire.Socket
 	timeout time.Duration
 
-	writing sync.Mutex
 	seq     atomic.Int64 // the last one received
 	unacked atomic.Bool
 	failure atomic.Pointer[error]
@@ -80,15 +78,14 @@ func (l *link) signOff() {
 }
 
 func write[T any](l *link, op int, data T) error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	_ = l.conn.SetWriteDeadline(time.Now().Add(l.timeout))
-	// A deadline left standing would wake the process when it passes.
-	defer func() { _ = l.conn.NetConn().SetWriteDeadline(time.Time{}) }()
-	return l.conn.WriteJSON(struct {
+	frame, err := json.Marshal(struct {
 		Op   int `json:"op"`
 		Data T   `json:"d"`
 	}{op, data})
+	if err != nil {
+		return err
+	}
+	return l.conn.Write(websocket.TextMessage, frame)
 }
 
 // expect gives the next step its deadline. settle lifts it: from then on the heartbeat watches.
@@ -144,7 +141,7 @@ func (l *link) hello() (time.Duration, error) {
 
 // heartbeat fails the link when a beat is still unanswered at the next.
 func (l *link) heartbeat(ctx context.Context, interval time.Duration) {
-	for wait := rand.N(interval); sleep(ctx, wait) == nil; wait = interval { //nolint:gosec // jitter
+	for wait := rand.N(interval); wire.Sleep(ctx, wait) == nil; wait = interval { //nolint:gosec // jitter
 		if l.unacked.Swap(true) {
 			l.fail(errNoAck)
 			return

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/hermesgateway/hermes-gateway/internal/text/markdown"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -71,50 +72,24 @@ func needsCard(text string) bool {
 // cardMarkdown rewrites what would make Feishu refuse a card: images, links
 // that are not to the web, and too many tables, which become code blocks.
 func cardMarkdown(text string) string {
-	lines := strings.Split(text, "\n")
-	fence, tables := "", 0
-	for i := 0; i < len(lines); i++ {
-		line := strings.TrimSpace(lines[i])
-		switch {
-		case fence != "":
-			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
-				fence = ""
-			}
-			continue
-		case opensFence(line) != "":
-			fence = opensFence(line)
-			continue
-		case strings.Contains(line, "|") && i+1 < len(lines) && isTableRule(lines[i+1]):
-			if tables++; tables > maxTables {
-				lines[i] = "```\n" + lines[i]
-				for i+1 < len(lines) && strings.Contains(lines[i+1], "|") {
-					i++
-				}
-				lines[i] += "\n```"
-				continue
-			}
+	tables := 0
+	return markdown.Rewrite(text, webLinks, func(table markdown.Table) string {
+		tables++
+		if tables > maxTables {
+			return "```\n" + strings.Join(table.Lines, "\n") + "\n```"
 		}
-		if strings.Contains(line, "](") {
-			lines[i] = codeOrLink().ReplaceAllStringFunc(lines[i], webLink)
+		for i, line := range table.Lines {
+			table.Lines[i] = webLinks(line)
 		}
-	}
-	return strings.Join(lines, "\n")
+		return strings.Join(table.Lines, "\n")
+	})
 }
 
-// opensFence returns the run of marks with which line opens a code block.
-func opensFence(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
+func webLinks(line string) string {
+	if !strings.Contains(line, "](") {
+		return line
 	}
-	info := strings.TrimLeft(line, line[:1])
-	if strings.Contains(info, "`") {
-		return ""
-	}
-	return line[:len(line)-len(info)]
-}
-
-func isTableRule(line string) bool {
-	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: \t\r") == ""
+	return codeOrLink().ReplaceAllStringFunc(line, webLink)
 }
 
 func webLink(match string) string {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const (
@@ -33,7 +34,7 @@ type client struct {
 	sdk     larkcore.Config
 	http    *http.Client
 	proxy   outbound.Proxy
-	pacer   *pacer
+	pacer   *wire.Pacer
 	timeout time.Duration
 	bot     atomic.Pointer[identity]
 
@@ -55,6 +56,15 @@ func newClient(s platforms.Settings, proxy outbound.Proxy) *client {
 		timeout:   stepTimeout,
 		tokenLock: make(chan struct{}, 1),
 	}
+}
+
+// newPacer keeps to Feishu's documented limits, unless the config gives a rate.
+func newPacer(perSecond int) *wire.Pacer {
+	if perSecond > 0 {
+		return wire.NewPacer([]wire.Limit{wire.Evenly(perSecond, 128)}, wire.Evenly(perSecond, 5))
+	}
+	perAPI := []wire.Limit{{Calls: 1000, Span: time.Minute}, {Calls: 50, Span: time.Second}}
+	return wire.NewPacer(perAPI, wire.Limit{Calls: 5, Span: time.Second})
 }
 
 func newHTTPClient(proxy outbound.Proxy) *http.Client {
@@ -126,7 +136,7 @@ func (c *client) paced(ctx context.Context, req request, token string) ([]byte, 
 		waiting, cancel = context.WithTimeout(ctx, req.patience)
 		defer cancel()
 	}
-	done, err := c.pacer.wait(waiting, req.method+req.path, req.target)
+	done, err := c.pacer.Wait(waiting, req.method+req.path, req.target)
 	if err != nil {
 		return nil, notSent(fmt.Errorf("wait for the rate limit: %w", err))
 	}

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gorilla/websocket"
-
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
@@ -82,7 +80,7 @@ func refusedForGood(err error) error {
 	return &platforms.FatalError{Err: err, Fix: cmp.Or(fixFor(codeOf(err)), fix)}
 }
 
-func (a *Adapter) dial(ctx context.Context, address string) (*websocket.Conn, error) {
+func (a *Adapter) dial(ctx context.Context, address string) (*wire.Socket, error) {
 	dialer := wire.Dialer{Proxy: a.api.proxy, Timeout: a.api.timeout}
 	conn, resp, err := dialer.Dial(ctx, address, nil) //nolint:bodyclose // Dial closes it.
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 const maxPongWait = 30 * time.Second
@@ -30,12 +31,11 @@ type link struct {
 	adapter  *Adapter
 	bot      identity
 	inbox    platforms.Inbox
-	conn     *websocket.Conn
+	conn     *wire.Socket
 	service  uint64
 	interval time.Duration // between pings; only the reader changes it
 
-	fail    context.CancelCauseFunc
-	writing sync.Mutex
+	fail context.CancelCauseFunc
 }
 
 // run returns why the link ended, once it is closed and its work is done.
@@ -52,9 +52,9 @@ func (l *link) run(ctx context.Context) error {
 	})
 	wg.Go(func() { l.ping(up, pings) })
 	// Events already read are stored even if the link fails: they may not come again.
-	chats := newLanes()
+	chats := wire.NewLanes()
 	fail(l.read(ctx, chats, pings))
-	chats.wait()
+	chats.Wait()
 	wg.Wait()
 	return context.Cause(up)
 }
@@ -70,7 +70,7 @@ func (l *link) ping(ctx context.Context, pings *time.Ticker) {
 	}
 }
 
-func (l *link) read(ctx context.Context, chats *lanes, pings *time.Ticker) error {
+func (l *link) read(ctx context.Context, chats *wire.Lanes, pings *time.Ticker) error {
 	l.conn.SetReadLimit(maxEvent)
 	parts := joiner{}
 	for {
@@ -123,7 +123,7 @@ func (l *link) obey(f *frame, pings *time.Ticker) {
 	}
 }
 
-func (l *link) dispatch(ctx context.Context, chats *lanes, f *frame, payload []byte) {
+func (l *link) dispatch(ctx context.Context, chats *wire.Lanes, f *frame, payload []byte) {
 	arrived := time.Now()
 	e, ok, err := l.adapter.parseEvent(payload, l.bot)
 	if err != nil {
@@ -133,7 +133,7 @@ func (l *link) dispatch(ctx context.Context, chats *lanes, f *frame, payload []b
 		l.ack(f, arrived, ackDone) // or it would come again for hours
 		return
 	}
-	chats.add(e.Chat.ID, func() bool {
+	chats.Add(e.Chat.ID, func() bool {
 		err := l.inbox.Accept(ctx, l.adapter.complete(ctx, e, l.bot))
 		switch {
 		case err != nil:
@@ -157,15 +157,7 @@ func (l *link) ack(f *frame, arrived time.Time, answer string) {
 }
 
 func (l *link) write(f *frame) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	err := l.conn.SetWriteDeadline(time.Now().Add(l.adapter.api.timeout))
-	if err == nil {
-		err = l.conn.WriteMessage(websocket.BinaryMessage, f.marshal())
-		// A deadline left standing would wake the process when it passes.
-		_ = l.conn.NetConn().SetWriteDeadline(time.Time{})
-	}
-	if err != nil {
+	if err := l.conn.Write(websocket.BinaryMessage, f.marshal()); err != nil {
 		l.fail(fmt.Errorf("write to the long connection: %w", err))
 	}
 }

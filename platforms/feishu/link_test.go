@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
 func TestChatsKeepTheirOrderAndDoNotWaitForEachOther(t *testing.T) {
@@ -26,7 +27,7 @@ func TestChatsKeepTheirOrderAndDoNotWaitForEachOther(t *testing.T) {
 	h.connect()
 	h.sim.DM("ou_slow", "slow")
 	h.sim.DM("ou_slow", "behind")
-	const count = 2 * maxWaiting
+	const count = 2 * wire.MaxWaiting
 	for i := range count {
 		h.sim.Say(feishusim.Post{User: fmt.Sprint("ou_", i%8), Text: strconv.Itoa(i / 8), Parts: i % 4})
 	}

@@ -121,7 +121,7 @@ func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.D
 		case got.Error != "" && got.Error != "authorization_pending":
 			return app{}, errors.New(cmp.Or(got.Detail, got.Error))
 		}
-		if stopped := sleep(ctx, interval); stopped != nil {
+		if stopped := wire.Sleep(ctx, interval); stopped != nil {
 			return app{}, stopped
 		}
 	}

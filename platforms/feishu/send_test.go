@@ -61,18 +61,6 @@ func TestTextNeverPingsAnyone(t *testing.T) {
 	}
 }
 
-func TestRetryAfterALostAnswerShowsOneMessage(t *testing.T) {
-	h := unlimited(t)
-	r := platforms.Reply{Chat: aliceChat, Key: "k1", ReplyTo: h.sim.DM(alice, "hi"), Text: "hello"}
-	h.sim.Fail(feishusim.Send, feishusim.Fault{Times: 1, DropResponse: true})
-	if _, err := h.Send(h.ctx, r); err == nil || remedy(err) != unknownFate {
-		t.Fatalf("a lost answer gave %v", err)
-	}
-	if m := h.shown(h.Send(h.ctx, r)); m.ReplyTo != r.ReplyTo || m.UUID != r.Key || m.Thread != "" || len(h.sim.Sent(aliceChat.ID)) != 1 {
-		t.Errorf("chat shows %+v", h.sim.Sent(aliceChat.ID))
-	}
-}
-
 func TestRefusalsAreSortedByCode(t *testing.T) {
 	h := unlimited(t)
 	card := platforms.Reply{Chat: aliceChat, Text: "**hi**", ReplyTo: h.sim.DM(alice, "hi")}

@@ -1,5 +1,5 @@
-// Package wire is how every adapter reaches its platform: one rule for the
-// proxy, and one way to open a socket through it.
+// Package wire is the kit that adapters share: a socket through any proxy, a
+// pacer for rate limits, and lanes that keep each chat in order.
 package wire
 
 import (
@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -37,8 +38,27 @@ type Dialer struct {
 	proxyTLS *tls.Config
 }
 
+// A Socket is a WebSocket to which several goroutines may write.
+type Socket struct {
+	*websocket.Conn
+	timeout time.Duration
+	writing sync.Mutex
+}
+
+// Write sends one message, and fails if that takes longer than the dial was allowed.
+func (s *Socket) Write(messageType int, data []byte) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := s.SetWriteDeadline(time.Now().Add(s.timeout)); err != nil {
+		return err
+	}
+	// A deadline left standing would wake the process when it passes.
+	defer func() { _ = s.NetConn().SetWriteDeadline(time.Time{}) }()
+	return s.WriteMessage(messageType, data)
+}
+
 // Dial opens a socket. If the server refused, its response comes with the error, already closed.
-func (d Dialer) Dial(ctx context.Context, address string, header http.Header) (*websocket.Conn, *http.Response, error) {
+func (d Dialer) Dial(ctx context.Context, address string, header http.Header) (*Socket, *http.Response, error) {
 	// The adapters' pings keep the link alive, and TCP's would only wake a phone's radio.
 	tcp := &net.Dialer{KeepAlive: -1}
 	dialFirstHop := tcp.DialContext
@@ -68,7 +88,10 @@ func (d Dialer) Dial(ctx context.Context, address string, header http.Header) (*
 	if resp != nil {
 		_ = resp.Body.Close()
 	}
-	return conn, resp, err
+	if err != nil {
+		return nil, resp, err
+	}
+	return &Socket{Conn: conn, timeout: d.Timeout}, resp, nil
 }
 
 // plainProxy names a proxy by one of the two schemes that gorilla knows. Its

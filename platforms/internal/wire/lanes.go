@@ -1,12 +1,12 @@
-package feishu
+package wire
 
 import "sync"
 
-// maxWaiting bounds the events in hand. Beyond it the socket is not read.
-const maxWaiting = 1024
+// MaxWaiting bounds the events in hand. Beyond it the socket is not read.
+const MaxWaiting = 1024
 
-// lanes run the jobs of one chat in order, and those of different chats at once.
-type lanes struct {
+// Lanes run the jobs of one chat in order, and those of different chats at once.
+type Lanes struct {
 	room chan struct{}
 	wg   sync.WaitGroup
 
@@ -15,12 +15,13 @@ type lanes struct {
 	halted map[string]bool
 }
 
-func newLanes() *lanes {
-	return &lanes{room: make(chan struct{}, maxWaiting), queues: map[string][]func() bool{}, halted: map[string]bool{}}
+// NewLanes returns Lanes with no job.
+func NewLanes() *Lanes {
+	return &Lanes{room: make(chan struct{}, MaxWaiting), queues: map[string][]func() bool{}, halted: map[string]bool{}}
 }
 
-// add queues a job. Once one returns false, no later job of its chat runs.
-func (l *lanes) add(chat string, job func() bool) {
+// Add queues a job. Once one returns false, no later job of its chat runs.
+func (l *Lanes) Add(chat string, job func() bool) {
 	l.room <- struct{}{}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -31,7 +32,7 @@ func (l *lanes) add(chat string, job func() bool) {
 	}
 }
 
-func (l *lanes) drain(chat string) {
+func (l *Lanes) drain(chat string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(l.queues[chat]) > 0 {
@@ -50,4 +51,5 @@ func (l *lanes) drain(chat string) {
 	delete(l.queues, chat)
 }
 
-func (l *lanes) wait() { l.wg.Wait() }
+// Wait returns once no job is left.
+func (l *Lanes) Wait() { l.wg.Wait() }

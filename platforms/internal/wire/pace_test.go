@@ -1,4 +1,4 @@
-package feishu
+package wire
 
 import (
 	"context"
@@ -9,13 +9,20 @@ import (
 	"time"
 )
 
+func newPacer(perSecond int) *Pacer {
+	if perSecond > 0 {
+		return NewPacer([]Limit{Evenly(perSecond, 128)}, Evenly(perSecond, 5))
+	}
+	return NewPacer([]Limit{{1000, time.Minute}, {50, time.Second}}, Limit{5, time.Second})
+}
+
 // paceCalls makes calls at once, spread over chats, and returns how long they take.
-func paceCalls(t *testing.T, p *pacer, api string, calls, chats int) time.Duration {
+func paceCalls(t *testing.T, p *Pacer, api string, calls, chats int) time.Duration {
 	start := time.Now()
 	var wg sync.WaitGroup
 	for i := range calls {
 		wg.Go(func() {
-			done, err := p.wait(t.Context(), api, fmt.Sprint(api, i%chats))
+			done, err := p.Wait(t.Context(), api, fmt.Sprint(api, i%chats))
 			if err != nil {
 				t.Error(err)
 				return
@@ -60,7 +67,7 @@ func TestNeitherReactionsNorABusyChatDelayAReply(t *testing.T) {
 		wg.Go(func() { paceCalls(t, p, "react", 200, 200) })
 		for range 200 {
 			wg.Go(func() {
-				if done, err := p.wait(t.Context(), "send", "busy"); err == nil {
+				if done, err := p.Wait(t.Context(), "send", "busy"); err == nil {
 					done()
 				}
 			})
@@ -79,7 +86,7 @@ func TestCancelledWaitGivesItsSlotsBack(t *testing.T) {
 		paceCalls(t, p, "send", 50, 50)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second/2)
 		defer cancel()
-		if _, err := p.wait(ctx, "send", "chat"); err == nil {
+		if _, err := p.Wait(ctx, "send", "chat"); err == nil {
 			t.Fatal("a 51st call was let through")
 		}
 		if took := paceCalls(t, p, "send", 50, 50); took != time.Second/2 {

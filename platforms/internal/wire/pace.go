@@ -1,4 +1,4 @@
-package feishu
+package wire
 
 import (
 	"context"
@@ -6,27 +6,27 @@ import (
 	"time"
 )
 
-// A limit allows so many calls in any span of time.
-type limit struct {
-	calls int
-	span  time.Duration
+// A Limit allows so many calls in any span of time.
+type Limit struct {
+	Calls int
+	Span  time.Duration
 }
 
-// evenly states a rate with a burst of at most maxBurst, so that a high rate
+// Evenly states a rate with a burst of at most maxBurst, so that a high rate
 // costs no more memory than a low one.
-func evenly(perSecond, maxBurst int) limit {
+func Evenly(perSecond, maxBurst int) Limit {
 	calls := min(perSecond, maxBurst)
-	return limit{calls, time.Second * time.Duration(calls) / time.Duration(perSecond)}
+	return Limit{calls, time.Second * time.Duration(calls) / time.Duration(perSecond)}
 }
 
 // A window holds one slot for each call that a limit allows. A slot is free
-// again a whole span after its call was answered: Feishu counted the call
+// again a whole span after its call was answered: the platform counted the call
 // before then, so no delay on the way can crowd calls together.
 type window struct {
 	span  time.Duration
 	slots chan time.Time // when each is free
 
-	// pacer.mu guards these.
+	// Pacer.mu guards these.
 	users   int
 	allFree time.Time
 	expiry  *time.Timer
@@ -35,7 +35,7 @@ type window struct {
 func (w *window) take(ctx context.Context) error {
 	select {
 	case free := <-w.slots:
-		err := sleep(ctx, time.Until(free))
+		err := Sleep(ctx, time.Until(free))
 		if err != nil {
 			w.slots <- free
 		}
@@ -45,7 +45,8 @@ func (w *window) take(ctx context.Context) error {
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep waits for d, or returns the cause if ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
 	if d <= 0 {
 		return nil
 	}
@@ -60,33 +61,26 @@ func sleep(ctx context.Context, d time.Duration) error {
 // A budget is a limit on one API, chat or message.
 type budget struct {
 	name string
-	limit
+	Limit
 }
 
-// A pacer keeps calls within Feishu's limits. It forgets a budget once all of
+// A Pacer keeps calls within a platform's limits. It forgets a budget once all of
 // its slots are free.
-type pacer struct {
-	perAPI    []limit
-	perTarget limit
+type Pacer struct {
+	perAPI    []Limit
+	perTarget Limit
 
 	mu      sync.Mutex
 	windows map[budget]*window
 }
 
-func newPacer(perSecond int) *pacer {
-	p := &pacer{
-		perAPI:    []limit{{1000, time.Minute}, {50, time.Second}},
-		perTarget: limit{5, time.Second},
-		windows:   map[budget]*window{},
-	}
-	if perSecond > 0 {
-		p.perAPI, p.perTarget = []limit{evenly(perSecond, 128)}, evenly(perSecond, 5)
-	}
-	return p
+// NewPacer returns a Pacer with limits for each API, and one for each chat or message.
+func NewPacer(perAPI []Limit, perTarget Limit) *Pacer {
+	return &Pacer{perAPI: perAPI, perTarget: perTarget, windows: map[budget]*window{}}
 }
 
-// wait returns when a call may be made. The caller calls done once it is answered.
-func (p *pacer) wait(ctx context.Context, api, target string) (done func(), err error) {
+// Wait returns when a call may be made. The caller calls done once it is answered.
+func (p *Pacer) Wait(ctx context.Context, api, target string) (done func(), err error) {
 	// The target comes first, so that a busy chat holds no slot that others need.
 	var budgets []budget
 	if target != "" {
@@ -118,13 +112,13 @@ func (p *pacer) wait(ctx context.Context, api, target string) (done func(), err 
 	return func() { release(true) }, nil
 }
 
-func (p *pacer) enter(b budget) *window {
+func (p *Pacer) enter(b budget) *window {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	w := p.windows[b]
 	if w == nil {
-		w = &window{span: b.span, slots: make(chan time.Time, b.calls)}
-		for range b.calls {
+		w = &window{span: b.Span, slots: make(chan time.Time, b.Calls)}
+		for range b.Calls {
 			w.slots <- time.Time{}
 		}
 		p.windows[b] = w
@@ -134,13 +128,14 @@ func (p *pacer) enter(b budget) *window {
 }
 
 // leave gives up w, whose slot stays spent for rest.
-func (p *pacer) leave(b budget, w *window, rest time.Duration) {
+func (p *Pacer) leave(b budget, w *window, rest time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if free := time.Now().Add(rest); free.After(w.allFree) {
 		w.allFree = free
 	}
-	if w.users--; w.users > 0 {
+	w.users--
+	if w.users > 0 {
 		return
 	}
 	if w.expiry != nil {
