@@ -19,19 +19,19 @@ func (h *harness) next(o Outcome) string {
 
 func TestAScheduledRunMayEndSilentlyButOneByHandAnswers(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		for _, text := range []string{"", "[SILENT]", "**[SILENT]**", "`[silent]`.", "Battery is fine.\n\n[SILENT]"} {
 			h.says(h.next(reply(text)))
 		}
 		h.says(h.next(reply("Silent")), "Silent")
-		must(h.RunNow(h.t.Context(), 1, false, time.Time{}))
+		must(h.runNow(h.t.Context(), 1, false, time.Time{}))
 		h.says(h.finish(reply("[SILENT]")), "nothing to report")
 	})
 }
 
 func TestOnlyChangesIgnoresWhenAValueWasRead(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h", OnlyChanges: true})
+		h.add(jobSpec{Schedule: "every 1h", OnlyChanges: true})
 		h.says(h.next(reply("Alarm: 06:40 (2000-01-01 01:00:00)")), "06:40")
 		h.says(h.next(reply("Alarm: 06:40 (2000-01-01 02:00:00)")))
 		h.says(h.next(reply("Alarm: 06:45 (03:00)")), "06:45")
@@ -44,7 +44,7 @@ func TestOnlyChangesIgnoresWhenAValueWasRead(t *testing.T) {
 
 func TestWithoutItsProofARunIsNeverDone(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h", Proof: "签到成功"})
+		h.add(jobSpec{Schedule: "every 1h", Proof: "签到成功"})
 		o := reply("All done!")
 		o.Seen = func(string) bool { return false }
 		if got := h.next(o); !strings.Contains(got, "not confirmed") || strings.Contains(got, "done") {
@@ -58,7 +58,7 @@ func TestWithoutItsProofARunIsNeverDone(t *testing.T) {
 
 func TestWhatWasLeftUndoneIsToldWithTheOfferOfATrial(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		o := reply("[SILENT]")
 		o.LeftUndone, o.Approved.Apps = []string{"Use Bank?"}, []string{"com.bank"}
 		h.says(h.next(o), "Use Bank?", "/cron trial 1")
@@ -68,7 +68,7 @@ func TestWhatWasLeftUndoneIsToldWithTheOfferOfATrial(t *testing.T) {
 
 func TestAFailureIsReportedOnceAndThreeInARowPause(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		h.says(h.next(failure("rate limited")), "check in", "rate limited")
 		h.says(h.next(failure("rate limited")))
 		h.next(reply("fine"))
@@ -85,7 +85,7 @@ func TestAnUnavailablePhoneIsToldOnceAndTriedAgainWithinTheGrace(t *testing.T) {
 	away.Unavailable = true
 	for _, schedule := range []string{"0 8 * * *", "in 8h"} {
 		inHarness(t, func(h *harness) {
-			h.add(Spec{Schedule: schedule, Grace: 22 * time.Minute})
+			h.add(jobSpec{Schedule: schedule, Grace: 22 * time.Minute})
 			h.pass(8 * time.Hour)
 			h.says(h.finish(away), "in a call", "until 01-01 08:22")
 			h.offFor(time.Minute)
@@ -102,7 +102,7 @@ func TestAnUnavailablePhoneIsToldOnceAndTriedAgainWithinTheGrace(t *testing.T) {
 		})
 	}
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		h.next(away)
 		h.pass(5 * time.Minute)
 		away.Acted = true
@@ -116,10 +116,10 @@ func TestAResultIsKeptApartFromItsDelivery(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		ctx := h.t.Context()
 		latest := func() string {
-			run := must(h.Runs(ctx, 1, 1))[0]
+			run := must(h.Runs(ctx, store.Turn{}, "1", 1))[0]
 			return fmt.Sprintf("%s/%s/%s/", run.Result, run.Delivery, run.DeliveryError)
 		}
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		h.next(reply("80%"))
 		part := must(h.store.UnsentParts(ctx, 1))[0]
 		for _, state := range []store.PartState{store.PartPending, store.PartSent} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -69,8 +70,10 @@ func (h *harness) start() {
 	st := must(store.Open(h.t.Context(), h.path))
 	h.check(st.Recover(h.t.Context()))
 	h.Scheduler = New(st, Options{
-		Platforms: []string{"feishu", "discord"},
-		Zone:      time.UTC,
+		Zone: time.UTC,
+		Log:  slog.New(slog.DiscardHandler), Destination: platforms.ParseChat,
+		CutOff:    func(context.Context, ...store.Cutoff) error { return nil },
+		PINLocked: func(context.Context) bool { return false },
 		Wake:      func(string) { h.mu.Lock(); defer h.mu.Unlock(); h.woken++ },
 		Post: func(_ context.Context, _ platforms.Chat, _, text string, _ notice.Lang) error {
 			h.mu.Lock()
@@ -98,12 +101,16 @@ func (h *harness) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (h *harness) add(spec Spec) store.Job {
+func (h *harness) add(spec jobSpec) store.Job {
 	spec.Prompt, spec.Deliver, spec.Owner = "check in", chat, owner
-	return must(h.Add(h.t.Context(), must(h.Plan(spec))))
+	return must(h.Scheduler.add(h.t.Context(), must(h.plan(spec))))
 }
 
-func (h *harness) job() store.Job { return must(h.Find(h.t.Context(), "1")) }
+func (h *harness) editJob(change func(*jobSpec)) (store.Job, error) {
+	return h.edit(h.t.Context(), 1, func(j *store.Job) error { return h.applyEdit(j, change, false, owner) })
+}
+
+func (h *harness) job() store.Job { return must(h.lookUp(h.t.Context(), "1")) }
 
 func (h *harness) waiting() []store.Turn {
 	synctest.Wait()
@@ -148,7 +155,7 @@ func (h *harness) finish(o Outcome) string {
 func (h *harness) wantResults(want string) {
 	h.t.Helper()
 	var got []string
-	for _, run := range must(h.Runs(h.t.Context(), 1, 100)) {
+	for _, run := range must(h.Runs(h.t.Context(), store.Turn{}, "1", 100)) {
 		got = append([]string{string(run.Result)}, got...)
 	}
 	if strings.Join(got, ", ") != want {

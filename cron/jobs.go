@@ -15,8 +15,8 @@ import (
 
 const maxSkips = 366
 
-// Add stores a job from [Scheduler.Plan]. The caller has its owner's approval of the grant.
-func (s *Scheduler) Add(ctx context.Context, planned store.Job) (store.Job, error) {
+// add stores a job from plan. The caller has its owner's approval of the grant.
+func (s *Scheduler) add(ctx context.Context, planned store.Job) (store.Job, error) {
 	// The approval took time. A single time that passed meanwhile runs late; others are not missed.
 	if planned.Cron != "" || planned.Every != 0 {
 		if err := planNext(&planned, s.now()); err != nil {
@@ -31,14 +31,34 @@ func (s *Scheduler) Add(ctx context.Context, planned store.Job) (store.Job, erro
 	return j, err
 }
 
-// Edit applies change to what the job was made from. Another prompt, app,
-// toolset or destination voids the grant: the job loses what its trials added,
-// and stands still until [Scheduler.Resume].
-func (s *Scheduler) Edit(ctx context.Context, id int64, change func(*Spec)) (store.Job, error) {
+// applyEdit changes what a job was made from. Another prompt, app, toolset or
+// destination voids the grant: the job loses what its trials added, and stands
+// still until it is approved. A paused job that is approved here stays paused.
+func (s *Scheduler) applyEdit(j *store.Job, change func(*jobSpec), approve bool, by store.JobOwner) error {
+	wasPaused := j.State == store.JobPaused
+	edited, err := s.planEdit(*j, change)
+	if err != nil {
+		return err
+	}
+	*j = edited
+	if !approve || j.State != store.JobVoid {
+		return nil
+	}
+	if err := s.activate(j, by); err != nil {
+		return err
+	}
+	if wasPaused {
+		j.State = store.JobPaused
+	}
+	return nil
+}
+
+// edit stores an edit, and stops the open run if its grant is void by that.
+func (s *Scheduler) edit(ctx context.Context, id int64, edit func(*store.Job) error) (store.Job, error) {
 	voided := false
-	j, err := s.change(ctx, id, func(j *store.Job) (err error) {
+	j, err := s.change(ctx, id, func(j *store.Job) error {
 		revision := j.Revision
-		*j, err = s.PlanEdit(*j, change)
+		err := edit(j)
 		voided = j.Revision != revision
 		return err
 	})
@@ -48,8 +68,8 @@ func (s *Scheduler) Edit(ctx context.Context, id int64, change func(*Spec)) (sto
 	return j, err
 }
 
-// Pause keeps a job from firing, and stops its open run.
-func (s *Scheduler) Pause(ctx context.Context, id int64) (store.Job, error) {
+// pause keeps a job from firing, and stops its open run.
+func (s *Scheduler) pause(ctx context.Context, id int64) (store.Job, error) {
 	j, err := s.change(ctx, id, func(j *store.Job) error {
 		if j.State == store.JobActive {
 			j.State = store.JobPaused
@@ -61,35 +81,33 @@ func (s *Scheduler) Pause(ctx context.Context, id int64) (store.Job, error) {
 
 // stopRuns follows the change of a job, so that no run can be fired between the two.
 func (s *Scheduler) stopRuns(ctx context.Context, id int64) error {
-	if s.opts.CutOff == nil {
-		return nil
-	}
 	return s.opts.CutOff(ctx, store.Cutoff{Scope: store.JobScope(id), Reason: store.CutByJobChange})
 }
 
-// Resume lets a job fire from now on. For a job whose grant is void, this is
-// the approval of the grant as [Scheduler.Describe] shows it, and by becomes its owner.
-func (s *Scheduler) Resume(ctx context.Context, id int64, by store.JobOwner) (store.Job, error) {
-	return s.change(ctx, id, func(j *store.Job) error {
-		if j.State == store.JobActive {
-			return nil
-		}
-		if err := planNext(j, s.now()); err != nil {
-			return err
-		}
-		if j.State == store.JobVoid {
-			j.Owner = by
-		} else if j.NextAt == 0 {
-			return notice.Fail(notice.ScheduleNeverComes(j.Schedule))
-		}
-		j.State, j.Failures = store.JobActive, 0
-		return nil
-	})
+func (s *Scheduler) resume(ctx context.Context, id int64, by store.JobOwner) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) error { return s.activate(j, by) })
 }
 
-// Skip leaves out a job's runs on one date in its zone: 2006-01-02, "today",
-// "tomorrow", or "" for that of the next run.
-func (s *Scheduler) Skip(ctx context.Context, id int64, date string) (store.Job, error) {
+// activate lets a job fire from now on. For a job whose grant is void, this is
+// the approval of the grant as [Scheduler.Describe] shows it, and by becomes its owner.
+func (s *Scheduler) activate(j *store.Job, by store.JobOwner) error {
+	if j.State == store.JobActive {
+		return nil
+	}
+	if err := planNext(j, s.now()); err != nil {
+		return err
+	}
+	if j.State == store.JobVoid {
+		j.Owner = by
+	} else if j.NextAt == 0 {
+		return notice.Fail(notice.ScheduleNeverComes(j.Schedule))
+	}
+	j.State, j.Failures = store.JobActive, 0
+	return nil
+}
+
+// skip leaves out a job's runs on one date in its zone.
+func (s *Scheduler) skip(ctx context.Context, id int64, date string) (store.Job, error) {
 	return s.change(ctx, id, func(j *store.Job) error {
 		times, err := timetableOf(*j)
 		if err != nil {
@@ -98,7 +116,8 @@ func (s *Scheduler) Skip(ctx context.Context, id int64, date string) (store.Job,
 		now := s.now().In(times.zone)
 		today := now.Format(time.DateOnly)
 		var on time.Time
-		switch date = strings.TrimSpace(date); strings.ToLower(date) {
+		date = strings.TrimSpace(date)
+		switch strings.ToLower(date) {
 		case "", "next":
 			on = times.next(now)
 		case "today", "今天":
@@ -118,31 +137,46 @@ func (s *Scheduler) Skip(ctx context.Context, id int64, date string) (store.Job,
 		if j.RetryDue.Time().In(times.zone).Format(time.DateOnly) == skip {
 			j.RetryAt, j.RetryDue = 0, 0
 		}
-		if times.skips = j.Skips; j.NextAt != 0 {
+		times.skips = j.Skips
+		if j.NextAt != 0 {
 			j.NextAt = store.At(times.next(j.NextAt.Time().Add(-time.Millisecond)))
 		}
 		return nil
 	})
 }
 
-// Remove deletes a job and its history, and stops its open run.
-func (s *Scheduler) Remove(ctx context.Context, id int64) error {
+// remove deletes a job and its history, and stops its open run.
+func (s *Scheduler) remove(ctx context.Context, id int64) error {
 	defer s.signal()
 	err := explain(s.store.RemoveJob(ctx, id), id)
 	return cmp.Or(err, s.stopRuns(ctx, id))
 }
 
-// List returns every job, oldest first.
-func (s *Scheduler) List(ctx context.Context) ([]store.Job, error) { return s.store.Jobs(ctx) }
-
-// Runs returns a job's latest runs, newest first, each with its result and its delivery apart.
-func (s *Scheduler) Runs(ctx context.Context, id int64, limit int) ([]store.JobRun, error) {
-	return s.store.JobRuns(ctx, id, limit)
+// List returns the jobs that the asking turn's chat may know of, oldest first.
+func (s *Scheduler) List(ctx context.Context, from store.Turn) ([]store.Job, error) {
+	jobs, err := s.store.Jobs(ctx)
+	return slices.DeleteFunc(jobs, func(j store.Job) bool { return !j.VisibleTo(from) }), err
 }
 
-// Find returns the job that a person means by a number or a name.
-func (s *Scheduler) Find(ctx context.Context, ref string) (store.Job, error) {
-	ref = strings.TrimSpace(ref)
+// Runs returns a job's latest runs, newest first, each with its result and its delivery apart.
+func (s *Scheduler) Runs(ctx context.Context, from store.Turn, job string, limit int) ([]store.JobRun, error) {
+	j, err := s.find(ctx, from, job)
+	if err != nil {
+		return nil, err
+	}
+	return s.store.JobRuns(ctx, j.ID, limit)
+}
+
+// find returns the job that a person means by a number or a name, if their chat may know of it.
+func (s *Scheduler) find(ctx context.Context, from store.Turn, ref string) (store.Job, error) {
+	j, err := s.lookUp(ctx, strings.TrimSpace(ref))
+	if err == nil && !j.VisibleTo(from) {
+		return store.Job{}, notice.Fail(notice.JobOfAnotherChat())
+	}
+	return j, err
+}
+
+func (s *Scheduler) lookUp(ctx context.Context, ref string) (store.Job, error) {
 	if id, ok := jobNumber(ref); ok {
 		j, err := s.store.Job(ctx, id)
 		return j, explain(err, id)

@@ -22,8 +22,8 @@ const (
 	maxWords     = 200  // characters of a name, schedule or proof
 )
 
-// A Spec is what a job is made from. Only Schedule and Prompt are required.
-type Spec struct {
+// A jobSpec is what a job is made from. Only Schedule and Prompt are required.
+type jobSpec struct {
 	Schedule string
 	Prompt   string
 	Name     string // default: the start of the prompt
@@ -43,17 +43,23 @@ type Spec struct {
 	Lang  notice.Lang // default: that of the prompt
 }
 
-// Plan checks a new job and works out its times. It stores nothing.
-func (s *Scheduler) Plan(spec Spec) (store.Job, error) {
+// plan checks a new job and works out its times. It stores nothing.
+func (s *Scheduler) plan(spec jobSpec) (store.Job, error) {
 	j := store.Job{State: store.JobActive, Owner: spec.Owner, CreatedAt: store.At(s.now())}
 	err := s.apply(&j, spec)
 	return j, err
 }
 
-// PlanEdit returns what [Scheduler.Edit] would make of j.
-func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error) {
+// IsSchedule reports whether text says when a job is to run.
+func (s *Scheduler) IsSchedule(text string) bool {
+	_, err := s.plan(jobSpec{Schedule: text, Prompt: text})
+	return err == nil
+}
+
+// planEdit returns what change would make of j.
+func (s *Scheduler) planEdit(j store.Job, change func(*jobSpec)) (store.Job, error) {
 	old := j
-	spec := Spec{
+	spec := jobSpec{
 		Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
 		Apps:  slices.Clone(j.Grant.Apps),
 		Proof: j.Proof, OnlyChanges: j.OnlyChanges, Grace: j.Grace, Owner: j.Owner, Lang: notice.Lang(j.Lang),
@@ -75,7 +81,7 @@ func (s *Scheduler) PlanEdit(j store.Job, change func(*Spec)) (store.Job, error)
 	return j, nil
 }
 
-func (s *Scheduler) apply(j *store.Job, spec Spec) error {
+func (s *Scheduler) apply(j *store.Job, spec jobSpec) error {
 	j.Prompt, j.Proof = strings.TrimSpace(spec.Prompt), strings.TrimSpace(spec.Proof)
 	j.Name = cmp.Or(strings.Join(strings.Fields(spec.Name), " "), nameFrom(j.Prompt))
 	j.Lang = string(cmp.Or(spec.Lang, notice.Detect(j.Prompt)))
@@ -110,8 +116,6 @@ func (s *Scheduler) apply(j *store.Job, spec Spec) error {
 		return notice.Fail(notice.JobNumericName())
 	case j.Grace < minGrace || j.Grace > maxGrace:
 		return notice.Fail(notice.JobBadGrace())
-	case !slices.Contains(append([]string{platforms.Local, spec.Owner.Platform}, s.opts.Platforms...), j.Chat.Platform):
-		return notice.Fail(notice.JobBadPlatform(j.Chat.Platform, s.opts.Platforms))
 	}
 	// "in 30m", said again, counts from now. An edit that names no schedule keeps the job's.
 	schedule, once := strings.TrimSpace(spec.Schedule), j.Cron == "" && j.Every == 0
@@ -192,6 +196,14 @@ func isGrantable(name string) bool {
 		strings.Contains(name, ".") && strings.Trim(strings.ToLower(name), characters) == ""
 }
 
+// NextRun returns when an active job next fires or is tried again, in its zone.
+func NextRun(j store.Job) time.Time {
+	if zone, err := time.LoadLocation(j.Zone); err == nil {
+		return j.WakeAt.Time().In(zone)
+	}
+	return j.WakeAt.Time()
+}
+
 // Upcoming returns up to n of a job's next times, in its zone, whatever its state.
 func (s *Scheduler) Upcoming(j store.Job, n int) []time.Time {
 	times, err := timetableOf(j)
@@ -214,7 +226,7 @@ func (s *Scheduler) Describe(ctx context.Context, j store.Job) notice.Text {
 		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
 		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
 		Hosts: j.Grant.Hosts, Outbound: j.Grant.Outbound,
-		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked != nil && s.opts.PINLocked(ctx),
+		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked(ctx),
 	})
 	if j.State != store.JobActive {
 		return card

@@ -11,7 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
-func planAt(t testing.TB, now string, spec Spec) (*Scheduler, store.Job, error) {
+func planAt(t testing.TB, now string, spec jobSpec) (*Scheduler, store.Job, error) {
 	t.Helper()
 	at, err := time.Parse(time.RFC3339, now)
 	if err != nil {
@@ -19,7 +19,7 @@ func planAt(t testing.TB, now string, spec Spec) (*Scheduler, store.Job, error) 
 	}
 	s := New(nil, Options{Zone: time.UTC})
 	s.now = func() time.Time { return at }
-	j, err := s.Plan(spec)
+	j, err := s.plan(spec)
 	return s, j, err
 }
 
@@ -58,7 +58,7 @@ var schedules = map[string][]string{
 func TestSchedulesMeanWhatPeopleMean(t *testing.T) {
 	for want, spellings := range schedules {
 		for _, text := range spellings {
-			s, j, err := planAt(t, friday, Spec{Schedule: text, Prompt: "p", Zone: "Asia/Shanghai"})
+			s, j, err := planAt(t, friday, jobSpec{Schedule: text, Prompt: "p", Zone: "Asia/Shanghai"})
 			if got := formatAll(s.Upcoming(j, 3), "01-02 15:04"); err != nil || got != want {
 				t.Errorf("%q gives %s, %v; want %s", text, got, err, want)
 			}
@@ -78,7 +78,7 @@ func TestABadScheduleIsRefusedWithItsCause(t *testing.T) {
 		"Write one like":    {"", "TZ=UTC", "soon", "every", "in", "every 5", "weekdays", "2027-02-30T08:00", "next monday at 9", "every other day at 9am", "daily at 9am and 5pm", "今晚12点", "下周一9点"},
 	} {
 		for _, text := range spellings {
-			if _, _, err := planAt(t, friday, Spec{Schedule: text, Prompt: "p"}); !strings.Contains(fmt.Sprint(err), want) {
+			if _, _, err := planAt(t, friday, jobSpec{Schedule: text, Prompt: "p"}); !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("%q: %v; want %q", text, err, want)
 			}
 		}
@@ -95,7 +95,7 @@ func TestEachDaylightSavingChangeGivesOneRun(t *testing.T) {
 		{"America/New_York", "2027-03-13T00:00:00Z", "30 2 * * *", "13 02:30-05, 14 03:00-04, 15 02:30-04"},
 		{"America/New_York", "2027-11-06T00:00:00Z", "30 1 * * *", "06 01:30-04, 07 01:30-04, 08 01:30-05"},
 	} {
-		s, j, err := planAt(t, c.now, Spec{Schedule: c.schedule, Prompt: "p", Zone: c.zone})
+		s, j, err := planAt(t, c.now, jobSpec{Schedule: c.schedule, Prompt: "p", Zone: c.zone})
 		if got := formatAll(s.Upcoming(j, 3), "02 15:04-07"); err != nil || got != c.want {
 			t.Errorf("%+v gives %s, %v", c, got, err)
 		}
@@ -103,15 +103,14 @@ func TestEachDaylightSavingChangeGivesOneRun(t *testing.T) {
 }
 
 func TestABadJobIsRefusedWithItsFix(t *testing.T) {
-	for want, change := range map[string]func(*Spec){
-		"Say what the job":        func(s *Spec) { s.Prompt = " " },
-		"cannot have the toolset": func(s *Spec) { s.Toolsets = []string{"exec"} },
-		"not a package name":      func(s *Spec) { s.Apps = []string{"设置"} },
-		"no platform":             func(s *Spec) { s.Deliver.Platform = "fieshu" },
-		"grace period":            func(s *Spec) { s.Grace = -time.Hour },
-		"cannot be a number":      func(s *Spec) { s.Name = "12" },
+	for want, change := range map[string]func(*jobSpec){
+		"Say what the job":        func(s *jobSpec) { s.Prompt = " " },
+		"cannot have the toolset": func(s *jobSpec) { s.Toolsets = []string{"exec"} },
+		"not a package name":      func(s *jobSpec) { s.Apps = []string{"设置"} },
+		"grace period":            func(s *jobSpec) { s.Grace = -time.Hour },
+		"cannot be a number":      func(s *jobSpec) { s.Name = "12" },
 	} {
-		spec := Spec{Schedule: "every 1h", Prompt: "p"}
+		spec := jobSpec{Schedule: "every 1h", Prompt: "p"}
 		change(&spec)
 		if _, _, err := planAt(t, friday, spec); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%+v: %v; want %q", spec, err, want)
@@ -126,7 +125,7 @@ func FuzzSchedule(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s, j, err := planAt(t, friday, Spec{Schedule: text, Prompt: "p", Zone: "Europe/Berlin"})
+		s, j, err := planAt(t, friday, jobSpec{Schedule: text, Prompt: "p", Zone: "Europe/Berlin"})
 		if err != nil {
 			return
 		}
@@ -151,7 +150,7 @@ func TestTheManualsSchedulesAreRead(t *testing.T) {
 		t.Fatal("the manual has no examples")
 	}
 	for _, example := range examples {
-		if _, _, err := planAt(t, friday, Spec{Schedule: example[1], Prompt: "p"}); err != nil {
+		if _, _, err := planAt(t, friday, jobSpec{Schedule: example[1], Prompt: "p"}); err != nil {
 			t.Error(err)
 		}
 	}

@@ -29,16 +29,15 @@ const (
 	maxCounted = 1000
 )
 
-// Options are a Scheduler's links to the rest of the gateway. Those that only
-// manage jobs, without calling Run, may leave the functions nil.
+// Options are a Scheduler's links to the rest of the gateway. All but Dormant are required.
 type Options struct {
 	// Zone is that of a job which names none.
 	Zone *time.Location
 	// Toolsets are those that a chat starts with. A job starts with the ones that it may have.
 	Toolsets []string
-	// Platforms name those that a job may deliver to.
-	Platforms []string
-	Log       *slog.Logger
+	Log      *slog.Logger
+	// Destination reads the address of a chat to deliver to.
+	Destination func(string) (platforms.Chat, error)
 	// Wake starts the queue of a session that has a new turn.
 	Wake func(session string)
 	// Post says what has gone wrong with a job, in its chat and to an owner, once for each key.
@@ -63,12 +62,6 @@ type Scheduler struct {
 
 // New returns a Scheduler over st. Nothing fires until Run.
 func New(st *store.Store, opts Options) *Scheduler {
-	if opts.Zone == nil {
-		opts.Zone = time.Local
-	}
-	if opts.Log == nil {
-		opts.Log = slog.New(slog.DiscardHandler)
-	}
 	// Round drops the monotonic reading, which would hide a jump of the wall clock.
 	return &Scheduler{store: st, opts: opts, now: func() time.Time { return time.Now().Round(0) }, changed: make(chan struct{}, 1)}
 }
@@ -187,7 +180,7 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 	times, err := timetableOf(read)
 	if err != nil { // one bad job must not hold up the others
 		s.opts.Log.Error("pause a job whose schedule cannot be read", "job", read.ID, "err", err)
-		_, err = s.Pause(ctx, read.ID)
+		_, err = s.pause(ctx, read.ID)
 		return err
 	}
 	a := times.arrears(read.NextAt.Time(), now, read.Grace)
@@ -196,7 +189,7 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 		missed = notice.JobMissed(label(read), min(a.missed, maxCounted), a.missed >= maxCounted, read.NextAt.Time().In(times.zone), !a.due.IsZero())
 	}
 	// Told first, so that a crash cannot lose it. A moment's delay is only recorded.
-	if a.missed > 0 && now.Sub(read.NextAt.Time()) > time.Minute && s.opts.Post != nil {
+	if a.missed > 0 && now.Sub(read.NextAt.Time()) > time.Minute {
 		lang := notice.Lang(read.Lang)
 		if err := s.opts.Post(ctx, platforms.Chat(read.Chat), fmt.Sprintf("%s missed %d", read.Session(), read.NextAt), missed.In(lang), lang); err != nil {
 			return err
@@ -234,11 +227,11 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 	return err
 }
 
-// RunNow starts a run outside the schedule, of a paused job too, and returns its
+// runNow starts a run outside the schedule, of a paused job too, and returns its
 // turn. An attended run asks in the job's chat for what its grant lacks, and
 // what the owner approves joins the grant. Asked is when the owner asked in a
 // chat, or zero for now.
-func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool, asked time.Time) (store.Turn, error) {
+func (s *Scheduler) runNow(ctx context.Context, id int64, attended bool, asked time.Time) (store.Turn, error) {
 	now := s.now()
 	f, err := s.store.FireJob(ctx, id, func(j *store.Job, busy bool) (f store.Firing, err error) {
 		switch {
@@ -262,7 +255,7 @@ func (s *Scheduler) RunNow(ctx context.Context, id int64, attended bool, asked t
 }
 
 func (s *Scheduler) wake(f store.Firing) {
-	if f.Turn != nil && s.opts.Wake != nil {
+	if f.Turn != nil {
 		s.opts.Wake(f.Turn.Session)
 	}
 }

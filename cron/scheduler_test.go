@@ -13,7 +13,7 @@ import (
 
 func TestAJobFiresInItsOwnZoneOnTheSafePolicyUnderItsGrant(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		j := h.add(Spec{Schedule: "15 7 * * *", Zone: "Asia/Tokyo", Apps: []string{"com.example.app"}})
+		j := h.add(jobSpec{Schedule: "15 7 * * *", Zone: "Asia/Tokyo", Apps: []string{"com.example.app"}})
 		h.opts.PINLocked = func(context.Context) bool { return true }
 		h.says(h.Describe(h.t.Context(), j).EN, "Asia/Tokyo", "Sun 2000-01-02 07:15, Mon 2000-01-03 07:15, Tue 2000-01-04 07:15", "com.example.app", "PIN lock", "/cron trial 1")
 		h.pass(22*time.Hour + 15*time.Minute - time.Second)
@@ -28,7 +28,7 @@ func TestAJobFiresInItsOwnZoneOnTheSafePolicyUnderItsGrant(t *testing.T) {
 
 func TestASingleTimeRunsOnceAcrossRestarts(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "in 2m"})
+		h.add(jobSpec{Schedule: "in 2m"})
 		h.offFor(time.Minute)
 		h.pass(time.Minute)
 		h.offFor(time.Second)
@@ -41,9 +41,9 @@ func TestASingleTimeRunsOnceAcrossRestarts(t *testing.T) {
 
 func TestRunsNeverOverlap(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 10s"})
+		h.add(jobSpec{Schedule: "every 10s"})
 		h.pass(35 * time.Second)
-		_, err := h.RunNow(h.t.Context(), 1, false, time.Time{})
+		_, err := h.runNow(h.t.Context(), 1, false, time.Time{})
 		h.says(fmt.Sprint(err), "still running")
 		h.finish(reply("x"))
 		h.pass(5 * time.Second)
@@ -53,7 +53,7 @@ func TestRunsNeverOverlap(t *testing.T) {
 
 func TestMissedRunsBecomeOneAndTheRestAreReported(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "0 8 * * *"})
+		h.add(jobSpec{Schedule: "0 8 * * *"})
 		h.offFor(3*day + 8*time.Hour + 59*time.Minute)
 		h.says(h.posts(), "missed 3 runs since 2000-01-01 08:00", "runs once now")
 		h.finish(reply("x"))
@@ -66,7 +66,7 @@ func TestMissedRunsBecomeOneAndTheRestAreReported(t *testing.T) {
 
 func TestAYearOffCostsNoMoreThanADay(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1s"})
+		h.add(jobSpec{Schedule: "every 1s"})
 		h.offFor(365 * day)
 		h.wantWaiting(1)
 		h.says(h.posts(), "at least 1000 runs")
@@ -75,7 +75,7 @@ func TestAYearOffCostsNoMoreThanADay(t *testing.T) {
 
 func TestARunThatWaitedPastItsGraceIsLeftOut(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "0 8 * * *"})
+		h.add(jobSpec{Schedule: "0 8 * * *"})
 		h.pass(8 * time.Hour)
 		h.offFor(9 * time.Hour)
 		h.says(h.finish(reply("x")), "missed its run")
@@ -84,7 +84,7 @@ func TestARunThatWaitedPastItsGraceIsLeftOut(t *testing.T) {
 
 func TestSuspendAndClockJumpsAreSurvived(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "0 8 * * *"})
+		h.add(jobSpec{Schedule: "0 8 * * *"})
 		jump := func(d time.Duration) { h.pass(time.Second); h.skew.Add(int64(d)); h.pass(clockCheck) }
 		jump(8 * time.Hour) // timers stood still
 		h.finish(reply("x"))
@@ -103,52 +103,52 @@ func TestSuspendAndClockJumpsAreSurvived(t *testing.T) {
 func TestPauseSkipResumeAndRemove(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		ctx := h.t.Context()
-		h.add(Spec{Schedule: "0 0,8 * * *", Name: "Daily"})
-		must(h.Pause(ctx, must(h.Find(ctx, "daily")).ID))
+		h.add(jobSpec{Schedule: "0 0,8 * * *", Name: "Daily"})
+		must(h.pause(ctx, must(h.lookUp(ctx, "daily")).ID))
 		h.pass(2*day + time.Hour)
-		must(h.Resume(ctx, 1, owner))
-		must(h.Skip(ctx, 1, "tomorrow"))
-		must(h.Skip(ctx, 1, ""))
-		_, err := h.Skip(ctx, 1, "1999-12-31")
+		must(h.resume(ctx, 1, owner))
+		must(h.skip(ctx, 1, "tomorrow"))
+		must(h.skip(ctx, 1, ""))
+		_, err := h.skip(ctx, 1, "1999-12-31")
 		h.says(fmt.Sprint(err), "cannot skip")
 		h.pass(2*day - time.Hour - time.Second)
 		h.wantWaiting(0)
 		h.says(h.posts())
 		h.pass(time.Second)
-		h.check(h.Remove(ctx, 1))
+		h.check(h.remove(ctx, 1))
 		h.says(h.finish(reply("x")))
-		h.says(fmt.Sprint(h.Remove(ctx, 1)), "There is no job")
+		h.says(fmt.Sprint(h.remove(ctx, 1)), "There is no job")
 	})
 }
 
 func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
-	for name, change := range map[string]func(*Spec){
-		"prompt":      func(s *Spec) { s.Prompt = "other" },
-		"apps":        func(s *Spec) { s.Apps = append(s.Apps, "com.other") },
-		"toolsets":    func(s *Spec) { s.Toolsets = []string{"phone"} },
-		"destination": func(s *Spec) { s.Deliver.ID = "oc_8" },
+	for name, change := range map[string]func(*jobSpec){
+		"prompt":      func(s *jobSpec) { s.Prompt = "other" },
+		"apps":        func(s *jobSpec) { s.Apps = append(s.Apps, "com.other") },
+		"toolsets":    func(s *jobSpec) { s.Toolsets = []string{"phone"} },
+		"destination": func(s *jobSpec) { s.Deliver.ID = "oc_8" },
 	} {
 		inHarness(t, func(h *harness) {
 			ctx := h.t.Context()
-			h.add(Spec{Schedule: "every 1h"})
+			h.add(jobSpec{Schedule: "every 1h"})
 			trial := reply("done")
 			trial.Approved = store.Grant{Apps: []string{"com.app"}, Targets: []string{"确认"}}
-			must(h.RunNow(ctx, 1, true, time.Time{}))
+			must(h.runNow(ctx, 1, true, time.Time{}))
 			h.says(h.finish(trial), "done", "com.app, 确认")
 
-			must(h.Edit(ctx, 1, func(s *Spec) { s.Schedule = "every 2h" }))
+			must(h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" }))
 			h.pass(2 * time.Hour)
 			if got := h.waiting()[0].Details.Grant.Targets; !slices.Equal(got, []string{"确认"}) {
 				h.t.Errorf("after a change of time the targets are %q", got)
 			}
 
-			must(h.Edit(ctx, 1, change))
+			must(h.editJob(change))
 			h.says(h.finish(trial), "was changed")
 			h.pass(5 * time.Hour)
 			h.wantWaiting(0)
-			_, err := h.RunNow(ctx, 1, false, time.Time{})
+			_, err := h.runNow(ctx, 1, false, time.Time{})
 			h.says(fmt.Sprint(err), "/cron resume 1")
-			must(h.Resume(ctx, 1, owner))
+			must(h.resume(ctx, 1, owner))
 			h.pass(time.Hour)
 			if got := h.waiting()[0].Details.Grant.Targets; got != nil {
 				h.t.Errorf("after a change of %s the targets are %q", name, got)
@@ -159,13 +159,13 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 
 func TestASingleTimeMovesOnlyWhenAnEditGivesItAgain(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		due := h.add(Spec{Schedule: "in 30m"}).NextAt.Time()
+		due := h.add(jobSpec{Schedule: "in 30m"}).NextAt.Time()
 		h.pass(20 * time.Minute)
-		if j := must(h.Edit(h.t.Context(), 1, func(s *Spec) { s.Name = "tea" })); !j.NextAt.Time().Equal(due) {
+		if j := must(h.editJob(func(s *jobSpec) { s.Name = "tea" })); !j.NextAt.Time().Equal(due) {
 			h.t.Errorf("a new name moved the time from %v to %v", due, j.NextAt.Time())
 		}
 		for range 2 { // before it has run, and after
-			must(h.Edit(h.t.Context(), 1, func(s *Spec) { s.Schedule = "in 30m" }))
+			must(h.editJob(func(s *jobSpec) { s.Schedule = "in 30m" }))
 			h.pass(29 * time.Minute)
 			h.wantWaiting(0)
 			h.pass(time.Minute)
@@ -176,12 +176,12 @@ func TestASingleTimeMovesOnlyWhenAnEditGivesItAgain(t *testing.T) {
 
 func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		trial := reply("done")
 		trial.Approved = store.Grant{Apps: []string{"notifications", "sensors", "log"}}
-		must(h.RunNow(h.t.Context(), 1, true, time.Time{}))
+		must(h.runNow(h.t.Context(), 1, true, time.Time{}))
 		h.finish(trial)
-		j, err := h.Edit(h.t.Context(), 1, func(s *Spec) { s.Schedule = "every 2h" })
+		j, err := h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" })
 		if err != nil || j.State != store.JobActive || len(j.Grant.Apps) != 3 {
 			h.t.Errorf("a change of time gave %q with %q: %v", j.State, j.Grant.Apps, err)
 		}
@@ -190,13 +190,13 @@ func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
 
 func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1h"})
+		h.add(jobSpec{Schedule: "every 1h"})
 		h.disowned = true
 		h.pass(time.Hour)
 		h.says(h.finish(reply("x")), "no longer an owner")
 		h.pass(3 * time.Hour)
 		h.wantWaiting(0)
-		must(h.Resume(h.t.Context(), 1, store.JobOwner{}))
+		must(h.resume(h.t.Context(), 1, store.JobOwner{}))
 		h.pass(time.Hour)
 		h.says(h.finish(reply("ran")), "ran")
 	})
@@ -204,9 +204,9 @@ func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 
 func TestHistoryIsBounded(t *testing.T) {
 	inHarness(t, func(h *harness) {
-		h.add(Spec{Schedule: "every 1s"})
+		h.add(jobSpec{Schedule: "every 1s"})
 		h.pass(210 * time.Second)
-		if n := len(must(h.Runs(h.t.Context(), 1, 1000))); n != 201 {
+		if n := len(must(h.Runs(h.t.Context(), store.Turn{}, "1", 1000))); n != 201 {
 			h.t.Errorf("%d runs are kept, want 200 and the open one", n)
 		}
 		h.says(h.finish(reply("ran")), "ran")

@@ -30,7 +30,7 @@ func (in *intake) admit(ctx context.Context, m platforms.Message) (owner bool, v
 	if m.Sender.Bot || m.Sender.ID == "" {
 		return false, config.Ignore, nil
 	}
-	member, paired, err := in.Guard.Member(ctx, sender(m))
+	member, paired, err := in.guard.Member(ctx, sender(m))
 	if err != nil {
 		return false, config.Ignore, err
 	}
@@ -44,23 +44,23 @@ func (in *intake) admit(ctx context.Context, m platforms.Message) (owner bool, v
 			visit.ChatName = g.ParentName
 		}
 	}
-	verdict = in.Config.Account(m.Chat.Platform, m.Chat.Account).Admit(visit)
+	verdict = in.config.Account(m.Chat.Platform, m.Chat.Account).Admit(visit)
 	if verdict == config.Ignore && (m.Group == nil || m.Mentioned) {
 		in.log.Info("ignored a message that the access rules do not admit", "from", sender(m), "chat", m.Chat)
 	}
-	owner, err = in.Guard.IsOwner(ctx, in.Config, sender(m))
+	owner, err = in.guard.IsOwner(ctx, in.config, sender(m))
 	return owner, verdict, err
 }
 
 func (in *intake) offerPairing(ctx context.Context, m platforms.Message, how arrival) error {
 	// What a stranger said must not be caught up and run once they are paired.
 	if how.advance && !m.Interaction {
-		if err := in.Store.AdvanceCursor(ctx, cursorAt(m)); err != nil {
+		if err := in.store.AdvanceCursor(ctx, cursorAt(m)); err != nil {
 			return err
 		}
 	}
 	lang := notice.Detect(m.Text)
-	request, err := in.Guard.RequestPairing(ctx, store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)})
+	request, err := in.guard.RequestPairing(ctx, store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)})
 	text := notice.PairingCode(request.Code, sender(m).String())
 	switch {
 	case errors.Is(err, store.ErrTooManyPairings):
@@ -71,7 +71,7 @@ func (in *intake) offerPairing(ctx context.Context, m platforms.Message, how arr
 		in.log.Info("a stranger asks to be paired: see `hermesd pairing list`", "from", sender(m))
 	}
 	period := m.Sent.Sub(time.UnixMilli(int64(request.CreatedAt))) / pairingReminder
-	return in.Router.Post(ctx, delivery.Post{
+	return in.router.Post(ctx, delivery.Post{
 		Chat: m.Chat, Key: "pairing " + request.Code + strconv.FormatInt(int64(period), 10), Text: text.In(lang), Lang: lang,
 	})
 }

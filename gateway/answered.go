@@ -12,7 +12,7 @@ import (
 // database sent the reply. A reply leaves here only after its turn has ended.
 func (in *intake) noteAnswered(ctx context.Context, m platforms.Message) error {
 	chat := store.Chat(m.Chat)
-	turn, err := in.Store.TurnOfMessage(ctx, chat, m.ID)
+	turn, err := in.store.TurnOfMessage(ctx, chat, m.ID)
 	known := err == nil
 	switch {
 	case !known && !errors.Is(err, store.ErrNotFound):
@@ -22,7 +22,7 @@ func (in *intake) noteAnswered(ctx context.Context, m platforms.Message) error {
 	case known && chat.Thread != "":
 		return nil // In a thread, a running turn's questions and progress are replies too.
 	}
-	err = in.Guard.CutOff(ctx, store.Cutoff{Scope: store.MessageScope(chat, m.ID), Reason: store.CutByAnswer})
+	err = in.guard.CutOff(ctx, store.Cutoff{Scope: store.MessageScope(chat, m.ID), Reason: store.CutByAnswer})
 	if known {
 		in.noteGivingWay(ctx, turn)
 	}
@@ -31,7 +31,7 @@ func (in *intake) noteAnswered(ctx context.Context, m platforms.Message) error {
 
 // noteGivingWay reports a second gateway if turn was answered by one, and not by this one before a restore.
 func (in *intake) noteGivingWay(ctx context.Context, turn store.Turn) {
-	if in.Guard.AnsweredElsewhere(turn) && turn.SentAt >= in.Guard.CutOffAt(store.ScopeEverything) {
+	if in.guard.AnsweredElsewhere(turn) && turn.SentAt >= in.guard.CutOffAt(store.ScopeEverything) {
 		in.secondGateway(ctx)
 	}
 }

@@ -54,15 +54,15 @@ func (g *gap) has(chat store.Chat, directWith string) bool {
 // findGaps lists what a new connection must read, the owners' chats first.
 func (l *link) findGaps(ctx context.Context) ([]*gap, error) {
 	info, in := l.adapter.Info(), l.intake
-	known, err := in.Store.KnownChats(ctx, info.Platform, info.Account, store.At(time.Now().Add(-catchUpActive)), catchUpChats)
+	known, err := in.store.KnownChats(ctx, info.Platform, info.Account, store.At(time.Now().Add(-catchUpActive)), catchUpChats)
 	if err != nil {
 		return nil, err
 	}
-	owners, err := in.Guard.Owners(ctx, in.Config)
+	owners, err := in.guard.Owners(ctx, in.config)
 	if err != nil {
 		return nil, err
 	}
-	since, err := in.Store.AccountSince(ctx, info.Platform, info.Account)
+	since, err := in.store.AccountSince(ctx, info.Platform, info.Account)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +177,7 @@ func (c *connection) openDirectChat(ctx context.Context, g *gap) error {
 	if err != nil {
 		return err
 	}
-	cursor, err := c.link.intake.Store.Cursor(ctx, store.Chat(chat))
+	cursor, err := c.link.intake.store.Cursor(ctx, store.Chat(chat))
 	if errors.Is(err, store.ErrNotFound) || cursor.Posted {
 		g.from.Chat = store.Chat(chat)
 		return nil
@@ -219,7 +219,7 @@ func (c *connection) readChat(ctx context.Context, g *gap) error {
 		return err
 	})
 	if g.from != start {
-		err = errors.Join(err, in.Store.AdvanceCursor(c.ctx, g.from))
+		err = errors.Join(err, in.store.AdvanceCursor(c.ctx, g.from))
 	}
 	if err != nil {
 		return err

@@ -49,7 +49,7 @@ func (in *intake) spawn(fn func(context.Context)) (done chan struct{}) {
 		close(done)
 		return done
 	}
-	in.commands.Go(func() {
+	in.commandsRunning.Go(func() {
 		defer close(done)
 		fn(in.commandCtx)
 	})
@@ -60,7 +60,7 @@ func (in *intake) spawn(fn func(context.Context)) (done chan struct{}) {
 func (in *intake) waitForCommands() {
 	in.commandsMu.Lock()
 	defer in.commandsMu.Unlock()
-	in.commands.Wait()
+	in.commandsRunning.Wait()
 }
 
 func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Time) {
@@ -70,13 +70,13 @@ func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Tim
 			in.endCommand(turn, store.TurnFailed, notice.Crashed())
 		}
 	}()
-	if halt := in.Guard.TakenBack(turn); halt != nil && !commands.TakesBack(turn) {
+	if halt := in.guard.TakenBack(turn); halt != nil && !commands.TakesBack(turn) {
 		in.endCommand(turn, store.TurnRefused, halt.Notice)
 		return
 	}
 	limited, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	switch answer, err := commands.Run(limited, in.Service, turn, seen); {
+	switch answer, err := in.commands.Run(limited, turn, seen); {
 	case err == nil:
 		in.endCommand(turn, store.TurnDone, answer)
 	case ctx.Err() == nil:
@@ -85,11 +85,11 @@ func (in *intake) runCommand(ctx context.Context, turn store.Turn, seen time.Tim
 }
 
 func (in *intake) endCommand(turn store.Turn, state store.TurnState, answer notice.Text) {
-	if in.Guard.AnsweredElsewhere(turn) {
+	if in.guard.AnsweredElsewhere(turn) {
 		answer = notice.Text{}
 	}
 	turn.State, turn.Reply = state, answer.In(notice.Lang(turn.Lang))
-	in.Sessions.End(store.Ending{Turn: turn})
+	in.sessions.End(store.Ending{Turn: turn})
 }
 
 // recoverCommand answers a command that a crash cut off.

@@ -193,7 +193,7 @@ func (c *connection) hold(g *gap, session string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if g.released {
-		c.link.intake.Sessions.Wake(session)
+		c.link.intake.sessions.Wake(session)
 		return
 	}
 	g.held = append(g.held, session)
@@ -207,7 +207,7 @@ func (c *connection) release(g *gap) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, session := range g.held {
-		c.link.intake.Sessions.Wake(session)
+		c.link.intake.sessions.Wake(session)
 	}
 	if g.timer != nil {
 		g.timer.Stop()

@@ -19,21 +19,29 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
+	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 
 // An intake admits messages and stores each once.
 type intake struct {
-	*control.Service
-	log   *slog.Logger
-	tally tally
+	config   *config.Config
+	store    *store.Store
+	guard    *access.Guard
+	router   *delivery.Router
+	sessions *sessions.Manager
+	feed     *feed.Feed
+	commands *commands.Set
+	process  *process
+	log      *slog.Logger
+	tally    tally
 	// secondGateway is called when a message is left to another gateway.
 	secondGateway func(context.Context)
 
 	// Commands outlive the call that accepted them.
-	commandCtx   context.Context
-	stopCommands context.CancelFunc
-	commandsMu   sync.Mutex
-	commands     sync.WaitGroup
+	commandCtx      context.Context
+	stopCommands    context.CancelFunc
+	commandsMu      sync.Mutex
+	commandsRunning sync.WaitGroup
 }
 
 // An arrival says how a message came.
@@ -62,7 +70,7 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 		return "", in.offerPairing(ctx, m, how)
 	}
 	key := in.sessionKey(m.Chat)
-	session, err := in.Store.Session(ctx, key)
+	session, err := in.store.Session(ctx, key)
 	if err != nil {
 		return "", err
 	}
@@ -74,13 +82,13 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 	var refusal notice.Text
 	if a.Turn, refusal = in.judge(ctx, m, a.Turn, session, how); !refusal.IsZero() {
 		a.Turn.Text, a.Turn.Reply = clip(a.Turn.Text), refusal.In(notice.Lang(a.Turn.Lang))
-		a.Refusal = in.Router.Compose(delivery.ReplyTo(a.Turn))
+		a.Refusal = in.router.Compose(delivery.ReplyTo(a.Turn))
 	}
-	if a.Refusal != nil && in.Guard.AnsweredElsewhere(a.Turn) {
+	if a.Refusal != nil && in.guard.AnsweredElsewhere(a.Turn) {
 		a.Turn.Reply, a.Refusal = "", []store.Part{}
 	}
 
-	turn, err := in.Store.Accept(ctx, a)
+	turn, err := in.store.Accept(ctx, a)
 	if err == nil {
 		in.noteGivingWay(ctx, turn)
 	}
@@ -95,9 +103,25 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 	case how.hold:
 		return key, nil
 	default:
-		in.Sessions.Wake(key)
+		in.sessions.Wake(key)
 	}
 	return "", nil
+}
+
+// acceptLocal is accept for the terminal, the console and the HTTP API.
+func (in *intake) acceptLocal(ctx context.Context, messageID string, m control.ChatMessage) error {
+	if in.process.running.Load() == nil {
+		return errors.New("the gateway is not running: start it with `hermesd run`")
+	}
+	message := platforms.Message{
+		Chat: platforms.Chat{Platform: m.Platform, ID: m.Chat}, ID: messageID, Sender: platforms.User{ID: cmp.Or(m.User, "owner")},
+		Text: m.Text, Quoted: m.Earlier, Sent: time.Now(),
+	}
+	if m.Platform != local.API {
+		in.takeBackEarly(ctx, message)
+	}
+	_, err := in.accept(ctx, message, arrival{apps: m.Apps})
+	return err
 }
 
 // takeBackEarly lets a /stop act before it is stored, which may take long or fail.
@@ -107,7 +131,7 @@ func (in *intake) takeBackEarly(ctx context.Context, m platforms.Message) {
 	}
 	owner, verdict, err := in.admit(ctx, m)
 	if err == nil && verdict == config.Allow {
-		in.Guard.CutOffInMemory(ctx, commands.Cutoffs(in.newTurn(m, store.Session{Key: in.sessionKey(m.Chat)}, owner))...)
+		in.guard.CutOffInMemory(ctx, commands.Cutoffs(in.newTurn(m, store.Session{Key: in.sessionKey(m.Chat)}, owner))...)
 	}
 }
 
@@ -116,39 +140,39 @@ func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Tur
 	// A token for the API must not be able to approve.
 	if m.Chat.Platform != local.API {
 		var err error
-		if turn, err = commands.Classify(ctx, in.Service, turn); err != nil {
+		if turn, err = in.commands.Classify(ctx, turn); err != nil {
 			return turn, notice.Explain(err)
 		}
 	}
 	// An owner can always stop or answer, however long the queue.
 	urgent := turn.Kind == store.KindCommand && turn.Owner
-	if limit := in.Config.MessagesPerMinute; !urgent && !how.caughtUp && in.tally.add(access.Sender(turn)) > limit {
+	if limit := in.config.MessagesPerMinute; !urgent && !how.caughtUp && in.tally.add(access.Sender(turn)) > limit {
 		return turn, notice.TooFast(limit)
 	}
 	if turn.Kind == store.KindCommand {
 		session.Open = 0
 		if time.Since(m.Sent) > store.MaxAge && !commands.TakesBack(turn) {
-			return turn, notice.Stale(m.Sent.In(in.Config.Zone))
+			return turn, notice.Stale(m.Sent.In(in.config.Zone))
 		}
 	}
 	return turn, in.refusal(m, session.Open)
 }
 
 func (in *intake) sessionKey(chat platforms.Chat) string {
-	if chat.Thread != "" && in.Config.Account(chat.Platform, chat.Account).ThreadSessions {
+	if chat.Thread != "" && in.config.Account(chat.Platform, chat.Account).ThreadSessions {
 		return chat.String() + "#" + chat.Thread
 	}
 	return chat.String()
 }
 
 func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool) store.Turn {
-	redact := in.Config.Redact
+	redact := in.config.Redact
 	details := store.Details{UserName: m.Sender.Name, InGroup: m.Group != nil, QuotedID: m.QuotedID, Settings: session.Settings}
-	details.Policy = cmp.Or(details.Policy, in.Config.Budget.Default)
+	details.Policy = cmp.Or(details.Policy, in.config.Budget.Default)
 	if !owner {
 		details.Toolsets = nil
 	} else if details.Toolsets == nil {
-		details.Toolsets = in.Config.Tools.Toolsets
+		details.Toolsets = in.config.Tools.Toolsets
 	}
 	details.Quoted = redact(m.Quoted)
 	if !m.Interaction {
@@ -165,8 +189,8 @@ func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool
 
 // announce sends the reply of a turn that has ended at intake.
 func (in *intake) announce(t store.Turn) {
-	in.Feed.Publish(feed.Event{Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State)})
-	in.Router.Wake(platforms.Chat(t.Chat))
+	in.feed.Publish(feed.Event{Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State)})
+	in.router.Wake(platforms.Chat(t.Chat))
 }
 
 // clip keeps enough of a refused message to recognise it by.

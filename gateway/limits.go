@@ -16,7 +16,7 @@ const (
 
 // refusal says why a message is not run, if it is not.
 func (in *intake) refusal(m platforms.Message, queued int) notice.Text {
-	limit := in.Config.Account(m.Chat.Platform, m.Chat.Account).MediaMaxBytes
+	limit := in.config.Account(m.Chat.Platform, m.Chat.Account).MediaMaxBytes
 	for _, a := range m.Attachments {
 		if a.Size > limit {
 			return notice.AttachmentTooLarge(a.Name, limit)

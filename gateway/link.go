@@ -115,7 +115,7 @@ func (l *link) report(state control.LinkState, problem error) {
 	}
 	l.status.Problem = ""
 	if problem != nil {
-		l.status.Problem = l.intake.Config.Redact(problem.Error())
+		l.status.Problem = l.intake.config.Redact(problem.Error())
 	}
 }
 

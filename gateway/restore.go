@@ -25,34 +25,32 @@ type rewoundStart struct {
 // cutOffAfterRewind keeps all that came before this start from acting, if the
 // database has gone back in time. It returns nil if it has not.
 func (r *Runner) cutOffAfterRewind(ctx context.Context) (*rewoundStart, error) {
-	s := r.service
-	rewind, err := s.Store.Rewind(ctx)
+	rewind, err := r.store.Rewind(ctx)
 	if err != nil || rewind.Cause == "" {
 		return nil, err
 	}
 	if rewind.CutAt == 0 {
-		if err := s.Guard.CutOff(ctx, store.Cutoff{Scope: store.ScopeEverything, Reason: store.CutByRestore}); err != nil {
+		if err := r.guard.CutOff(ctx, store.Cutoff{Scope: store.ScopeEverything, Reason: store.CutByRestore}); err != nil {
 			return nil, err
 		}
 		// Until a gateway hears the platforms from this home, another may go on answering them.
-		if r.opts.Attach {
+		if r.attached {
 			return nil, nil
 		}
-		rewind.CutAt = s.Guard.CutOffAt(store.ScopeEverything)
-		if err := s.Store.SaveRewind(ctx, rewind); err != nil {
+		rewind.CutAt = r.guard.CutOffAt(store.ScopeEverything)
+		if err := r.store.SaveRewind(ctx, rewind); err != nil {
 			return nil, err
 		}
 	}
-	jobs, err := s.Store.Jobs(ctx)
+	jobs, err := r.store.Jobs(ctx)
 	overdue := slices.DeleteFunc(jobs, func(j store.Job) bool { return j.WakeAt == 0 || j.WakeAt >= rewind.CutAt })
 	return &rewoundStart{rewind, overdue}, err
 }
 
 // tellOfRewind gives an owner the list of what was cut off, once the owners' chats have been read.
 func (r *Runner) tellOfRewind(ctx context.Context, re rewoundStart) {
-	s := r.service
-	what := describeRewind(re.Rewind, s.Config.Zone)
-	s.Health.Report(health.Fault{
+	what := describeRewind(re.Rewind, r.config.Zone)
+	r.health.Report(health.Fault{
 		Code: health.DatabaseRestored, Severity: health.Warning, Subject: "database", Text: what, Fix: notice.CheckAfterRestore(),
 	})
 	r.awaitOwnersChats(ctx)
@@ -61,13 +59,13 @@ func (r *Runner) tellOfRewind(ctx context.Context, re rewoundStart) {
 	if err == nil && (re.Cause != store.Copied || len(skipped)+re.HeldBack > 0) {
 		text := notice.Join("\n\n", notice.Join(" ", what, notice.CheckAfterRestore()),
 			notice.SkippedAfterRestore(skipped), notice.RepliesHeldBack(re.HeldBack))
-		err = r.tellOwner(ctx, fmt.Sprint("restored ", re.CutAt), text)
+		err = r.messenger.tellOwner(ctx, fmt.Sprint("restored ", re.CutAt), text)
 	}
 	if err == nil {
-		err = s.Store.SaveRewind(ctx, store.Rewind{})
+		err = r.store.SaveRewind(ctx, store.Rewind{})
 	}
 	if err != nil && ctx.Err() == nil {
-		r.opts.Log.Error("tell an owner of the restore; the next start tries again", "err", err)
+		r.log.Error("tell an owner of the restore; the next start tries again", "err", err)
 	}
 }
 
@@ -101,12 +99,12 @@ func (r *Runner) skippedAfter(ctx context.Context, re rewoundStart) (skipped []n
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	zone := r.service.Config.Zone
+	zone := r.config.Zone
 	isListed := map[int64]bool{}
 	for _, j := range re.overdue {
 		skipped, isListed[j.ID] = append(skipped, notice.Skipped{At: j.WakeAt.Time().In(zone), Job: j.ID, Text: j.Prompt}), true
 	}
-	turns, err := r.service.Store.TurnsAcross(ctx, re.CutAt)
+	turns, err := r.store.TurnsAcross(ctx, re.CutAt)
 	for _, t := range turns {
 		// A command that takes something back is carried out whenever it is read.
 		if !isListed[t.JobID] && (t.Kind != store.KindCommand || !commands.TakesBack(t)) {

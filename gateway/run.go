@@ -9,9 +9,11 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -27,57 +29,57 @@ const (
 // Run carries on from where the last process stopped, and serves until ctx
 // ends. No platform's failure ends it. It is called once.
 func (r *Runner) Run(ctx context.Context) error {
-	s := r.service
 	mcp, socket, err := r.listen()
 	if err != nil {
 		return err
 	}
 	rewound, err := r.cutOffAfterRewind(ctx)
 	if err == nil {
-		err = s.Store.Recover(ctx)
+		err = r.store.Recover(ctx)
 	}
 	if err != nil {
 		return errors.Join(err, mcp.Close(), socket.Close())
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	// Turns need the phone and the outbox until they end, so those stop last.
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	inner, outer := newGroup(context.WithoutCancel(ctx), fail), newGroup(ctx, fail)
-	inner.Go(s.Router.Run)
-	inner.Go(func(ctx context.Context) error { return s.Device.Serve(ctx, mcp) })
-	inner.Go(func(ctx context.Context) error { return r.serveControl(ctx, socket) })
+	services, sources := newGroup(context.WithoutCancel(ctx), stop), newGroup(ctx, stop)
+	services.start(r.router.Run)
+	services.start(func(ctx context.Context) error { return r.device.Serve(ctx, mcp) })
+	services.start(func(ctx context.Context) error { return r.serveControl(ctx, socket) })
 
-	process := &control.Process{Started: time.Now(), Attached: r.opts.Attach, MCPURL: "http://" + mcp.Addr().String() + "/mcp"}
-	s.Sessions.Start(process.MCPURL)
-	if err = r.resume(ctx); err == nil {
-		r.process.Store(process)
-		r.startSources(outer, rewound)
+	running := &control.Process{Started: time.Now(), Attached: r.attached, MCPURL: "http://" + mcp.Addr().String() + "/mcp"}
+	r.sessions.Start(running.MCPURL)
+	err = r.resume(ctx)
+	if err == nil {
+		r.process.running.Store(running)
+		r.startSources(sources, rewound)
 		close(r.ready)
 		<-ctx.Done()
 	} else if ctx.Err() != nil {
 		err = nil
 	}
 
-	r.process.Store(nil)
-	err = errors.Join(err, outer.stop())
+	r.process.running.Store(nil)
+	err = errors.Join(err, sources.stop())
 	r.intake.stopCommands()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	s.Sessions.Shutdown(grace)
+	r.sessions.Shutdown(grace)
 	r.intake.waitForCommands()
-	s.Guard.Close()
-	return errors.Join(err, inner.stop())
+	r.guard.Close()
+	return errors.Join(err, services.stop())
 }
 
 func (r *Runner) listen() (mcp, socket net.Listener, err error) {
-	port := r.service.Config.Device.MCPPort
-	if r.opts.Attach {
+	port := r.config.Device.MCPPort
+	if r.attached {
 		port = 0
 	}
 	if mcp, err = net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port))); err != nil {
 		return nil, nil, fmt.Errorf("serve MCP: %w. Stop what uses port %d, or choose another with HERMESD_MCP_PORT or device.mcpPort", err, port)
 	}
-	if socket, err = control.Listen(r.service.Config.Home); err != nil {
+	if socket, err = control.Listen(r.config.Home); err != nil {
 		return nil, nil, errors.Join(err, mcp.Close())
 	}
 	return mcp, socket, nil
@@ -85,7 +87,7 @@ func (r *Runner) listen() (mcp, socket net.Listener, err error) {
 
 // resume takes up the turns that were open. Commands go first, so that a /stop still stops.
 func (r *Runner) resume(ctx context.Context) error {
-	open, err := r.service.Store.OpenTurns(ctx)
+	open, err := r.store.OpenTurns(ctx)
 	for _, turn := range open {
 		if turn.Kind == store.KindCommand {
 			r.intake.recoverCommand(turn)
@@ -93,10 +95,10 @@ func (r *Runner) resume(ctx context.Context) error {
 	}
 	// An API client has lost its connection, and may send its request again.
 	abandoned := slices.DeleteFunc(slices.Clone(open), func(t store.Turn) bool { return t.Chat.Platform != local.API })
-	r.service.Sessions.Stop(ctx, abandoned)
+	r.sessions.Stop(ctx, abandoned)
 	for _, turn := range open {
-		if turn.Kind != store.KindCommand && (!r.opts.Attach || turn.Chat.Platform == local.Terminal) {
-			r.service.Sessions.Wake(turn.Session)
+		if turn.Kind != store.KindCommand && (!r.attached || turn.Chat.Platform == local.Terminal) {
+			r.sessions.Wake(turn.Session)
 		}
 	}
 	return err
@@ -104,35 +106,35 @@ func (r *Runner) resume(ctx context.Context) error {
 
 // startSources starts all that brings new work.
 func (r *Runner) startSources(g *group, rewound *rewoundStart) {
-	if r.opts.Attach {
+	if r.attached {
 		return
 	}
 	r.explainConfig()
 	for _, l := range r.hearing.links {
-		g.Go(func(ctx context.Context) error { l.run(ctx); return nil })
+		g.start(func(ctx context.Context) error { l.run(ctx); return nil })
 	}
-	if r.whyNoJobFires().IsZero() {
-		g.Go(r.service.Cron.Run)
+	if whyNoJobFires(r.config, r.attached).IsZero() {
+		g.start(r.cron.Run)
 	}
 	if rewound != nil {
-		g.Go(func(ctx context.Context) error { r.tellOfRewind(ctx, *rewound); return nil })
+		g.start(func(ctx context.Context) error { r.tellOfRewind(ctx, *rewound); return nil })
 	}
-	g.Go(r.upkeep)
+	g.start(r.upkeep)
 }
 
 // whyNoJobFires is zero if the scheduler is to run.
-func (r *Runner) whyNoJobFires() notice.Text {
+func whyNoJobFires(cfg *config.Config, attached bool) notice.Text {
 	switch {
-	case r.service.Config.CronOff:
+	case cfg.CronOff:
 		return notice.JobsTurnedOff()
-	case r.opts.Attach:
+	case attached:
 		return notice.JobsAwaitRun()
 	}
 	return notice.Text{}
 }
 
 func (r *Runner) explainConfig() {
-	cfg, log := r.service.Config, r.opts.Log
+	cfg, log := r.config, r.log
 	for _, warning := range cfg.Warnings {
 		log.Warn(warning)
 	}
@@ -144,7 +146,7 @@ func (r *Runner) explainConfig() {
 }
 
 func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
-	server := &http.Server{Handler: r.service.Handler(), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: r.Operations(), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(socket); !errors.Is(err, http.ErrServerClosed) {
 		return fmt.Errorf("serve the control socket: %w", err)
@@ -155,52 +157,51 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 func (r *Runner) upkeep(ctx context.Context) error {
 	r.prune(ctx)
 	for sleep(ctx, upkeepEvery) {
-		_ = r.service.Store.Check(ctx) // Damage becomes a fault.
+		_ = r.store.Check(ctx) // Damage becomes a fault.
 		r.prune(ctx)
 	}
 	return nil
 }
 
 func (r *Runner) prune(ctx context.Context) {
-	pruned, err := r.service.Store.Prune(ctx, time.Now(), r.service.Config.KeepHistory)
+	pruned, err := r.store.Prune(ctx, time.Now(), r.config.KeepHistory)
 	level := slog.LevelInfo
 	if pruned == (store.Pruned{}) {
 		level = slog.LevelDebug
 	}
-	r.opts.Log.Log(ctx, level, "deleted what is older than history.keepDays",
+	r.log.Log(ctx, level, "deleted what is older than history.keepDays",
 		"turns", pruned.Turns, "undelivered", pruned.Undelivered, "calls", pruned.Calls)
 	if err != nil && ctx.Err() == nil {
-		r.opts.Log.Error("delete old records", "err", err)
+		r.log.Error("delete old records", "err", err)
 	}
 }
 
-// A group is parts that stop together. One that fails ends the whole gateway.
+// A group is parts that stop together. One that fails ends the whole gateway, which then stops the rest in order.
 type group struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	fail   context.CancelCauseFunc
-	wg     sync.WaitGroup
-	once   sync.Once
-	err    error
+	parts       errgroup.Group
+	ctx         context.Context
+	cancel      context.CancelFunc
+	stopGateway context.CancelFunc
 }
 
-func newGroup(ctx context.Context, fail context.CancelCauseFunc) *group {
-	g := &group{fail: fail}
+func newGroup(ctx context.Context, stopGateway context.CancelFunc) *group {
+	g := &group{stopGateway: stopGateway}
 	g.ctx, g.cancel = context.WithCancel(ctx)
 	return g
 }
 
-func (g *group) Go(run func(context.Context) error) {
-	g.wg.Go(func() {
-		if err := run(g.ctx); err != nil && g.ctx.Err() == nil {
-			g.once.Do(func() { g.err = err })
-			g.fail(err)
+func (g *group) start(run func(context.Context) error) {
+	g.parts.Go(func() error {
+		err := run(g.ctx)
+		if err == nil || g.ctx.Err() != nil {
+			return nil
 		}
+		g.stopGateway()
+		return err
 	})
 }
 
 func (g *group) stop() error {
 	g.cancel()
-	g.wg.Wait()
-	return g.err
+	return g.parts.Wait()
 }

@@ -9,7 +9,7 @@ import (
 
 // withdraw takes back one message, whether or not it has arrived yet.
 func (in *intake) withdraw(ctx context.Context, chat store.Chat, messageID string) error {
-	return in.Guard.CutOff(ctx, store.Cutoff{Scope: store.MessageScope(chat, messageID), Reason: store.CutByWithdrawal})
+	return in.guard.CutOff(ctx, store.Cutoff{Scope: store.MessageScope(chat, messageID), Reason: store.CutByWithdrawal})
 }
 
 // findWithdrawals asks about each open message of a gap's chat that did not
@@ -20,7 +20,7 @@ func (c *connection) findWithdrawals(ctx context.Context, g *gap) error {
 		return nil
 	}
 	in := c.link.intake
-	open, err := in.Store.OpenMessages(ctx, g.from.Chat)
+	open, err := in.store.OpenMessages(ctx, g.from.Chat)
 	if err != nil {
 		return err
 	}

@@ -3,15 +3,9 @@ package main
 
 import (
 	"os"
-	_ "time/tzdata" // Android and bare containers have no zone files
 
-	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
-	"github.com/hermesgateway/hermes-gateway/internal/cli"
-	"github.com/hermesgateway/hermes-gateway/internal/phone/termux"
+	"github.com/hermesgateway/hermes-gateway/gateway"
+	"github.com/hermesgateway/hermes-gateway/gateway/hermesd"
 )
 
-func main() {
-	termux.FixRuntime()
-	tools.ServeScript()
-	os.Exit(cli.Main())
-}
+func main() { os.Exit(hermesd.Main(gateway.Options{})) }

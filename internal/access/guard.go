@@ -88,9 +88,6 @@ func New(st *store.Store, opts Options) *Guard {
 	}
 }
 
-// Send delivers a message that belongs to no task. With no Turn, it goes to an owner.
-func (g *Guard) Send(ctx context.Context, m Message) error { return g.opts.Send(ctx, m) }
-
 // Close ends the tasks of outside clients.
 func (g *Guard) Close() {
 	g.mu.Lock()

@@ -72,9 +72,10 @@ func (a *app) connect(ctx context.Context, n need, do func(context.Context, conn
 	}
 	var client *control.Client
 	var runner *gateway.Runner
-	opts := gateway.Options{Attach: true}
+	opts := a.gateway
+	opts.Attach, opts.Log = true, nil
 	if n != needRecords {
-		log, file := newLogger(cfg, io.Discard)
+		log, file := a.newLogger(cfg, io.Discard)
 		defer func() { err = errors.Join(err, file.Close()) }()
 		opts.Log = log
 	}
@@ -91,11 +92,16 @@ func (a *app) connect(ctx context.Context, n need, do func(context.Context, conn
 		return do(ctx, conn{client, cfg, false})
 	}
 	defer func() { err = errors.Join(err, runner.Close()) }()
-	c := conn{control.Direct(runner.Control()), cfg, true}
 	if n == needRecords {
-		return do(ctx, c)
+		return do(ctx, conn{control.InProcess(runner.Operations()), cfg, true})
 	}
-	return whileRunning(ctx, runner, func(ctx context.Context) error { return do(ctx, c) })
+	return whileRunning(ctx, runner, func(ctx context.Context) error {
+		client, err := control.Dial(ctx, cfg.Home)
+		if err != nil {
+			return err
+		}
+		return do(ctx, conn{client, cfg, true})
+	})
 }
 
 // whileLocked tries again for as long as another process holds the home.

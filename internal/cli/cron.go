@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -29,7 +29,7 @@ func (a *app) cronCommand() *cobra.Command {
 }
 
 // jobFlags adds the flags that describe a job. The function that it returns reads those that were given.
-func jobFlags(flags *pflag.FlagSet) func() control.JobRequest {
+func jobFlags(flags *pflag.FlagSet) func() cron.Change {
 	flags.String("name", "", "a `name` to call it by")
 	flags.String("tz", "", "time `zone` of the schedule, such as Asia/Shanghai")
 	flags.String("deliver", "", "`chat` for the result, as platform:chatId; local, the default, only records it")
@@ -44,8 +44,8 @@ func jobFlags(flags *pflag.FlagSet) func() control.JobRequest {
 		}
 		return new(flags.Lookup(name).Value.String())
 	}
-	return func() control.JobRequest {
-		r := control.JobRequest{
+	return func() cron.Change {
+		r := cron.Change{
 			Schedule: text("schedule"), Prompt: text("prompt"), Name: text("name"), Zone: text("tz"),
 			Deliver: text("deliver"), Proof: text("proof"), Grace: text("grace"),
 		}
@@ -69,12 +69,12 @@ func showJob(out io.Writer, _ conn, job control.Job) {
 }
 
 func (a *app) cronAdd() *cobra.Command {
-	var given func() control.JobRequest
+	var given func() cron.Change
 	cmd := listing(a, "add SCHEDULE PROMPT", "Add a job, and approve its grant",
 		func(ctx context.Context, c conn, args []string) (control.Job, error) {
 			r := given()
 			r.Schedule, r.Prompt = &args[0], &args[1]
-			return control.AddJob.Call(ctx, c.Client, r)
+			return control.AddJob.Call(ctx, c.Client, cron.Request{Change: r})
 		}, showJob)
 	cmd.Example = `  hermesd cron add '0 8 * * *' 'How full is the battery?' --deliver discord:1234567890
   hermesd cron add 'weekdays at 9am' 'Clock in' --name clock-in --allow-app com.alibaba.android.rimet`
@@ -83,12 +83,10 @@ func (a *app) cronAdd() *cobra.Command {
 }
 
 func (a *app) cronEdit() *cobra.Command {
-	var given func() control.JobRequest
+	var given func() cron.Change
 	cmd := listing(a, "edit JOB", "Change a job, and approve its new grant",
 		func(ctx context.Context, c conn, args []string) (control.Job, error) {
-			r := given()
-			r.Job = args[0]
-			return editJob(ctx, c, r)
+			return control.EditJob.Call(ctx, c.Client, cron.Request{Job: args[0], Change: given(), Approve: true})
 		}, showJob)
 	cmd.Flags().String("schedule", "", "a new `schedule`")
 	cmd.Flags().String("prompt", "", "a new `prompt`")
@@ -104,27 +102,9 @@ func (a *app) cronEdit() *cobra.Command {
 	return cmd
 }
 
-// editJob approves the grant that the edit voids, and leaves a paused job paused.
-func editJob(ctx context.Context, c conn, r control.JobRequest) (control.Job, error) {
-	before, err := control.ListJobs.Call(ctx, c.Client, control.None{})
-	if err != nil {
-		return control.Job{}, err
-	}
-	job, err := control.EditJob.Call(ctx, c.Client, r)
-	if err != nil || job.State != string(store.JobVoid) {
-		return job, err
-	}
-	paused := slices.ContainsFunc(before, func(j control.Job) bool { return j.ID == job.ID && j.State == string(store.JobPaused) })
-	same := control.JobRequest{Job: strconv.FormatInt(job.ID, 10)}
-	if job, err = control.ResumeJob.Call(ctx, c.Client, same); err != nil || !paused {
-		return job, err
-	}
-	return control.PauseJob.Call(ctx, c.Client, same)
-}
-
-func (a *app) cronChange(use, short string, op control.Op[control.JobRequest, control.Job]) *cobra.Command {
+func (a *app) cronChange(use, short string, op control.Op[cron.Request, control.Job]) *cobra.Command {
 	return a.command(use, short, needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		job, err := op.Call(ctx, c.Client, control.JobRequest{Job: args[0], Date: optional(args, 1)})
+		job, err := op.Call(ctx, c.Client, cron.Request{Job: args[0], Date: optional(args, 1)})
 		if err == nil {
 			showJob(out, c, job)
 		}
@@ -135,7 +115,7 @@ func (a *app) cronChange(use, short string, op control.Op[control.JobRequest, co
 func (a *app) cronRemove() *cobra.Command {
 	cmd := a.command("remove JOB", "Delete a job and the record of its runs", needRecords,
 		func(ctx context.Context, c conn, out io.Writer, args []string) error {
-			job, err := control.RemoveJob.Call(ctx, c.Client, control.JobRequest{Job: args[0]})
+			job, err := control.RemoveJob.Call(ctx, c.Client, cron.Request{Job: args[0]})
 			if err == nil {
 				say(out, "Removed job %d: %s", job.ID, excerpt(job.Prompt))
 			}

@@ -50,7 +50,7 @@ func (r *jobRun) follow(ctx context.Context, attended bool) error {
 	if err != nil {
 		return err
 	}
-	turn, err := control.RunJob.Call(ctx, r.Client, control.JobRequest{Job: r.job, Attended: attended})
+	turn, err := control.RunJob.Call(ctx, r.Client, control.RunRequest{Job: r.job, Attended: attended})
 	if err != nil {
 		return err
 	}

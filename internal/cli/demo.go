@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/demo"
@@ -35,13 +36,18 @@ func (a *app) demoCommand() *cobra.Command {
 			ctx, stop := context.WithCancel(cmd.Context())
 			defer stop()
 			var played error
-			err = serve(ctx, d.Config, slog.New(slog.DiscardHandler), func(s *control.Service, consoleURL string) {
+			// The demo keeps to its simulators, and the tour's script to the built-in agent.
+			opts := gateway.Options{Log: slog.New(slog.DiscardHandler)}
+			if live {
+				opts.Agent, opts.Wrap = a.gateway.Agent, a.gateway.Wrap
+			}
+			err = serve(ctx, d.Config, opts, func(c *control.Client, consoleURL string) {
 				defer stop()
 				if !live {
-					played = d.Tour(ctx, s)
+					played = d.Tour(ctx, c)
 				}
 				if played == nil && stay {
-					played = offerConsole(ctx, out, s, consoleURL)
+					played = offerConsole(ctx, out, c, consoleURL)
 				}
 				if played == nil && live {
 					played = d.Live(ctx, cmd.InOrStdin())
@@ -57,12 +63,13 @@ func (a *app) demoCommand() *cobra.Command {
 	return cmd
 }
 
-func offerConsole(ctx context.Context, out io.Writer, s *control.Service, consoleURL string) error {
-	token, err := s.Guard.CreateToken(ctx, "demo", access.ScopeAdmin, nil)
+func offerConsole(ctx context.Context, out io.Writer, c *control.Client, consoleURL string) error {
+	token, err := control.CreateToken.Call(ctx, c, control.Token{Name: "demo", Scope: string(access.ScopeAdmin)})
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, "\nLook around in the console; Ctrl+C quits.\n"+web.ConsoleURL(strings.TrimPrefix(consoleURL, "http://"), token)+"\n")
+	link := web.ConsoleURL(strings.TrimPrefix(consoleURL, "http://"), token.Secret)
+	_, err = io.WriteString(out, "\nLook around in the console; Ctrl+C quits.\n"+link+"\n")
 	return err
 }
 

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
 	"path/filepath"
+	"slices"
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
@@ -17,26 +19,51 @@ const (
 	logBackups   = 5
 )
 
-// newLogger writes text to console, and JSON lines to rotated files in the home. Close the file last.
-func newLogger(cfg *config.Config, console io.Writer) (log *slog.Logger, file io.Closer) {
+// newLogger writes JSON lines to rotated files in the home, and text to console
+// unless the program has a logger of its own. Close the file last.
+func (a *app) newLogger(cfg *config.Config, console io.Writer) (log *slog.Logger, file io.Closer) {
 	rotated := &lumberjack.Logger{Filename: filepath.Join(cfg.Home.Logs(), logName), MaxSize: logMegabytes, MaxBackups: logBackups}
-	opts := &slog.HandlerOptions{Level: cfg.LogLevel, ReplaceAttr: redactor(cfg)}
-	return slog.New(slog.NewMultiHandler(slog.NewTextHandler(console, opts), slog.NewJSONHandler(rotated, opts))), rotated
+	opts := &slog.HandlerOptions{Level: cfg.LogLevel}
+	var shown slog.Handler = slog.NewTextHandler(console, opts)
+	if a.gateway.Log != nil {
+		shown = a.gateway.Log.Handler()
+	}
+	return slog.New(redactor{slog.NewMultiHandler(shown, slog.NewJSONHandler(rotated, opts)), cfg}), rotated
 }
 
-// redactor masks values, the message among them, before a handler quotes them:
-// quoting would change a secret past recognition.
-func redactor(cfg *config.Config) func([]string, slog.Attr) slog.Attr {
-	return func(_ []string, attr slog.Attr) slog.Attr {
-		if kind := attr.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {
-			return attr
+// A redactor masks a record before any handler quotes it, which would change a secret past recognition.
+type redactor struct {
+	slog.Handler
+	cfg *config.Config
+}
+
+func (r redactor) Handle(ctx context.Context, record slog.Record) error {
+	masked := slog.NewRecord(record.Time, record.Level, r.cfg.RedactWithPIN(record.Message), record.PC)
+	masked.AddAttrs(r.mask(slices.Collect(record.Attrs))...)
+	return r.Handler.Handle(ctx, masked)
+}
+
+func (r redactor) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return redactor{r.Handler.WithAttrs(r.mask(attrs)), r.cfg}
+}
+
+func (r redactor) WithGroup(name string) slog.Handler {
+	return redactor{r.Handler.WithGroup(name), r.cfg}
+}
+
+func (r redactor) mask(attrs []slog.Attr) []slog.Attr {
+	attrs = slices.Clone(attrs)
+	for i, attr := range attrs {
+		value := attr.Value.Resolve()
+		if raw, ok := value.Any().([]byte); ok {
+			value = slog.StringValue(string(raw))
 		}
-		text := attr.Value.String()
-		if raw, ok := attr.Value.Any().([]byte); ok {
-			text = string(raw)
-		} else if attr.Value.Kind() == slog.KindAny {
-			text = fmt.Sprintf("%+v", attr.Value.Any())
+		if kind := value.Kind(); kind == slog.KindGroup {
+			value = slog.GroupValue(r.mask(value.Group())...)
+		} else if kind == slog.KindString || kind == slog.KindAny {
+			value = slog.StringValue(r.cfg.RedactWithPIN(fmt.Sprintf("%+v", value.Any())))
 		}
-		return slog.String(attr.Key, cfg.RedactWithPIN(text))
+		attrs[i].Value = value
 	}
+	return attrs
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/version"
 )
 
@@ -23,15 +24,22 @@ var errReported = errors.New("already reported")
 // An app holds what every command shares.
 type app struct {
 	where config.Options
+	// gateway holds the options of the program that called Main.
+	gateway gateway.Options
 }
 
 // Main runs the command in os.Args and returns its exit code.
-func Main() int {
+func Main(opts gateway.Options) int {
+	if opts.Attach {
+		fmt.Fprintln(os.Stderr, "hermesd: each command sets Options.Attach itself: leave it out")
+		return 1
+	}
+	a := &app{where: config.Options{Platforms: opts.Platforms}, gateway: opts}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends the process at once, which is as safe as any crash.
 	context.AfterFunc(ctx, stop)
-	return execute(ctx, new(app).rootCommand())
+	return execute(ctx, a.rootCommand())
 }
 
 func execute(ctx context.Context, root *cobra.Command) int {

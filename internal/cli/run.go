@@ -31,11 +31,16 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log, file := newLogger(cfg, cmd.ErrOrStderr())
+			log, file := a.newLogger(cfg, cmd.ErrOrStderr())
 			defer func() { err = errors.Join(err, file.Close()) }()
 			// Libraries write to the standard logger, which this redirects.
-			slog.SetDefault(log)
-			err = serve(cmd.Context(), cfg, log, nil)
+			// A program's own logger may be the standard one, which must not be led back to itself.
+			opts := a.gateway
+			if opts.Log == nil {
+				slog.SetDefault(log)
+			}
+			opts.Log = log
+			err = serve(cmd.Context(), cfg, opts, nil)
 			if cmd.Context().Err() != nil && errors.Is(err, context.Canceled) {
 				return nil // stopped while it was starting
 			}
@@ -49,10 +54,11 @@ func (a *app) runCommand() *cobra.Command {
 
 // serve runs the gateway and its HTTP server until ctx ends. If there is a
 // ready, it is called once both serve, and stopping waits for it to return.
-func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func(s *control.Service, consoleURL string)) (err error) {
+func serve(ctx context.Context, cfg *config.Config, opts gateway.Options, ready func(c *control.Client, consoleURL string)) (err error) {
+	log := opts.Log
 	var runner *gateway.Runner
 	err = whileLocked(ctx, runPatience, func() (err error) {
-		runner, err = gateway.New(ctx, cfg, gateway.Options{Log: log})
+		runner, err = gateway.New(ctx, cfg, opts)
 		return err
 	})
 	if err != nil {
@@ -63,7 +69,7 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func
 	if err != nil {
 		return err
 	}
-	service := runner.Control()
+	client := control.InProcess(runner.Operations())
 	consoleURL := strings.TrimSuffix(web.ConsoleURL(ln.Addr().String(), ""), "/")
 
 	ctx, stop := context.WithCancel(ctx)
@@ -81,15 +87,16 @@ func serve(ctx context.Context, cfg *config.Config, log *slog.Logger, ready func
 	}
 	served := make(chan error, 1)
 	go func() {
-		served <- web.Serve(ctx, ln, service, log)
+		served <- runner.Serve(ctx, ln)
 		stop()
 	}()
-	log.Info("hermesd is running", "version", version.Number, "home", cfg.Home, "http", consoleURL, "mcp", service.Host.Process().MCPURL)
+	process, _ := control.GetProcess.Call(ctx, client, control.None{}) // Only the log would lack it.
+	log.Info("hermesd is running", "version", version.Number, "home", cfg.Home, "http", consoleURL, "mcp", process.MCPURL)
 	for _, missing := range missingParts(cfg) {
 		log.Warn(missing)
 	}
 	if ready != nil {
-		ready(service, consoleURL)
+		ready(client, consoleURL)
 	}
 	if err = errors.Join(<-ended, <-served); err == nil {
 		log.Info("hermesd has stopped")

@@ -53,7 +53,7 @@ func TestLogsHoldNoSecret(t *testing.T) {
 	run.interrupt()
 	s.succeeds(run)
 
-	logger, file := newLogger(s.config(), run.err)
+	logger, file := new(app).newLogger(s.config(), run.err)
 	logger.With("bound", secret).WithGroup("g").Error("failed", "err", errors.New(secret), "raw", []byte(secret), "any", &struct{ Key string }{secret})
 	noError(t, file.Close())
 	written, err := os.ReadFile(filepath.Join(s.home, "logs", logName))

@@ -106,13 +106,16 @@ func (a *app) serviceFor(manager string, l launch) (service, error) {
 func (a *app) warnOfShellSettings(out io.Writer, cfg *config.Config) {
 	read := map[string]bool{"HERMESD_HOME": true, "HOME": true}
 	var names []string
-	_, _ = config.Load(config.Options{Home: string(cfg.Home), File: a.where.File, Getenv: func(name string) string { // it has just loaded
+	watched := a.where
+	watched.Home = string(cfg.Home)
+	watched.Getenv = func(name string) string {
 		value := a.getenv(name)
 		if value != "" && !read[name] {
 			read[name], names = true, append(names, name)
 		}
 		return value
-	}})
+	}
+	_, _ = config.Load(watched) // It has just loaded without an error.
 	if len(names) > 0 {
 		say(out, "Warning: the service does not see this shell's %s. Put them in %s.", strings.Join(names, ", "), filepath.Join(string(cfg.Home), ".env"))
 	}

@@ -14,10 +14,12 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
-func (c call) approve(ctx context.Context) (notice.Text, error) { return c.answer(ctx, access.Approve) }
-func (c call) deny(ctx context.Context) (notice.Text, error)    { return c.answer(ctx, access.Deny) }
+func (c invocation) approve(ctx context.Context) (notice.Text, error) {
+	return c.answer(ctx, access.Approve)
+}
+func (c invocation) deny(ctx context.Context) (notice.Text, error) { return c.answer(ctx, access.Deny) }
 
-func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, error) {
+func (c invocation) answer(ctx context.Context, answer access.Answer) (notice.Text, error) {
 	var id int64
 	var seal string // A button has one after the number.
 	for word := range strings.FieldsSeq(strings.ToLower(c.args)) {
@@ -32,7 +34,7 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 			return notice.Text{}, c.misuse()
 		}
 	}
-	open := slices.DeleteFunc(c.Guard.Pending(), func(p access.Pending) bool {
+	open := slices.DeleteFunc(c.opts.Guard.Pending(), func(p access.Pending) bool {
 		if id != 0 {
 			return p.ID != id || seal != "" && seal != p.Seal
 		}
@@ -54,7 +56,7 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 	if len(open) == 0 {
 		return notice.NoQuestion(), nil
 	}
-	err := c.Guard.Answer(ctx, open[0].ID, answer, access.Sender(c.turn).String())
+	err := c.opts.Guard.Answer(ctx, open[0].ID, answer, access.Sender(c.turn).String())
 	if errors.Is(err, access.ErrNoQuestion) {
 		return notice.NoQuestion(), nil
 	}
@@ -62,7 +64,7 @@ func (c call) answer(ctx context.Context, answer access.Answer) (notice.Text, er
 }
 
 // wasSentBefore reports that the answer was already on its way when p was asked.
-func (c call) wasSentBefore(p access.Pending) bool {
+func (c invocation) wasSentBefore(p access.Pending) bool {
 	// The message that began the task shows how far our clock can be ahead of the platform's.
 	if task := p.Task.Turn; task.Kind == store.KindMessage && c.turn.In(task.Chat) {
 		ahead := max(task.CreatedAt.Time().Sub(task.SentAt.Time()), 0) + time.Second
@@ -74,6 +76,6 @@ func (c call) wasSentBefore(p access.Pending) bool {
 }
 
 // isAskedHere keeps a bare answer from reaching a question that its sender has not seen.
-func (c call) isAskedHere(p access.Pending) bool {
+func (c invocation) isAskedHere(p access.Pending) bool {
 	return c.turn.In(p.Chat) || access.Chatless(p.Task.Turn) && local.Is(c.turn.Chat.Platform)
 }

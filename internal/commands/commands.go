@@ -9,15 +9,47 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/cron"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 
-// A call is one use of a command.
-type call struct {
-	*control.Service
+// Options are what the commands work on. All are required.
+type Options struct {
+	Config    *config.Config
+	Store     *store.Store
+	Guard     *access.Guard
+	Cron      *cron.Scheduler
+	Sessions  *sessions.Manager
+	Agent     *agentrunner.Agent
+	Memory    *memory.Store
+	Skills    *skills.Library
+	Shortcuts *shortcuts.Library
+	Monitor   *control.Monitor
+	// Screenshot returns the phone's screen as a JPEG.
+	Screenshot func(context.Context) ([]byte, error)
+	// Toolsets are all that a chat can turn on.
+	Toolsets []string
+}
+
+// A Set is the slash commands of one gateway.
+type Set struct{ opts Options }
+
+// New returns a Set.
+func New(opts Options) *Set { return &Set{opts} }
+
+// An invocation is one use of a command.
+type invocation struct {
+	opts *Options
 	turn store.Turn
 	args string
 	// seen is the latest time at which the sender can have read the chat.
@@ -29,37 +61,37 @@ type command struct {
 	guests      bool
 	// repeatable commands do no harm when run again after a crash.
 	repeatable bool
-	run        func(call, context.Context) (notice.Text, error)
+	run        func(invocation, context.Context) (notice.Text, error)
 	// become, in place of run, turns the command into a message for the agent.
-	become func(call, context.Context) (store.Turn, error)
+	become func(invocation, context.Context) (store.Turn, error)
 }
 
 func all() []command {
 	return []command{
-		{name: "help", guests: true, repeatable: true, run: call.help},
-		{name: "new", guests: true, repeatable: true, run: call.startAfresh},
-		{name: "stop", guests: true, repeatable: true, run: call.stop},
-		{name: "steer", usage: "TEXT", guests: true, run: call.steer},
-		{name: "continue", become: call.resume},
-		{name: "retry", guests: true, become: call.retry},
-		{name: "status", repeatable: true, run: call.status},
-		{name: "approve", usage: "[always] [NUMBER]", repeatable: true, run: call.approve},
-		{name: "deny", usage: "[NUMBER]", repeatable: true, run: call.deny},
-		{name: "screen", repeatable: true, run: call.screen},
-		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: call.cron},
-		{name: "save", usage: "NAME", run: call.save},
-		{name: "run", usage: "NAME [PARAM=VALUE ...]", become: call.runShortcut},
-		{name: "model", usage: "[NAME|default]", repeatable: true, run: call.model},
-		{name: "think", usage: "[LEVEL|default]", repeatable: true, run: call.think},
-		{name: "policy", usage: "[safe|standard|yolo|default]", repeatable: true, run: call.policy},
-		{name: "tools", usage: "[on|off TOOLSET ...]", repeatable: true, run: call.tools},
-		{name: "usage", repeatable: true, run: call.usage},
-		{name: "compact", run: call.compact},
-		{name: "memory", usage: "[TEXT] [--ltm] | share | unshare", repeatable: true, run: call.memory},
-		{name: "todo", usage: "[TEXT | done TEXT]", run: call.todo},
-		{name: "prompt", usage: "FILE [TEXT]", repeatable: true, run: call.prompt},
-		{name: "skills", usage: "[refresh]", repeatable: true, run: call.skills},
-		{name: "whoami", guests: true, repeatable: true, run: call.whoami},
+		{name: "help", guests: true, repeatable: true, run: invocation.help},
+		{name: "new", guests: true, repeatable: true, run: invocation.startAfresh},
+		{name: "stop", guests: true, repeatable: true, run: invocation.stop},
+		{name: "steer", usage: "TEXT", guests: true, run: invocation.steer},
+		{name: "continue", become: invocation.resume},
+		{name: "retry", guests: true, become: invocation.retry},
+		{name: "status", repeatable: true, run: invocation.status},
+		{name: "approve", usage: "[always] [NUMBER]", repeatable: true, run: invocation.approve},
+		{name: "deny", usage: "[NUMBER]", repeatable: true, run: invocation.deny},
+		{name: "screen", repeatable: true, run: invocation.screen},
+		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: invocation.cron},
+		{name: "save", usage: "NAME", run: invocation.save},
+		{name: "run", usage: "NAME [PARAM=VALUE ...]", become: invocation.runShortcut},
+		{name: "model", usage: "[NAME|default]", repeatable: true, run: invocation.model},
+		{name: "think", usage: "[LEVEL|default]", repeatable: true, run: invocation.think},
+		{name: "policy", usage: "[safe|standard|yolo|default]", repeatable: true, run: invocation.policy},
+		{name: "tools", usage: "[on|off TOOLSET ...]", repeatable: true, run: invocation.tools},
+		{name: "usage", repeatable: true, run: invocation.usage},
+		{name: "compact", run: invocation.compact},
+		{name: "memory", usage: "[TEXT] [--ltm] | share | unshare", repeatable: true, run: invocation.memory},
+		{name: "todo", usage: "[TEXT | done TEXT]", run: invocation.todo},
+		{name: "prompt", usage: "FILE [TEXT]", repeatable: true, run: invocation.prompt},
+		{name: "skills", usage: "[refresh]", repeatable: true, run: invocation.skills},
+		{name: "whoami", guests: true, repeatable: true, run: invocation.whoami},
 	}
 }
 
@@ -106,7 +138,7 @@ func find(name string) (command, bool) {
 // Classify returns turn as it is to be accepted: a message as it was, a
 // command as store.KindCommand, and /retry and its like as the message that
 // they stand for. An error is the answer to a command that cannot be taken.
-func Classify(ctx context.Context, s *control.Service, turn store.Turn) (store.Turn, error) {
+func (s *Set) Classify(ctx context.Context, turn store.Turn) (store.Turn, error) {
 	name, args, ok := parse(turn.Text)
 	if !ok {
 		return turn, nil
@@ -117,7 +149,7 @@ func Classify(ctx context.Context, s *control.Service, turn store.Turn) (store.T
 	case !turn.Owner && !c.guests:
 		return turn, notice.Fail(notice.OwnersOnly())
 	case c.become != nil:
-		return c.become(call{Service: s, turn: turn, args: args}, ctx)
+		return c.become(invocation{opts: &s.opts, turn: turn, args: args}, ctx)
 	}
 	turn.Kind = store.KindCommand
 	return turn, nil
@@ -125,13 +157,13 @@ func Classify(ctx context.Context, s *control.Service, turn store.Turn) (store.T
 
 // Run carries out an accepted command and returns its answer, which may be
 // empty. Seen is the latest time at which its sender can have read the chat.
-func Run(ctx context.Context, s *control.Service, turn store.Turn, seen time.Time) (notice.Text, error) {
+func (s *Set) Run(ctx context.Context, turn store.Turn, seen time.Time) (notice.Text, error) {
 	name, args, _ := parse(turn.Text)
 	c, known := find(name)
 	if !known || c.run == nil {
 		return notice.Text{}, notice.Fail(notice.UnknownCommand(name))
 	}
-	return c.run(call{s, turn, args, seen}, ctx)
+	return c.run(invocation{&s.opts, turn, args, seen}, ctx)
 }
 
 // Repeatable reports whether a command that a crash cut off may run again.
@@ -149,7 +181,7 @@ func TakesBack(turn store.Turn) bool {
 	return name == "stop" || name == "cron" && (verb == "pause" || verb == "remove")
 }
 
-func (c call) help(context.Context) (notice.Text, error) {
+func (c invocation) help(context.Context) (notice.Text, error) {
 	var lines []notice.Text
 	for _, cmd := range all() {
 		if c.turn.Owner || cmd.guests {
@@ -160,7 +192,7 @@ func (c call) help(context.Context) (notice.Text, error) {
 }
 
 // misuse answers with the command's usage.
-func (c call) misuse() error {
+func (c invocation) misuse() error {
 	name, _, _ := parse(c.turn.Text)
 	cmd, _ := find(name)
 	return notice.Fail(notice.Usage(cmd.name, cmd.usage))

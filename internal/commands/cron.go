@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/cron"
-	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -17,49 +16,48 @@ const maxScheduleWords = 12
 // Phone keyboards turn two hyphens into a dash.
 var flagStart = regexp.MustCompile(`(?:^|\s)(?:--|—|–)([a-z][a-z-]*)=?`)
 
-func (c call) cron(ctx context.Context) (notice.Text, error) {
+func (c invocation) cron(ctx context.Context) (notice.Text, error) {
 	verb, rest := cutWord(c.args)
-	r := control.JobRequest{From: c.turn}
-	subject, err := readFlags(rest, &r)
-	if err != nil {
+	action := cron.Action(strings.ToLower(verb))
+	var r cron.Request
+	subject, err := readFlags(rest, &r.Change)
+	switch {
+	case err != nil:
 		return notice.Text{}, err
-	}
-	r.Job = subject
-	switch verb = strings.ToLower(verb); {
-	case verb == "" || verb == "list":
+	case action == "" || action == "list":
 		return c.listJobs(ctx)
 	case subject == "":
-	case verb == "add":
+		return notice.Text{}, notice.Fail(notice.CronUsage())
+	}
+	switch action {
+	case "runs":
+		return c.listRuns(ctx, subject)
+	case cron.Add:
 		schedule, prompt := c.splitJob(subject)
 		r.Schedule, r.Prompt = &schedule, &prompt
-		return card(c.AddJob(ctx, r))
-	case verb == "edit":
-		return card(c.EditJob(ctx, r))
-	case verb == "resume":
-		return card(c.ResumeJob(ctx, r))
-	case verb == "skip":
+	case cron.Skip:
 		r.Job, r.Date = cutWord(subject)
-		return card(c.SkipJob(ctx, r))
-	case verb == "pause":
-		job, err := c.PauseJob(ctx, r)
-		return notice.JobPausedByOwner(job.ID), err
-	case verb == "remove":
-		job, err := c.RemoveJob(ctx, r)
-		return notice.JobRemoved(job.ID, job.Name), err
-	case verb == "run", verb == "trial":
-		r.Attended = verb == "trial"
-		_, err := c.RunJob(ctx, r)
-		return notice.JobStarted(), err
-	case verb == "runs":
-		return c.listRuns(ctx, subject)
+	case cron.Edit, cron.Pause, cron.Resume, cron.Run, cron.Trial, cron.Remove:
+		r.Job = subject
+	default:
+		return notice.Text{}, notice.Fail(notice.CronUsage())
 	}
-	return notice.Text{}, notice.Fail(notice.CronUsage())
+	done, err := c.opts.Cron.Do(ctx, c.turn, action, r)
+	switch {
+	case err != nil:
+		return notice.Text{}, err
+	case action == cron.Pause:
+		return notice.JobPausedByOwner(done.Job.ID), nil
+	case action == cron.Remove:
+		return notice.JobRemoved(done.Job.ID, done.Job.Name), nil
+	case action == cron.Run, action == cron.Trial:
+		return notice.JobStarted(), nil
+	}
+	return c.opts.Cron.Describe(ctx, done.Job), nil
 }
 
-func card(job control.Job, err error) (notice.Text, error) { return notice.Verbatim(job.Card), err }
-
 // readFlags fills r, and returns the text before the first flag.
-func readFlags(text string, r *control.JobRequest) (string, error) {
+func readFlags(text string, r *cron.Change) (string, error) {
 	texts := map[string]**string{
 		"schedule": &r.Schedule, "prompt": &r.Prompt, "name": &r.Name, "tz": &r.Zone, "deliver": &r.Deliver, "proof": &r.Proof, "grace": &r.Grace,
 	}
@@ -92,7 +90,7 @@ func unquote(s string) string {
 }
 
 // splitJob cuts at a bar, or else after the most words that make a schedule.
-func (c call) splitJob(text string) (schedule, prompt string) {
+func (c invocation) splitJob(text string) (schedule, prompt string) {
 	if schedule, prompt, ok := strings.Cut(strings.Replace(text, "｜", "|", 1), "|"); ok {
 		return unquote(schedule), unquote(prompt)
 	}
@@ -100,33 +98,33 @@ func (c call) splitJob(text string) (schedule, prompt string) {
 	for n, rest := 0, text; n < maxScheduleWords && rest != ""; n++ {
 		_, rest = cutWord(rest)
 		head := unquote(strings.TrimSuffix(text, rest))
-		if _, err := c.Cron.Plan(cron.Spec{Schedule: head, Prompt: text}); err == nil {
+		if c.opts.Cron.IsSchedule(head) {
 			schedule, prompt = head, unquote(rest)
 		}
 	}
 	return schedule, prompt
 }
 
-func (c call) listJobs(ctx context.Context) (notice.Text, error) {
-	jobs, err := c.JobsVisibleTo(ctx, c.turn)
+func (c invocation) listJobs(ctx context.Context) (notice.Text, error) {
+	jobs, err := c.opts.Cron.List(ctx, c.turn)
 	if len(jobs) == 0 {
 		return notice.Join("\n", notice.NoJobs(), notice.CronUsage()), err
 	}
 	var lines []notice.Text
 	for _, j := range jobs {
-		lines = append(lines, notice.JobListLine(j.ID, j.Name, j.Schedule, j.State, j.Next))
+		lines = append(lines, notice.JobListLine(j.ID, j.Name, j.Schedule, string(j.State), cron.NextRun(j)))
 	}
 	return notice.Join("\n", lines...), err
 }
 
-func (c call) listRuns(ctx context.Context, job string) (notice.Text, error) {
-	runs, err := c.JobRuns(ctx, control.Query{Name: job, Limit: 10, From: c.turn})
+func (c invocation) listRuns(ctx context.Context, job string) (notice.Text, error) {
+	runs, err := c.opts.Cron.Runs(ctx, c.turn, job, 10)
 	if len(runs) == 0 {
 		return notice.NoRuns(), err
 	}
 	var lines []notice.Text
 	for _, r := range runs {
-		lines = append(lines, notice.RunListLine(r.Due, r.Result, r.Delivery, r.Detail))
+		lines = append(lines, notice.RunListLine(r.DueAt.Time().In(c.opts.Config.Zone), string(r.Result), r.Delivery, r.Detail))
 	}
 	return notice.Join("\n", lines...), err
 }

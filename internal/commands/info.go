@@ -10,12 +10,12 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
-func (c call) whoami(context.Context) (notice.Text, error) {
+func (c invocation) whoami(context.Context) (notice.Text, error) {
 	return notice.WhoAmI(access.Sender(c.turn).String(), platforms.Chat(c.turn.Chat).String(), c.turn.Owner), nil
 }
 
-func (c call) status(ctx context.Context) (notice.Text, error) {
-	status, err := c.Status(ctx, control.None{})
+func (c invocation) status(ctx context.Context) (notice.Text, error) {
+	status, err := c.opts.Monitor.Status(ctx)
 	if err != nil {
 		return notice.Text{}, err
 	}
@@ -29,10 +29,10 @@ func (c call) status(ctx context.Context) (notice.Text, error) {
 	return notice.Join("\n", status.Describe(), notice.ChatStatus(c.turn.Details.Policy, len(queue))), err
 }
 
-func (c call) usage(ctx context.Context) (notice.Text, error) {
+func (c invocation) usage(ctx context.Context) (notice.Text, error) {
 	var lines []notice.Text
 	for _, q := range []control.StatsQuery{{Days: 1, Session: c.turn.Session}, {Days: 30, Session: c.turn.Session}, {Days: 1}, {Days: 30}} {
-		stats, err := c.Stats(ctx, q)
+		stats, err := c.opts.Monitor.Stats(ctx, q)
 		if err != nil {
 			return notice.Text{}, err
 		}
@@ -43,31 +43,33 @@ func (c call) usage(ctx context.Context) (notice.Text, error) {
 	return notice.Join("\n", lines...), nil
 }
 
-func (c call) screen(ctx context.Context) (notice.Text, error) {
-	picture, err := c.Device.Screenshot(ctx)
+func (c invocation) screen(ctx context.Context) (notice.Text, error) {
+	picture, err := c.opts.Screenshot(ctx)
 	if err != nil {
 		return notice.Text{}, err
 	}
-	task := c.Guard.Begin(ctx, c.turn)
+	task := c.opts.Guard.Begin(ctx, c.turn)
 	defer task.End()
 	task.Audit(ctx, "/screen", "", "sent a screenshot")
 	return notice.Text{}, task.SendFile(ctx, platforms.File{Name: "screen.jpg", MIME: "image/jpeg", Data: picture})
 }
 
-func (c call) skills(ctx context.Context) (notice.Text, error) {
+func (c invocation) skills(context.Context) (notice.Text, error) {
 	if c.args != "" && !strings.EqualFold(c.args, "refresh") {
 		return notice.Text{}, c.misuse()
 	}
-	list, err := c.ListSkills(ctx, control.SkillsQuery{Refresh: c.args != ""})
+	if c.args != "" {
+		c.opts.Skills.Refresh()
+	}
 	var lines []notice.Text
-	for _, skill := range list.Skills {
+	for _, skill := range c.opts.Skills.List() {
 		lines = append(lines, notice.SkillLine(skill.Name, skill.Description, skill.Unavailable))
 	}
-	for _, fault := range list.Faults {
-		lines = append(lines, notice.NotLoaded(fault))
+	for _, fault := range c.opts.Skills.Faults() {
+		lines = append(lines, notice.NotLoaded(fault.Error()))
 	}
 	if len(lines) == 0 {
-		return notice.NoSkills(), err
+		return notice.NoSkills(), nil
 	}
-	return notice.Join("\n", lines...), err
+	return notice.Join("\n", lines...), nil
 }

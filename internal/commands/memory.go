@@ -9,7 +9,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
-func (c call) memory(context.Context) (notice.Text, error) {
+func (c invocation) memory(context.Context) (notice.Text, error) {
 	words := strings.Fields(c.args)
 	// Phone keyboards turn two hyphens into a dash.
 	plain := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "--ltm" || w == "—ltm" || w == "–ltm" })
@@ -19,19 +19,19 @@ func (c call) memory(context.Context) (notice.Text, error) {
 	}
 	switch {
 	case text == "share", text == "unshare":
-		return notice.MemoryShared(text == "share"), c.Memory.Share(c.turn.Session, text == "share")
+		return notice.MemoryShared(text == "share"), c.opts.Memory.Share(c.turn.Session, text == "share")
 	case text != "":
-		return notice.Noted(), c.Memory.Add(c.turn.Session, layer, text)
+		return notice.Noted(), c.opts.Memory.Add(c.turn.Session, layer, text)
 	case layer == memory.LongTerm:
 		return c.show(memory.LongTerm)
 	}
 	return c.show(memory.LongTerm, memory.Notes)
 }
 
-func (c call) show(layers ...memory.Layer) (notice.Text, error) {
+func (c invocation) show(layers ...memory.Layer) (notice.Text, error) {
 	var parts []notice.Text
 	for _, layer := range layers {
-		text, err := c.Memory.Read(c.turn.Session, layer)
+		text, err := c.opts.Memory.Read(c.turn.Session, layer)
 		if err != nil {
 			return notice.Text{}, err
 		}
@@ -40,12 +40,12 @@ func (c call) show(layers ...memory.Layer) (notice.Text, error) {
 	return notice.Join("\n\n", parts...), nil
 }
 
-func (c call) todo(context.Context) (notice.Text, error) {
+func (c invocation) todo(context.Context) (notice.Text, error) {
 	var err error
 	if word, rest := cutWord(c.args); word == "done" && rest != "" {
-		err = c.Memory.FinishTodo(c.turn.Session, rest)
+		err = c.opts.Memory.FinishTodo(c.turn.Session, rest)
 	} else if c.args != "" {
-		err = c.Memory.Add(c.turn.Session, memory.Todo, c.args)
+		err = c.opts.Memory.Add(c.turn.Session, memory.Todo, c.args)
 	}
 	if err != nil {
 		return notice.Text{}, err
@@ -53,17 +53,17 @@ func (c call) todo(context.Context) (notice.Text, error) {
 	return c.show(memory.Todo)
 }
 
-func (c call) prompt(context.Context) (notice.Text, error) {
+func (c invocation) prompt(context.Context) (notice.Text, error) {
 	name, text := cutWord(c.args)
 	if name == "" {
 		return notice.Text{}, notice.Fail(notice.NotAChoice("FILE", memory.PromptFiles()))
 	}
 	if text == "" {
-		text, err := c.Memory.PromptFile(name)
+		text, err := c.opts.Memory.PromptFile(name)
 		return notice.FileContents(name, text), err
 	}
 	if text == useDefault {
 		text = ""
 	}
-	return notice.PromptChanged(name), c.Memory.SetPromptFile(name, text)
+	return notice.PromptChanged(name), c.opts.Memory.SetPromptFile(name, text)
 }

@@ -13,36 +13,36 @@ import (
 
 const useDefault = "default"
 
-func (c call) model(ctx context.Context) (notice.Text, error) {
+func (c invocation) model(ctx context.Context) (notice.Text, error) {
 	name, reset := c.args, strings.EqualFold(c.args, useDefault)
 	if name == "" {
 		name = c.turn.Details.Model
 	} else if reset {
 		name = ""
 	}
-	ref, err := c.Agent.ResolveModel(name)
+	ref, err := c.opts.Agent.ResolveModel(name)
 	if err != nil || c.args == "" {
-		return notice.Setting("model", ref, slices.Sorted(maps.Keys(c.Config.Models.Aliases))), err
+		return notice.Setting("model", ref, slices.Sorted(maps.Keys(c.opts.Config.Models.Aliases))), err
 	}
-	return notice.Setting("model", ref, nil), c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) {
+	return notice.Setting("model", ref, nil), c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) {
 		if s.Model = ref; reset {
 			s.Model = ""
 		}
 	})
 }
 
-func (c call) think(ctx context.Context) (notice.Text, error) {
+func (c invocation) think(ctx context.Context) (notice.Text, error) {
 	levels := []string{"off", "minimal", "low", "medium", "high", "xhigh"}
-	return c.choose(ctx, "think", levels, cmp.Or(c.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
+	return c.choose(ctx, "think", levels, cmp.Or(c.opts.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
 }
 
-func (c call) policy(ctx context.Context) (notice.Text, error) {
-	policies := slices.Sorted(maps.Keys(c.Config.Budget.Policies))
-	return c.choose(ctx, "policy", policies, c.Config.Budget.Default, func(s *store.Settings) *string { return &s.Policy })
+func (c invocation) policy(ctx context.Context) (notice.Text, error) {
+	policies := slices.Sorted(maps.Keys(c.opts.Config.Budget.Policies))
+	return c.choose(ctx, "policy", policies, c.opts.Config.Budget.Default, func(s *store.Settings) *string { return &s.Policy })
 }
 
 // choose shows or changes a setting that has a few values.
-func (c call) choose(ctx context.Context, name string, choices []string, fallback string, field func(*store.Settings) *string) (notice.Text, error) {
+func (c invocation) choose(ctx context.Context, name string, choices []string, fallback string, field func(*store.Settings) *string) (notice.Text, error) {
 	value := strings.ToLower(c.args)
 	switch {
 	case value == "":
@@ -52,11 +52,11 @@ func (c call) choose(ctx context.Context, name string, choices []string, fallbac
 	case !slices.Contains(choices, value):
 		return notice.Text{}, notice.Fail(notice.NotAChoice(c.args, choices))
 	}
-	return notice.Setting(name, cmp.Or(value, fallback), nil), c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { *field(s) = value })
+	return notice.Setting(name, cmp.Or(value, fallback), nil), c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { *field(s) = value })
 }
 
-func (c call) tools(ctx context.Context) (notice.Text, error) {
-	known, enabled := c.Tools.Toolsets(), c.turn.Details.Toolsets
+func (c invocation) tools(ctx context.Context) (notice.Text, error) {
+	known, enabled := c.opts.Toolsets, c.turn.Details.Toolsets
 	if c.args != "" {
 		words := strings.Fields(strings.ToLower(strings.ReplaceAll(c.args, ",", " ")))
 		if len(words) < 2 || words[0] != "on" && words[0] != "off" {
@@ -73,7 +73,7 @@ func (c call) tools(ctx context.Context) (notice.Text, error) {
 			}
 			return !slices.Contains(enabled, name)
 		})
-		if err := c.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { s.Toolsets = enabled }); err != nil {
+		if err := c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { s.Toolsets = enabled }); err != nil {
 			return notice.Text{}, err
 		}
 	}

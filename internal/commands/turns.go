@@ -21,8 +21,8 @@ const (
 )
 
 // reach returns the open turns, accepted before the command, that its sender may steer.
-func (c call) reach(ctx context.Context) ([]store.Turn, error) {
-	turns, err := c.Store.Queue(ctx, c.turn)
+func (c invocation) reach(ctx context.Context) ([]store.Turn, error) {
+	turns, err := c.opts.Store.Queue(ctx, c.turn)
 	return slices.DeleteFunc(turns, func(t store.Turn) bool {
 		return t.ID > c.turn.ID || !c.turn.Owner && t.UserID != c.turn.UserID
 	}), err
@@ -46,25 +46,25 @@ func Cutoffs(stop store.Turn) []store.Cutoff {
 	return cutoffs
 }
 
-func (c call) stop(ctx context.Context) (notice.Text, error) {
+func (c invocation) stop(ctx context.Context) (notice.Text, error) {
 	cutoffs := Cutoffs(c.turn)
-	if err := c.Guard.CutOff(ctx, cutoffs...); err != nil {
+	if err := c.opts.Guard.CutOff(ctx, cutoffs...); err != nil {
 		return notice.Text{}, err
 	}
 	// The command took effect on arrival, so some of its turns may have ended already.
-	turns, err := c.Store.OpenSince(ctx, c.turn, c.Guard.CutOffAt(cutoffs[0].Scope))
+	turns, err := c.opts.Store.OpenSince(ctx, c.turn, c.opts.Guard.CutOffAt(cutoffs[0].Scope))
 	if err != nil {
 		return notice.Text{}, err
 	}
-	turns = slices.DeleteFunc(turns, func(t store.Turn) bool { return c.Guard.TakenBack(t) == nil })
+	turns = slices.DeleteFunc(turns, func(t store.Turn) bool { return c.opts.Guard.TakenBack(t) == nil })
 	nothingRunning := notice.NothingRunning()
-	if !c.turn.Details.CaughtUp && c.Guard.Unread(c.turn) {
+	if !c.turn.Details.CaughtUp && c.opts.Guard.Unread(c.turn) {
 		nothingRunning = notice.StoppedUnread()
 	}
 	waiting, cancel := context.WithTimeout(ctx, stopWait)
 	defer cancel()
 	switch {
-	case c.Sessions.AwaitStopped(waiting, turns):
+	case c.opts.Sessions.AwaitStopped(waiting, turns):
 		return notice.Text{}, nil // each turn has said that it was stopped
 	case waiting.Err() == nil:
 		return nothingRunning, nil
@@ -73,27 +73,27 @@ func (c call) stop(ctx context.Context) (notice.Text, error) {
 	return notice.Stopping(), ctx.Err()
 }
 
-func (c call) steer(ctx context.Context) (notice.Text, error) {
+func (c invocation) steer(ctx context.Context) (notice.Text, error) {
 	if c.args == "" {
 		return notice.Text{}, c.misuse()
 	}
 	turns, err := c.reach(ctx)
-	if slices.ContainsFunc(turns, func(t store.Turn) bool { return c.Sessions.Steer(t, c.args) }) {
+	if slices.ContainsFunc(turns, func(t store.Turn) bool { return c.opts.Sessions.Steer(t, c.args) }) {
 		return notice.Steered(), nil
 	}
 	return notice.NothingToSteer(), err
 }
 
-func (c call) startAfresh(ctx context.Context) (notice.Text, error) {
+func (c invocation) startAfresh(ctx context.Context) (notice.Text, error) {
 	// A group's history is not a guest's to clear.
 	if !c.turn.Owner && c.turn.Details.InGroup {
 		return notice.Text{}, notice.Fail(notice.OwnersOnly())
 	}
-	history, err := c.Store.History(ctx, c.turn.Session, true)
+	history, err := c.opts.Store.History(ctx, c.turn.Session, true)
 	if err != nil {
 		return notice.Text{}, err
 	}
-	if err := c.Store.Compact(ctx, c.turn.Session, "", c.turn.ID); err != nil {
+	if err := c.opts.Store.Compact(ctx, c.turn.Session, "", c.turn.ID); err != nil {
 		return notice.Text{}, err
 	}
 	if slices.Contains(c.turn.Details.Toolsets, "memory") {
@@ -101,19 +101,19 @@ func (c call) startAfresh(ctx context.Context) (notice.Text, error) {
 		for _, t := range history.Turns {
 			leaving = append(leaving, agentrunner.Exchange{ID: t.ID, User: t.Text, Reply: t.Reply, Tools: t.Tools})
 		}
-		c.Agent.Distill(c.turn.Session, leaving)
+		c.opts.Agent.Distill(c.turn.Session, leaving)
 	}
 	return notice.NewSession(), nil
 }
 
-func (c call) compact(ctx context.Context) (notice.Text, error) {
+func (c invocation) compact(ctx context.Context) (notice.Text, error) {
 	var notes footnote.List
-	turns, err := c.Agent.Compact(notes.Collect(ctx), c.turn.Session)
+	turns, err := c.opts.Agent.Compact(notes.Collect(ctx), c.turn.Session)
 	return notice.Join("\n", notice.Compacted(turns), notes.Text()), err
 }
 
-func (c call) retry(ctx context.Context) (store.Turn, error) {
-	last, err := c.Store.LastTurn(ctx, c.turn)
+func (c invocation) retry(ctx context.Context) (store.Turn, error) {
+	last, err := c.opts.Store.LastTurn(ctx, c.turn)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return c.turn, notice.Fail(notice.NothingToRetry())
@@ -133,8 +133,8 @@ func (c call) retry(ctx context.Context) (store.Turn, error) {
 	return turn, nil
 }
 
-func (c call) resume(ctx context.Context) (store.Turn, error) {
-	last, err := c.Store.LastHandOver(ctx, c.turn, store.At(time.Now().Add(-handOverLife)))
+func (c invocation) resume(ctx context.Context) (store.Turn, error) {
+	last, err := c.opts.Store.LastHandOver(ctx, c.turn, store.At(time.Now().Add(-handOverLife)))
 	if errors.Is(err, store.ErrNotFound) {
 		err = notice.Fail(notice.NothingToContinue())
 	}
@@ -150,15 +150,15 @@ func (c call) resume(ctx context.Context) (store.Turn, error) {
 	return turn, nil
 }
 
-func (c call) save(ctx context.Context) (notice.Text, error) {
+func (c invocation) save(ctx context.Context) (notice.Text, error) {
 	if c.args == "" {
 		return notice.Text{}, c.misuse()
 	}
-	return c.Shortcuts.Save(ctx, c.turn.Session, c.args)
+	return c.opts.Shortcuts.Save(ctx, c.turn.Session, c.args)
 }
 
 // runShortcut leaves the text to the agent's replay wrapper.
-func (c call) runShortcut(context.Context) (store.Turn, error) {
+func (c invocation) runShortcut(context.Context) (store.Turn, error) {
 	if c.args == "" {
 		return c.turn, c.misuse()
 	}

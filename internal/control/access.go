@@ -44,17 +44,12 @@ type People struct {
 	Ownerless bool `json:"ownerless"`
 }
 
-func (s *Service) owners(ctx context.Context) ([]string, error) {
-	owners, err := s.Guard.Owners(ctx, s.Config)
-	return each(owners, access.Person.String), err
-}
-
 func (s *Service) people(ctx context.Context, _ None) (People, error) {
-	pending, err := s.Guard.Pairings(ctx)
+	pending, err := s.opts.Guard.Pairings(ctx)
 	if err != nil {
 		return People{}, err
 	}
-	members, err := s.Store.Members(ctx)
+	members, err := s.opts.Store.Members(ctx)
 	if err != nil {
 		return People{}, err
 	}
@@ -62,9 +57,9 @@ func (s *Service) people(ctx context.Context, _ None) (People, error) {
 		who := access.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
 		return Person{Who: who.String(), Name: p.Name, Code: p.Code, Since: p.CreatedAt.Time()}
 	})
-	owners, err := s.owners(ctx)
-	ownerless := !s.Config.OwnersNamed && len(owners)+len(members) == 0
-	return People{Pending: waiting, Paired: each(members, member), Owners: owners, Ownerless: ownerless}, err
+	owners, err := s.opts.Guard.Owners(ctx, s.opts.Config)
+	ownerless := !s.opts.Config.OwnersNamed && len(owners)+len(members) == 0
+	return People{Pending: waiting, Paired: each(members, member), Owners: each(owners, access.Person.String), Ownerless: ownerless}, err
 }
 
 // A PairRequest admits the holder of a code.
@@ -74,16 +69,16 @@ type PairRequest struct {
 }
 
 func (s *Service) pair(ctx context.Context, r PairRequest) (Person, error) {
-	request, m, err := s.Guard.Pair(ctx, r.Code, r.Owner)
+	request, m, err := s.opts.Guard.Pair(ctx, r.Code, r.Owner)
 	if err != nil {
 		return Person{}, err
 	}
 	lang := notice.Lang(request.Lang)
-	return member(m), s.Router.Post(ctx, delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang})
+	return member(m), s.opts.Router.Post(ctx, delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang})
 }
 
 func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
-	m, err := s.Guard.Unpair(ctx, who.Name)
+	m, err := s.opts.Guard.Unpair(ctx, who.Name)
 	if err != nil {
 		return Person{}, err
 	}
@@ -92,10 +87,10 @@ func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
 
 // stopTurnsOf ends what someone who has lost their access had asked for.
 func (s *Service) stopTurnsOf(ctx context.Context, p access.Person) error {
-	open, err := s.Store.OpenTurns(ctx)
+	open, err := s.opts.Store.OpenTurns(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.Kind == store.KindCommand || access.Sender(t) != p }))
+	s.opts.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.Kind == store.KindCommand || access.Sender(t) != p }))
 	return err
 }
 
@@ -109,19 +104,19 @@ type Token struct {
 }
 
 func (s *Service) createToken(ctx context.Context, t Token) (_ Token, err error) {
-	t.Secret, err = s.Guard.CreateToken(ctx, t.Name, access.Scope(t.Scope), t.Apps)
+	t.Secret, err = s.opts.Guard.CreateToken(ctx, t.Name, access.Scope(t.Scope), t.Apps)
 	return t, err
 }
 
 func (s *Service) tokens(ctx context.Context, _ None) ([]Token, error) {
-	tokens, err := s.Store.Tokens(ctx)
+	tokens, err := s.opts.Store.Tokens(ctx)
 	return each(tokens, func(t store.Token) Token {
 		return Token{Name: t.Name, Scope: t.Scope, Apps: t.Apps, Created: t.CreatedAt.Time()}
 	}), err
 }
 
 func (s *Service) revokeToken(ctx context.Context, token Named) (None, error) {
-	if err := s.Guard.RevokeToken(ctx, token.Name); err != nil {
+	if err := s.opts.Guard.RevokeToken(ctx, token.Name); err != nil {
 		return None{}, err
 	}
 	return None{}, s.stopTurnsOf(ctx, access.Person{Platform: local.API, UserID: token.Name})
@@ -155,9 +150,9 @@ type Approvals struct {
 }
 
 func (s *Service) approvals(ctx context.Context, _ None) (Approvals, error) {
-	standing, err := s.Store.StandingPermits(ctx)
+	standing, err := s.opts.Store.StandingPermits(ctx)
 	return Approvals{
-		each(s.Guard.Pending(), func(p access.Pending) Question {
+		each(s.opts.Guard.Pending(), func(p access.Pending) Question {
 			return Question{p.ID, p.Task.ID, p.Task.Who, p.Text.In(p.Task.Lang()), p.Image, p.Rememberable, p.Asked}
 		}),
 		each(standing, func(p store.StandingPermit) Remembered {
@@ -173,8 +168,7 @@ type Reply struct {
 	Always  bool  `json:"always"`
 }
 
-// Answer converts the reply.
-func (r Reply) Answer() access.Answer {
+func (r Reply) answer() access.Answer {
 	switch {
 	case !r.Approve:
 		return access.Deny
@@ -185,11 +179,11 @@ func (r Reply) Answer() access.Answer {
 }
 
 func (s *Service) answer(ctx context.Context, r Reply) (None, error) {
-	return None{}, s.Guard.Answer(ctx, r.ID, r.Answer(), "admin")
+	return None{}, s.opts.Guard.Answer(ctx, r.ID, r.answer(), "admin")
 }
 
 func (s *Service) forget(ctx context.Context, value Named) (None, error) {
-	err := s.Store.ForgetPermits(ctx, value.Name)
+	err := s.opts.Store.ForgetPermits(ctx, value.Name)
 	if errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("nothing is remembered for %q: see `hermesd approvals list`", value.Name)
 	}

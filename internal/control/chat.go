@@ -44,17 +44,18 @@ func (s *Service) Say(ctx context.Context, m ChatMessage) (Accepted, error) {
 	if !local.Is(m.Platform) {
 		return Accepted{}, fmt.Errorf("%q is not a local chat: use terminal or console", m.Platform)
 	}
-	if m.Text = strings.TrimSpace(m.Text); m.Text == "" {
+	m.Text = strings.TrimSpace(m.Text)
+	if m.Text == "" {
 		return Accepted{}, errors.New("the message is empty")
 	}
 	m.Chat = cmp.Or(m.Chat, local.MainChat)
 	id := rand.Text()
-	return Accepted{id}, s.Host.Submit(ctx, id, m)
+	return Accepted{id}, s.opts.Submit(ctx, id, m)
 }
 
 // serveEvents writes one JSON object a line.
 func (s *Service) serveEvents(w http.ResponseWriter, r *http.Request) {
-	events, stop := s.Feed.Listen(r.URL.Query().Get("session"))
+	events, stop := s.opts.Feed.Listen(r.URL.Query().Get("session"))
 	defer context.AfterFunc(r.Context(), stop)()
 	defer stop()
 	w.Header().Set("Content-Type", "application/x-ndjson")
@@ -72,11 +73,6 @@ func (s *Service) serveEvents(w http.ResponseWriter, r *http.Request) {
 // Events returns what happens from now on in one session or, with "", in all.
 // The channel closes when ctx ends or the gateway does.
 func (c *Client) Events(ctx context.Context, session string) (<-chan feed.Event, error) {
-	if c.service != nil {
-		events, stop := c.service.Feed.Listen(session)
-		context.AfterFunc(ctx, stop)
-		return events, nil
-	}
 	body, err := c.do(ctx, http.MethodGet, "/api/events?session="+url.QueryEscape(session), nil)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ const exportPage = 500
 
 // export returns the files that it wrote.
 func (s *Service) export(ctx context.Context, session Named) ([]string, error) {
-	list, err := s.Store.Sessions(ctx, math.MaxInt32)
+	list, err := s.opts.Store.Sessions(ctx, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (s *Service) export(ctx context.Context, session Named) ([]string, error) {
 		if session.Name != "" && session.Name != each.Key {
 			continue
 		}
-		path := s.Config.Home.Workspace("sessions", exportName(each.Key))
+		path := s.opts.Config.Home.Workspace("sessions", exportName(each.Key))
 		if err := s.exportSession(ctx, each.Key, path); err != nil {
 			return files, fmt.Errorf("export %s: %w", each.Key, err)
 		}
@@ -76,7 +76,7 @@ func (s *Service) exportSession(ctx context.Context, key, path string) (err erro
 	out := json.NewEncoder(buffered)
 	out.SetEscapeHTML(false)
 	for after := int64(0); ; {
-		page, err := s.Store.Turns(ctx, key, after, exportPage)
+		page, err := s.opts.Store.Turns(ctx, key, after, exportPage)
 		if err != nil || len(page) == 0 {
 			return errors.Join(err, buffered.Flush(), file.Sync())
 		}

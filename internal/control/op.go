@@ -21,8 +21,13 @@ type Op[In, Out any] struct {
 	run  func(*Service, context.Context, In) (Out, error)
 }
 
-type route interface {
-	mount(*http.ServeMux, *Service)
+// mounts has an entry for each operation that is defined, so that none can be called and yet not served.
+var mounts []func(*http.ServeMux, *Service)
+
+func define[In, Out any](name string, run func(*Service, context.Context, In) (Out, error)) Op[In, Out] {
+	op := Op[In, Out]{name, run}
+	mounts = append(mounts, op.mount)
+	return op
 }
 
 // failure is the body of a response that is not 200.
@@ -63,14 +68,11 @@ func (s *Service) fail(w http.ResponseWriter, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(failure{s.Config.Redact(err.Error())})
+	_ = json.NewEncoder(w).Encode(failure{s.opts.Config.Redact(err.Error())})
 }
 
 // Call performs the operation.
 func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
-	if c.service != nil {
-		return op.run(c.service, ctx, in)
-	}
 	body, err := json.Marshal(in)
 	if err != nil {
 		return out, err
@@ -88,8 +90,8 @@ func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err 
 // the feed at GET /api/events. It authenticates nobody.
 func (s *Service) Handler() http.Handler {
 	mux := http.NewServeMux()
-	for _, op := range routes() {
-		op.mount(mux, s)
+	for _, mount := range mounts {
+		mount(mux, s)
 	}
 	mux.HandleFunc("GET /api/events", s.serveEvents)
 	return mux

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -19,9 +20,9 @@ import (
 const sendWait = 15 * time.Second
 
 // Destination reads "platform:chatId" or "local", and refuses an account that is not configured.
-func (s *Service) Destination(text string) (platforms.Chat, error) {
+func Destination(cfg *config.Config, text string) (platforms.Chat, error) {
 	chat, err := platforms.ParseChat(text)
-	if err != nil || chat.Platform == platforms.Local || local.Is(chat.Platform) || s.Config.Account(chat.Platform, chat.Account).Platform != "" {
+	if err != nil || chat.Platform == platforms.Local || local.Is(chat.Platform) || cfg.Account(chat.Platform, chat.Account).Platform != "" {
 		return chat, err
 	}
 	account, _, _ := strings.Cut(chat.String(), ":")
@@ -36,22 +37,22 @@ type Outgoing struct {
 
 // send returns nil once the platform has the message.
 func (s *Service) send(ctx context.Context, m Outgoing) (None, error) {
-	chat, err := s.Destination(m.Chat)
+	chat, err := Destination(s.opts.Config, m.Chat)
 	if err != nil {
 		return None{}, err
 	}
-	parts := s.Router.Compose(delivery.Post{Chat: chat, Key: rand.Text(), Text: m.Text})
+	parts := s.opts.Router.Compose(delivery.Post{Chat: chat, Key: rand.Text(), Text: m.Text})
 	if len(parts) == 0 {
 		return None{}, errors.New("the message is empty")
 	}
-	if err := s.Store.Enqueue(ctx, parts); err != nil {
+	if err := s.opts.Store.Enqueue(ctx, parts); err != nil {
 		return None{}, err
 	}
-	s.Router.Wake(chat)
+	s.opts.Router.Wake(chat)
 	waiting, cancel := context.WithTimeout(ctx, sendWait)
 	defer cancel()
-	_ = s.Router.Drain(waiting, chat) // the outbox tells the rest
-	unsent, err := s.Store.UnsentParts(ctx, 1000)
+	_ = s.opts.Router.Drain(waiting, chat) // the outbox tells the rest
+	unsent, err := s.opts.Store.UnsentParts(ctx, 1000)
 	for _, u := range unsent {
 		for _, p := range parts {
 			if u.Key == p.Key {
@@ -74,7 +75,7 @@ type Unsent struct {
 }
 
 func (s *Service) unsent(ctx context.Context, q Query) ([]Unsent, error) {
-	parts, err := s.Store.UnsentParts(ctx, q.limit())
+	parts, err := s.opts.Store.UnsentParts(ctx, q.limit())
 	return each(parts, func(p store.Part) Unsent {
 		return Unsent{p.ID, platforms.Chat(p.Chat).String(), string(p.State), p.Attempts, p.Error, cmp.Or(p.Text, p.FileName), p.CreatedAt.Time()}
 	}), err
@@ -91,11 +92,11 @@ type Count struct {
 }
 
 func (s *Service) resend(ctx context.Context, parts IDs) (Count, error) {
-	n, err := s.Router.Resend(ctx, parts.IDs...)
+	n, err := s.opts.Router.Resend(ctx, parts.IDs...)
 	return Count{n}, err
 }
 
 func (s *Service) dismiss(ctx context.Context, parts IDs) (Count, error) {
-	n, err := s.Store.Dismiss(ctx, parts.IDs...)
+	n, err := s.opts.Store.Dismiss(ctx, parts.IDs...)
 	return Count{n}, err
 }

@@ -7,9 +7,9 @@ import (
 )
 
 func (s *Service) emergencyStop(ctx context.Context, _ None) (Count, error) {
-	return Count{s.Device.EmergencyStop(ctx)}, nil
+	return Count{s.opts.Device.EmergencyStop(ctx)}, nil
 }
 
 func (s *Service) resetPIN(ctx context.Context, _ None) (None, error) {
-	return None{}, s.Store.Phone(store.DefaultPhone).ResetPIN(ctx)
+	return None{}, s.opts.Store.Phone(store.DefaultPhone).ResetPIN(ctx)
 }

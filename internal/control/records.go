@@ -16,9 +16,7 @@ const defaultLimit = 100
 
 // A Query selects the latest records of one session or task or, with no name, of all.
 type Query struct {
-	// From is the command in a chat that asks, if one does.
-	From store.Turn `json:"-"`
-	Name string     `json:"name"`
+	Name string `json:"name"`
 	// Limit is 100 if left out.
 	Limit int `json:"limit"`
 }
@@ -34,7 +32,7 @@ type Session struct {
 }
 
 func (s *Service) sessions(ctx context.Context, q Query) ([]Session, error) {
-	list, err := s.Store.Sessions(ctx, q.limit())
+	list, err := s.opts.Store.Sessions(ctx, q.limit())
 	return each(list, func(s store.SessionSummary) Session { return Session{s.Key, s.Turns, s.LastText, s.LastAt.Time()} }), err
 }
 
@@ -61,12 +59,12 @@ func turn(t store.Turn) Turn {
 }
 
 func (s *Service) turns(ctx context.Context, q Query) ([]Turn, error) {
-	turns, err := s.Store.Turns(ctx, q.Name, -1, q.limit())
+	turns, err := s.opts.Store.Turns(ctx, q.Name, -1, q.limit())
 	return each(turns, turn), err
 }
 
 func (s *Service) removeSession(ctx context.Context, session Named) (Count, error) {
-	turns, err := s.Store.RemoveSession(ctx, session.Name)
+	turns, err := s.opts.Store.RemoveSession(ctx, session.Name)
 	if errors.Is(err, store.ErrNotFound) {
 		err = noSuchSession(session.Name)
 	}
@@ -84,7 +82,7 @@ type Step struct {
 }
 
 func (s *Service) steps(ctx context.Context, task Named) ([]Step, error) {
-	ops, err := s.Store.Ops(ctx, task.Name)
+	ops, err := s.opts.Store.Ops(ctx, task.Name)
 	return each(ops, func(o store.Op) Step {
 		return Step{o.Name(), o.Tool, o.Summary, string(o.State), o.Error, o.CreatedAt.Time()}
 	}), err
@@ -101,7 +99,7 @@ type Call struct {
 }
 
 func (s *Service) audit(ctx context.Context, q Query) ([]Call, error) {
-	entries, err := s.Store.AuditTrail(ctx, q.Name, q.limit())
+	entries, err := s.opts.Store.AuditTrail(ctx, q.Name, q.limit())
 	return each(entries, func(e store.AuditEntry) Call {
 		return Call{e.Task, e.Who, e.Tool, e.Arguments, e.Result, e.CreatedAt.Time()}
 	}), err
@@ -109,9 +107,9 @@ func (s *Service) audit(ctx context.Context, q Query) ([]Call, error) {
 
 // backup takes the absolute path of a file or a folder, or none for the home. A folder gets a dated file.
 func (s *Service) backup(ctx context.Context, file Named) (backup.Summary, error) {
-	path := cmp.Or(file.Name, string(s.Config.Home))
+	path := cmp.Or(file.Name, string(s.opts.Config.Home))
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, time.Now().In(s.Config.Zone).Format("backup-20060102-150405.tar.gz"))
+		path = filepath.Join(path, time.Now().In(s.opts.Config.Zone).Format("backup-20060102-150405.tar.gz"))
 	}
-	return backup.Write(ctx, s.Config, s.Store, path)
+	return backup.Write(ctx, s.opts.Config, s.opts.Store, path)
 }

@@ -1,5 +1,6 @@
-// Package control holds the operations that the command line, the console and
-// slash commands share. Its callers have made sure that an owner is asking.
+// Package control holds the operations that the command line and the console
+// share, and the status that slash commands show too.
+// Its callers have made sure that an owner is asking.
 package control
 
 import (
@@ -8,53 +9,44 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/device"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
-	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
-	"github.com/hermesgateway/hermes-gateway/internal/audience"
-	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
 
-// A Service is the parts of one gateway.
-type Service struct {
+// Options are what the operations work on. All are required.
+type Options struct {
 	Config    *config.Config
 	Store     *store.Store
 	Guard     *access.Guard
-	Audience  *audience.Rules
 	Router    *delivery.Router
 	Cron      *cron.Scheduler
 	Device    *device.Server
 	Shortcuts *shortcuts.Library
-	Memory    *memory.Store
 	Skills    *skills.Library
-	Tools     *tools.Box
-	Agent     *agentrunner.Agent
 	Sessions  *sessions.Manager
 	Feed      *feed.Feed
-	Health    *health.Registry
-	Host      Host
+	Monitor   *Monitor
+	// Submit accepts a message in a local chat.
+	Submit func(ctx context.Context, messageID string, m ChatMessage) error
+}
 
+// A Service carries out the operations.
+type Service struct {
+	opts          Options
 	exporting     sync.Mutex
 	stopRecording atomic.Pointer[context.CancelFunc]
 }
 
-// A Host is the gateway that a Service belongs to.
-type Host interface {
-	// Process describes what is running.
-	Process() Process
-	// Submit accepts a message in a local chat.
-	Submit(ctx context.Context, messageID string, m ChatMessage) error
-}
+// New returns a Service.
+func New(opts Options) *Service { return &Service{opts: opts} }
 
 // A Process is the running gateway. It is zero if none is running.
 type Process struct {

@@ -12,21 +12,21 @@ import (
 const RecorderSession = "recorder"
 
 func (s *Service) shortcuts(ctx context.Context, _ None) ([]shortcuts.Info, error) {
-	list, err := s.Shortcuts.List(ctx)
+	list, err := s.opts.Shortcuts.List(ctx)
 	return append([]shortcuts.Info{}, list...), err
 }
 
 func (s *Service) showShortcut(_ context.Context, shortcut Named) (string, error) {
-	return s.Shortcuts.Show(shortcut.Name)
+	return s.opts.Shortcuts.Show(shortcut.Name)
 }
 
 func (s *Service) removeShortcut(ctx context.Context, shortcut Named) (None, error) {
-	return None{}, s.Shortcuts.Remove(ctx, shortcut.Name)
+	return None{}, s.opts.Shortcuts.Remove(ctx, shortcut.Name)
 }
 
 // checkShortcuts takes absolute paths, or none for the home's own files.
 func (s *Service) checkShortcuts(_ context.Context, paths []string) (Count, error) {
-	n, err := s.Shortcuts.Check(paths...)
+	n, err := s.opts.Shortcuts.Check(paths...)
 	return Count{n}, err
 }
 
@@ -38,9 +38,9 @@ func (s *Service) record(ctx context.Context, shortcut Named) (shortcuts.Recordi
 		return shortcuts.Recording{}, errors.New("another recording is under way: end it first")
 	}
 	defer s.stopRecording.Store(nil)
-	defer s.Skills.Refresh()
-	return s.Device.Record(ctx, shortcut.Name, func(line string) {
-		s.Feed.Publish(feed.Event{Kind: feed.Said, Session: RecorderSession, Text: line})
+	defer s.opts.Skills.Refresh()
+	return s.opts.Device.Record(ctx, shortcut.Name, func(line string) {
+		s.opts.Feed.Publish(feed.Event{Kind: feed.Said, Session: RecorderSession, Text: line})
 	})
 }
 

@@ -18,10 +18,9 @@ type SkillList struct {
 	Faults []string       `json:"faults"`
 }
 
-// ListSkills lists the skills.
-func (s *Service) ListSkills(_ context.Context, q SkillsQuery) (SkillList, error) {
+func (s *Service) skills(_ context.Context, q SkillsQuery) (SkillList, error) {
 	if q.Refresh {
-		s.Skills.Refresh()
+		s.opts.Skills.Refresh()
 	}
-	return SkillList{s.Skills.List(), each(s.Skills.Faults(), error.Error)}, nil
+	return SkillList{s.opts.Skills.List(), each(s.opts.Skills.Faults(), error.Error)}, nil
 }

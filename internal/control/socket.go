@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 
@@ -35,13 +36,21 @@ func Listen(home config.Home) (net.Listener, error) {
 }
 
 // A Client calls operations.
-type Client struct {
-	service *Service
-	http    *http.Client
-}
+type Client struct{ transport http.RoundTripper }
 
-// Direct returns a Client of a Service in this process.
-func Direct(s *Service) *Client { return &Client{service: s} }
+// InProcess returns a Client of the operations of a gateway in this process, which need not be running. It has no events.
+func InProcess(operations http.Handler) *Client { return &Client{handlerTransport{operations}} }
+
+type handlerTransport struct{ handler http.Handler }
+
+func (t handlerTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	res := httptest.NewRecorder()
+	t.handler.ServeHTTP(res, req)
+	if res.Code != http.StatusOK && req.Context().Err() != nil {
+		return nil, req.Context().Err()
+	}
+	return res.Result(), nil
+}
 
 // Dial returns a Client of the gateway that is running in home, and fails if none is.
 func Dial(ctx context.Context, home config.Home) (*Client, error) {
@@ -52,7 +61,7 @@ func Dial(ctx context.Context, home config.Home) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}, conn.Close()
+	return &Client{&http.Transport{DialContext: dial, DisableKeepAlives: true}}, conn.Close()
 }
 
 func (c *Client) do(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
@@ -60,7 +69,7 @@ func (c *Client) do(ctx context.Context, method, path string, body io.Reader) (i
 	if err != nil {
 		return nil, err
 	}
-	res, err := c.http.Do(req)
+	res, err := c.transport.RoundTrip(req)
 	if err != nil {
 		return nil, fmt.Errorf("reach the running hermesd: %w", err)
 	}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -33,16 +35,44 @@ type Status struct {
 	Warnings []string       `json:"warnings,omitempty"`
 }
 
-func (s *Service) process(context.Context, None) (Process, error) { return s.Host.Process(), nil }
+// MonitorOptions are what a Monitor reads. All are required.
+type MonitorOptions struct {
+	Config *config.Config
+	Store  *store.Store
+	Guard  *access.Guard
+	Health *health.Registry
+	// Process, Phone and Tools each give the state of that part.
+	Process func() Process
+	Phone   func(context.Context) device.Status
+	Tools   func() tools.Status
+}
+
+// A Monitor reports on the gateway, and changes nothing.
+type Monitor struct{ opts MonitorOptions }
+
+// NewMonitor returns a Monitor.
+func NewMonitor(opts MonitorOptions) *Monitor { return &Monitor{opts} }
+
+func (s *Service) process(context.Context, None) (Process, error) {
+	return s.opts.Monitor.opts.Process(), nil
+}
+
+func (s *Service) status(ctx context.Context, _ None) (Status, error) {
+	return s.opts.Monitor.Status(ctx)
+}
+
+func (s *Service) stats(ctx context.Context, q StatsQuery) (Stats, error) {
+	return s.opts.Monitor.Stats(ctx, q)
+}
 
 // Status asks the phone too, which may take a moment.
-func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
+func (m *Monitor) Status(ctx context.Context) (Status, error) {
 	st := Status{
-		Version: version.Number, Process: s.Host.Process(), Model: s.Config.Models.Primary, Phone: s.Device.Status(ctx),
-		Status: s.Tools.Status(), Questions: len(s.Guard.Pending()), Warnings: s.Config.Warnings,
+		Version: version.Number, Process: m.opts.Process(), Model: m.opts.Config.Models.Primary, Phone: m.opts.Phone(ctx),
+		Status: m.opts.Tools(), Questions: len(m.opts.Guard.Pending()), Warnings: m.opts.Config.Warnings,
 	}
-	st.Running, st.Faults = st.Serving(), s.Health.Faults(ctx)
-	open, err := s.Store.OpenTurns(ctx)
+	st.Running, st.Faults = st.Serving(), m.opts.Health.Faults(ctx)
+	open, err := m.opts.Store.OpenTurns(ctx)
 	if err != nil {
 		return st, unlessListed(err)
 	}
@@ -51,10 +81,12 @@ func (s *Service) Status(ctx context.Context, _ None) (Status, error) {
 			st.OpenTurns++
 		}
 	}
-	if st.Owners, err = s.owners(ctx); err != nil {
+	owners, err := m.opts.Guard.Owners(ctx, m.opts.Config)
+	if err != nil {
 		return st, err
 	}
-	backlog, err := s.Store.Backlog(ctx)
+	st.Owners = each(owners, access.Person.String)
+	backlog, err := m.opts.Store.Backlog(ctx)
 	st.Unsent, st.Failed = backlog.Pending, backlog.Failed
 	return st, unlessListed(err)
 }
@@ -69,7 +101,7 @@ func unlessListed(err error) error {
 
 // checkDatabase reads the whole database, so that any damage joins the faults.
 func (s *Service) checkDatabase(ctx context.Context, _ None) (None, error) {
-	return None{}, unlessListed(s.Store.Check(ctx))
+	return None{}, unlessListed(s.opts.Store.Check(ctx))
 }
 
 // A StatsQuery selects spend.
@@ -101,23 +133,23 @@ type Stats struct {
 }
 
 // Stats sums tokens and cost.
-func (s *Service) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
+func (m *Monitor) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 	if q.Days <= 0 {
 		q.Days = 30
 	}
-	from := store.DayOf(time.Now().In(s.Config.Zone).AddDate(0, 0, 1-q.Days))
+	from := store.DayOf(time.Now().In(m.opts.Config.Zone).AddDate(0, 0, 1-q.Days))
 	var stats Stats
 	for group, list := range map[store.SpendGroup]*[]Spend{
 		store.ByDay: &stats.ByDay, store.BySession: &stats.BySession, store.ByRoute: &stats.ByRoute, store.ByModel: &stats.ByModel,
 	} {
-		rows, err := s.Store.SpendBy(ctx, group, from, q.Session)
+		rows, err := m.opts.Store.SpendBy(ctx, group, from, q.Session)
 		if err != nil {
 			return stats, err
 		}
 		*list = each(rows, func(r store.Spend) Spend {
 			name := r.Session + r.Route + r.Model // only the grouping one is set
 			if group == store.ByDay {
-				name = r.Day.Time().In(s.Config.Zone).Format(time.DateOnly)
+				name = r.Day.Time().In(m.opts.Config.Zone).Format(time.DateOnly)
 			}
 			return Spend{name, r.Calls, r.PromptTokens, r.CompletionTokens, r.Yuan, r.GuessedYuan}
 		})

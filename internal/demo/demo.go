@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
 
@@ -89,10 +88,4 @@ func (d *Demo) showPhone() {
 
 func (d *Demo) waitConnected(ctx context.Context) error {
 	return errors.Join(d.world.Feishu.WaitConnected(ctx), d.world.Discord.WaitConnected(ctx))
-}
-
-// call is for operations whose result the demo does not need.
-func call[In, Out any](ctx context.Context, s *control.Service, op control.Op[In, Out], in In) error {
-	_, err := op.Call(ctx, control.Direct(s), in)
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
@@ -90,7 +91,7 @@ func (d *Demo) converse(ctx context.Context, c *chat, request string) error {
 }
 
 // Tour plays a Feishu DM, a Discord mention and a schedule, and fails unless the phone did as it was told.
-func (d *Demo) Tour(ctx context.Context, s *control.Service) error {
+func (d *Demo) Tour(ctx context.Context, c *control.Client) error {
 	ctx, cancel := context.WithTimeout(ctx, tourTimeout)
 	defer cancel()
 	d.print("This is the real gateway. Feishu, Discord and the phone are simulated, and the model is scripted.")
@@ -114,18 +115,18 @@ func (d *Demo) Tour(ctx context.Context, s *control.Service) error {
 	if err := d.converse(ctx, feishu, askDaily); err != nil {
 		return err
 	}
-	return d.mornings(ctx, s, feishu)
+	return d.mornings(ctx, c, feishu)
 }
 
 // mornings brings the job's time forward four times over, with other points on the phone each time.
-func (d *Demo) mornings(ctx context.Context, s *control.Service, feishu *chat) error {
+func (d *Demo) mornings(ctx context.Context, c *control.Client, feishu *chat) error {
 	for day := 1; day <= 4; day++ {
 		points := strconv.Itoa(110 + 15*day)
 		d.world.Phone.Set(phonesim.Points, points)
 		d.world.Phone.SetIdle(time.Hour)
 		d.print(fmt.Sprintf("\n   Morning %d, brought forward. The app now shows %s.", day, points))
 		before := d.world.Model.Stats()
-		if err := call(ctx, s, control.EditJob, control.JobRequest{Job: "1", Schedule: new("in 1s")}); err != nil {
+		if err := reschedule(ctx, c, "in 1s"); err != nil {
 			return err
 		}
 		m, err := feishu.next(ctx)
@@ -138,7 +139,7 @@ func (d *Demo) mornings(ctx context.Context, s *control.Service, feishu *chat) e
 		d.show("model", fmt.Sprintf("%d calls, %d tokens", after.Calls-before.Calls,
 			after.InputTokens+after.OutputTokens-before.InputTokens-before.OutputTokens))
 	}
-	learned, err := s.Shortcuts.List(ctx)
+	learned, err := control.ListShortcuts.Call(ctx, c, control.None{})
 	if err != nil {
 		return err
 	}
@@ -147,5 +148,10 @@ func (d *Demo) mornings(ctx context.Context, s *control.Service, feishu *chat) e
 	}
 	d.print(fmt.Sprintf("\nOnce two runs agreed, the job replayed without the model: %d calls and %d tokens saved so far.",
 		learned[0].CallsSaved, learned[0].TokensSaved))
-	return call(ctx, s, control.EditJob, control.JobRequest{Job: "1", Schedule: new("0 8 * * *")})
+	return reschedule(ctx, c, "0 8 * * *")
+}
+
+func reschedule(ctx context.Context, c *control.Client, schedule string) error {
+	_, err := control.EditJob.Call(ctx, c, cron.Request{Job: "1", Change: cron.Change{Schedule: &schedule}})
+	return err
 }

@@ -269,14 +269,6 @@ func JobBadApp(name string) Text {
 	}
 }
 
-// JobBadPlatform refuses a destination.
-func JobBadPlatform(name string, platforms []string) Text {
-	return Text{
-		"There is no platform “" + name + "”. Deliver to " + strings.Join(platforms, ":CHAT, ") + ":CHAT or local.",
-		"没有“" + name + "”这个平台，请发送到 " + strings.Join(platforms, ":CHAT、") + ":CHAT 或 local。",
-	}
-}
-
 // JobBadPrompt refuses a prompt that is empty or too long.
 func JobBadPrompt(most int) Text {
 	return Text{fmt.Sprintf("Say what the job should do, in at most %d characters.", most), fmt.Sprintf("请说明任务内容，最多 %d 个字符。", most)}

@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"net/http"
@@ -12,6 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
 
 func TestTaskMakesOneRoutedCallWithoutTools(t *testing.T) {
@@ -89,9 +90,7 @@ func TestMetricsAreTrueAndSpareThePhone(t *testing.T) {
 
 func TestALabelStaysALabel(t *testing.T) {
 	const name = "a\"} 1\nb\\ 模型"
-	var e exposition
-	e.family("x", "A test.").labelled("model", name, 2)
-	if got := scrape(t, e.String()); len(got) != 1 || got["x "+name] != 2 {
+	if got := scrape(t, web.Expose("x", "model", name, 2)); len(got) != 1 || got["x "+name] != 2 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -43,7 +43,7 @@ func (d *deltas) final(reply string) (piece string, addsUp bool) {
 
 // streamTurn sends a turn as OpenAI's server-sent events. It begins only when the
 // turn does, or has waited a while, so that a refusal still gets its status code.
-func (s *server) streamTurn(w http.ResponseWriter, r *http.Request, turn *followed, chunk completion, withUsage bool) {
+func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *followed, chunk completion, withUsage bool) {
 	out := &stream{w: w, contentType: "text/event-stream"}
 	chunk.Object = "chat.completion.chunk"
 	send := func(c choice) {
@@ -79,7 +79,7 @@ func (s *server) streamTurn(w http.ResponseWriter, r *http.Request, turn *follow
 		case feed.Ended:
 			piece, addsUp := text.final(e.Text)
 			if !addsUp && !s.takesBack.Swap(true) {
-				s.log.Warn("the model took back text that was already streamed: until a restart, API replies are sent whole")
+				s.opts.Log.Warn("the model took back text that was already streamed: until a restart, API replies are sent whole")
 			}
 			write(piece)
 			send(choice{Delta: &said{}, FinishReason: new("stop")})

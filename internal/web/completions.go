@@ -48,7 +48,7 @@ func usageOf(ended feed.Event) *usage {
 }
 
 // complete runs one turn of the agent, tools and all.
-func (s *server) complete(w http.ResponseWriter, r *http.Request) {
+func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 	// OpenAI's clients repeat a failed request, which would repeat what the phone did.
 	w.Header().Set("X-Should-Retry", "false")
 	var req chatRequest
@@ -91,10 +91,10 @@ type followed struct {
 	ended              bool
 }
 
-func (s *server) begin(ctx context.Context, m control.ChatMessage) (*followed, error) {
-	events, stop := s.Feed.Listen(m.Session())
+func (s *Server) begin(ctx context.Context, m control.ChatMessage) (*followed, error) {
+	events, stop := s.opts.Feed.Listen(m.Session())
 	// Were this cancelled, nobody would know whether there is a turn to stop.
-	accepted, err := s.Say(context.WithoutCancel(ctx), m)
+	accepted, err := s.opts.Operations.Say(context.WithoutCancel(ctx), m)
 	if err != nil {
 		stop()
 		return nil, problem{http.StatusServiceUnavailable, "unavailable", err.Error()}
@@ -140,17 +140,17 @@ func failure(ended feed.Event) error {
 }
 
 // leave stops a turn that has not ended, since nobody would get its reply.
-func (s *server) leave(ctx context.Context, f *followed) {
+func (s *Server) leave(ctx context.Context, f *followed) {
 	f.stopListening()
 	if f.ended {
 		return
 	}
 	ctx = context.WithoutCancel(ctx)
-	open, err := s.Store.OpenTurns(ctx)
+	open, err := s.opts.Store.OpenTurns(ctx)
 	if err != nil {
-		s.log.Error("stop the turn of a client that has gone", "session", f.session, "err", err)
+		s.opts.Log.Error("stop the turn of a client that has gone", "session", f.session, "err", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, stopWait)
 	defer cancel()
-	s.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.MessageID != f.messageID }))
+	s.opts.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.MessageID != f.messageID }))
 }

@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"context"
@@ -11,13 +11,15 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-	"unicode/utf8"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
@@ -34,7 +36,7 @@ func pieces(t *testing.T, sse string) (texts []string) {
 	t.Helper()
 	for line := range strings.Lines(sse) {
 		if data, ok := strings.CutPrefix(line, "data: {"); ok {
-			for _, c := range decode[completion](t, "{"+data).Choices {
+			for _, c := range decode[web.Completion](t, "{"+data).Choices {
 				if c.Delta.Content != "" {
 					texts = append(texts, c.Delta.Content)
 				}
@@ -55,8 +57,8 @@ func TestTheOfficialClientWorks(t *testing.T) {
 	if out, err := exec.CommandContext(h.ctx, node, "testdata/openai.cjs", module, "http://"+h.addr+"/v1", h.api, longReply).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	if tally := must(h.Store.TallyTurns(h.ctx, 1)); tally.Ended[store.TurnFailed] != 2 {
-		t.Errorf("two failing requests ran as %v: the client must not repeat them", tally.Ended)
+	if failed := scrape(t, h.do("GET /metrics", h.api, "").body)["hermesd_turns_ended_last_hour failed"]; failed != 2 {
+		t.Errorf("two failing requests ran as %v: the client must not repeat them", failed)
 	}
 }
 
@@ -96,9 +98,9 @@ func TestAModelThatTakesTextBackIsNotStreamedAgain(t *testing.T) {
 func TestAWaitingStreamIsKeptAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		events := make(chan feed.Event, 1)
-		time.AfterFunc(3*keepAlive+time.Second, func() { events <- feed.Event{Kind: feed.Ended, State: string(store.TurnDone), Text: "late"} })
+		time.AfterFunc(3*web.KeepAlive+time.Second, func() { events <- feed.Event{Kind: feed.Ended, State: string(store.TurnDone), Text: "late"} })
 		w := httptest.NewRecorder()
-		new(server).streamTurn(w, httptest.NewRequest(http.MethodPost, "/", nil), &followed{events: events}, completion{}, false)
+		web.Stream(w, httptest.NewRequest(http.MethodPost, "/", nil), events)
 		if body := w.Body.String(); strings.Count(body, "\n: working\n") != 3 || strings.Join(pieces(t, body), "") != "late" {
 			t.Errorf("got %q", body)
 		}
@@ -119,9 +121,7 @@ func TestSessionsBelongToOneToken(t *testing.T) {
 	if remembers(h.api) || remembers(h.api, `"user":"bob"`) || remembers(h.admin, `"user":"ann"`) {
 		t.Error("a session was shared")
 	}
-	if err := h.Guard.RevokeToken(h.ctx, "api"); err != nil {
-		t.Fatal(err)
-	}
+	call(h, control.RevokeToken, control.Named{Name: "api"})
 	if remembers(h.token("api", access.ScopeAPI), `"user":"ann"`) {
 		t.Error("a new token joined the session of an old one with its name")
 	}
@@ -144,9 +144,9 @@ func TestAnAPITokenCannotApproveItsOwnTask(t *testing.T) {
 	next, done := h.listen(), make(chan response, 1)
 	go func() { done <- h.do(completions, h.api, chatBody("Wi-Fi on")) }()
 	next(feed.Said)
-	id := h.Guard.Pending()[0].ID
+	id := h.questions()[0].ID
 	h.do(completions, h.api, chatBody(fmt.Sprint("/approve ", id))).want(t, http.StatusOK, "only text")
-	if len(h.Guard.Pending()) != 1 || len(h.Phone.Taps()) > 0 {
+	if len(h.questions()) != 1 || len(h.Phone.Taps()) > 0 {
 		t.Fatal("the question was answered")
 	}
 	h.do("POST /api/approvals/answer", h.admin, fmt.Sprintf(`{"id":%d,"approve":true}`, id)).want(t, http.StatusOK, "")
@@ -179,14 +179,14 @@ func TestATurnStopsWhenNobodyWaitsForIt(t *testing.T) {
 			(<-done).want(t, http.StatusOK, "shutting down")
 		}
 		hangUp()
-		if e := next(feed.Ended); e.State != string(store.TurnStopped) || len(h.Guard.Pending()) > 0 {
-			t.Errorf("%+v: the turn ended %s, with %d questions open", c, e.State, len(h.Guard.Pending()))
+		if e := next(feed.Ended); e.State != string(store.TurnStopped) || len(h.questions()) > 0 {
+			t.Errorf("%+v: the turn ended %s, with %d questions open", c, e.State, len(h.questions()))
 		}
 	}
 }
 
 func TestWhatCannotBeHonouredIsRefusedByName(t *testing.T) {
-	h := newHarness(t, turnOnWiFi("hi"))
+	h := newHarness(t, turnOnWiFi("hi"), func(cfg *config.Config) { cfg.MessagesPerMinute = 0 })
 	for _, c := range [][2]string{
 		{`{}`, "messages is empty"},
 		{chatBody(" "), "is empty"},
@@ -200,29 +200,9 @@ func TestWhatCannotBeHonouredIsRefusedByName(t *testing.T) {
 	} {
 		h.do(completions, h.api, c[0]).want(t, http.StatusBadRequest, c[1])
 	}
-	h.do(completions, h.api, chatBody(strings.Repeat("x", maxPrompt+1))).want(t, http.StatusRequestEntityTooLarge, "64 KiB")
-	h.Config.MessagesPerMinute = 0
+	h.do(completions, h.api, chatBody(strings.Repeat("x", web.MaxPrompt+1))).want(t, http.StatusRequestEntityTooLarge, "64 KiB")
 	h.do(completions, h.api, chatBody("hi", `"stream":true`)).want(t, http.StatusTooManyRequests, "turn_refused")
 	if calls := h.Model.Stats().Calls; calls != 0 {
 		t.Errorf("%d model calls were made", calls)
 	}
-}
-
-func FuzzChatRequest(f *testing.F) {
-	f.Add(chatBody("hi", `"user":"../other/ann#x"`))
-	f.Add(`{"messages":[{"role":"system","content":"` + strings.Repeat("长", 2100) + `"},{"role":"user","content":[{"text":"hi"}]}]}`)
-	f.Fuzz(func(t *testing.T, body string) {
-		var req chatRequest
-		if json.Unmarshal([]byte(body), &req) != nil || req.check() != nil {
-			return
-		}
-		token := store.Token{Name: "mine", Hash: "0123456789"}
-		m := req.message(token)
-		if rest, ok := strings.CutPrefix(m.Chat, chatPrefix(token)); !ok || strings.ContainsAny(rest, "/#:\n") {
-			t.Errorf("the chat is %q", m.Chat)
-		}
-		if len(m.Earlier) > maxEarlier || !utf8.ValidString(m.Earlier) {
-			t.Errorf("the earlier messages are %d bytes: %q", len(m.Earlier), m.Earlier)
-		}
-	})
 }

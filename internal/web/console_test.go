@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"context"
@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
@@ -34,19 +35,19 @@ func TestConsole(t *testing.T) {
 		{"PairsAndRunsJobs", consolePairsAndRunsJobs},
 		{"FitsEveryScreen", consoleFitsEveryScreen},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.run(t, browser, newHarness(t, turnOnWiFi("Hello there."))) })
+		t.Run(c.name, func(t *testing.T) { c.run(t, browser, newHarness(t, turnOnWiFi("Hello there."), addPastSpend)) })
 	}
 }
 
 func (h *harness) signIn(browser context.Context) tab {
-	p := openTab(browser, h.t, ConsoleURL(h.addr, h.admin))
+	p := openTab(browser, h.t, web.ConsoleURL(h.addr, h.admin))
 	p.until(`document.body.dataset.link === "up"`)
 	return p
 }
 
 func consoleNeedsAnAdminToken(t *testing.T, browser context.Context, h *harness) {
 	h.do(completions, h.api, chatBody("a private matter"))
-	p := openTab(browser, t, ConsoleURL(h.addr, "")+"#/sessions")
+	p := openTab(browser, t, web.ConsoleURL(h.addr, "")+"#/sessions")
 	p.see("needs an admin token")
 	if status := evaluate[int](p, `fetch("api/sessions/list", {method: "POST"}).then((r) => r.status)`); status != http.StatusUnauthorized {
 		t.Errorf("a page with no token got %d", status)
@@ -56,9 +57,7 @@ func consoleNeedsAnAdminToken(t *testing.T, browser context.Context, h *harness)
 	p.typeIn("#token", " #token="+h.admin+"\r")
 	p.see("a private matter")
 
-	if err := h.Guard.RevokeToken(h.ctx, "admin"); err != nil {
-		t.Fatal(err)
-	}
+	call(h, control.RevokeToken, control.Named{Name: "admin"})
 	p.visit("audit")
 	p.see("unknown token")
 	p.until(`sessionStorage.length === 0`)
@@ -77,7 +76,7 @@ func consoleIsClosedToOtherOrigins(t *testing.T, browser context.Context, h *har
 		fetch("http://%[1]s/api/chat", {method: "POST", body: %[3]q, mode: "no-cors", credentials: "include"}),
 		fetch("http://%[1]s/stats", {headers: {Authorization: "Bearer %[2]s"}}),
 	].map((sent) => sent.then((r) => r.text(), () => "")))`, h.addr, h.admin, `{"platform":"console","text":"hi"}`))
-	if sessions := must(h.Store.Sessions(h.ctx, 1)); len(got) != 3 || strings.Join(got, "") != "" || len(sessions) > 0 {
+	if sessions := call(h, control.ListSessions, control.Query{}); len(got) != 3 || strings.Join(got, "") != "" || len(sessions) > 0 {
 		t.Errorf("another origin read %q and made %v", got, sessions)
 	}
 }
@@ -109,7 +108,9 @@ func consoleShowsMarkupAsText(t *testing.T, browser context.Context, h *harness)
 	asText("<marquee>go")
 	p.press("Approve")
 	asText("Pressed " + markup)
-	h.Feed.Publish(feed.Event{Kind: feed.Said, Session: "console:main", File: &platforms.File{Name: "<marquee>.svg", MIME: "image/svg+xml"}})
+	p.typeIn("textarea", sendOddFile+"\r")
+	p.see("Here.")
+	p.until(`document.body.innerText.split("<marquee>.svg").length > 2`)
 	asText("<marquee>.svg")
 	for _, page := range []string{"sessions", "sessions/console:main", "task/t1", "audit", "task/<marquee>%"} {
 		p.visit(page)
@@ -161,7 +162,7 @@ func consoleStopsThePhone(t *testing.T, browser context.Context, h *harness) {
 		}
 	})
 	p, next := h.signIn(browser), h.listen()
-	must(h.Say(h.ctx, control.ChatMessage{Platform: "terminal", Text: "Wi-Fi on"}))
+	call(h, control.Say, control.ChatMessage{Platform: "terminal", Text: "Wi-Fi on"})
 	p.press("Approve")
 	select {
 	case <-tapping:
@@ -195,12 +196,12 @@ func consoleUpdatesLiveAndReconnects(t *testing.T, browser context.Context, h *h
 
 func consolePairsAndRunsJobs(t *testing.T, browser context.Context, h *harness) {
 	h.askToPair("ou_stranger")
-	must(h.AddJob(h.ctx, control.JobRequest{Name: new("greeting"), Schedule: new("0 8 * * *"), Prompt: new("Say hello")}))
+	call(h, control.AddJob, cron.Request{Change: cron.Change{Name: new("greeting"), Schedule: new("0 8 * * *"), Prompt: new("Say hello")}})
 	p := h.signIn(browser)
 	p.visit("approvals")
 	p.press("Admit")
 	p.see("feishu:ou_stranger is now a guest.")
-	if members := must(h.Store.Members(h.ctx)); len(members) != 1 || members[0].Owner {
+	if members := call(h, control.ListPeople, control.None{}).Paired; len(members) != 1 || members[0].Owner {
 		t.Errorf("the members are %+v", members)
 	}
 	p.visit("jobs")
@@ -210,7 +211,7 @@ func consolePairsAndRunsJobs(t *testing.T, browser context.Context, h *harness) 
 	p.until(`[...document.querySelectorAll(".badge")].some((b) => b.innerText === "ok")`)
 	p.press("Pause")
 	p.see("Resume")
-	if jobs := must(h.Cron.List(h.ctx)); jobs[0].State != store.JobPaused {
+	if jobs := call(h, control.ListJobs, control.None{}); jobs[0].State != string(store.JobPaused) {
 		t.Errorf("the job is %s", jobs[0].State)
 	}
 }

@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
 
 // found returns each match of pattern as its groups, joined by spaces.
@@ -27,8 +28,8 @@ func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
 	manual := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))))
 	placeholders := strings.NewReplacer("{$}", "", "{file...}", "FILE", "{operation...}", "OPERATION")
 	var routes []string
-	for _, rt := range (&server{Service: h.Service}).routes() {
-		routes = append(routes, placeholders.Replace(rt.pattern)+" "+cmp.Or(string(rt.scope), "open"))
+	for pattern, scope := range web.Routes() {
+		routes = append(routes, placeholders.Replace(pattern)+" "+cmp.Or(string(scope), "open"))
 	}
 	slices.Sort(routes)
 	if listed := found("(?m)^\\| `([A-Z]+ /\\S*)` \\| (\\w+) \\|", manual); !slices.Equal(listed, routes) {
@@ -42,10 +43,10 @@ func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
 
 func TestEveryWordOfTheConsoleHasItsChinese(t *testing.T) {
 	var scripts strings.Builder
-	for _, name := range slices.Concat(must(fs.Glob(consoleFiles, "console/*.js")), must(fs.Glob(consoleFiles, "console/views/*.js"))) {
-		scripts.Write(must(consoleFiles.ReadFile(name)))
+	for _, name := range slices.Concat(must(fs.Glob(web.ConsoleFiles, "console/*.js")), must(fs.Glob(web.ConsoleFiles, "console/views/*.js"))) {
+		scripts.Write(must(web.ConsoleFiles.ReadFile(name)))
 	}
-	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must(consoleFiles.ReadFile("console/chinese.js")))
+	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must(web.ConsoleFiles.ReadFile("console/chinese.js")))
 	if len(words) == 0 {
 		t.Fatal("no word was found")
 	}

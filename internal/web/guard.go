@@ -17,7 +17,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // handler puts the routes behind the checks that every request must pass.
-func (s *server) handler(loopback bool) http.Handler {
+func (s *Server) handler(loopback bool) http.Handler {
 	mux := http.NewServeMux()
 	for _, rt := range s.routes() {
 		mux.HandleFunc(rt.pattern, s.require(rt.scope, rt.handle))
@@ -91,12 +91,12 @@ func bearer(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-func (s *server) require(scope access.Scope, next http.HandlerFunc) http.HandlerFunc {
+func (s *Server) require(scope access.Scope, next http.HandlerFunc) http.HandlerFunc {
 	if scope == "" {
 		return next
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		switch token, err := s.Guard.Verify(r.Context(), bearer(r), scope); {
+		switch token, err := s.opts.Guard.Verify(r.Context(), bearer(r), scope); {
 		case errors.Is(err, access.ErrBadToken):
 			w.Header().Set("WWW-Authenticate", `Bearer realm="hermesd"`)
 			s.refuse(w, r, problem{http.StatusUnauthorized, "invalid_api_key", err.Error()})
@@ -104,7 +104,7 @@ func (s *server) require(scope access.Scope, next http.HandlerFunc) http.Handler
 			s.refuse(w, r, problem{http.StatusForbidden, "insufficient_scope", err.Error()})
 		case err != nil:
 			// The cause may name a path, and the caller is not known yet.
-			s.log.Error("check a token", "err", err)
+			s.opts.Log.Error("check a token", "err", err)
 			s.refuse(w, r, problem{http.StatusServiceUnavailable, "unavailable", "the token could not be checked: see the gateway's log"})
 		default:
 			next(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, token)))

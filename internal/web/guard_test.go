@@ -1,23 +1,21 @@
-package web
+package web_test
 
 import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
 
 func TestEachRouteWantsItsScope(t *testing.T) {
 	h := newHarness(t, turnOnWiFi("hi"))
 	mcp, revoked := h.token("mcp", access.ScopeMCP), h.token("old", access.ScopeAdmin)
-	if err := h.Guard.RevokeToken(h.ctx, "old"); err != nil {
-		t.Fatal(err)
-	}
+	call(h, control.RevokeToken, control.Named{Name: "old"})
 	forAPI := []string{"GET /stats", "GET /metrics", "POST /task", "GET /v1/models", "GET /v1/models/hermesd", "POST /v1/chat/completions"}
 	forAdmin := []string{"POST /api/status", "POST /api/approvals/answer", "POST /api/token/create", "GET /api/events"}
 	const body = `{"prompt":"hi","messages":[{"role":"user","content":"hi"}]}`
@@ -84,12 +82,10 @@ func TestForeignHostsAndOriginsAreRefusedEvenWithAToken(t *testing.T) {
 
 func TestAnyHostIsServedWhenNotBoundToLoopback(t *testing.T) {
 	h := newHarness(t, turnOnWiFi("hi"))
-	res := httptest.NewRecorder()
-	handler := (&server{Service: h.Service}).handler(isLoopback("0.0.0.0:9880"))
-	handler.ServeHTTP(res, httptest.NewRequest(http.MethodGet, "http://hermesd.example/health", nil))
-	if res.Code != http.StatusOK {
-		t.Errorf("got %d %s", res.Code, res.Body)
-	}
+	h.serve("0.0.0.0:0")
+	req := h.request("GET /health", "", "")
+	req.Host = "hermesd.example"
+	h.send(req).want(t, http.StatusOK, "ok")
 }
 
 func TestWrongPathsAndMethodsSayWhatIsRight(t *testing.T) {
@@ -98,7 +94,7 @@ func TestWrongPathsAndMethodsSayWhatIsRight(t *testing.T) {
 	h.do("GET /task", h.api, "").want(t, http.StatusMethodNotAllowed, "takes POST")
 	h.do("GET /console/views", "", "").want(t, http.StatusNotFound, "")
 	for _, route := range []string{"POST /task", "POST /v1/chat/completions", "POST /api/chat"} {
-		h.do(route, h.admin, `{"text":"`+strings.Repeat("x", maxBody)+`"}`).want(t, http.StatusRequestEntityTooLarge, "large")
+		h.do(route, h.admin, `{"text":"`+strings.Repeat("x", web.MaxBody)+`"}`).want(t, http.StatusRequestEntityTooLarge, "large")
 	}
 }
 
@@ -109,10 +105,8 @@ func TestTheFeedEndsWhenItsTokenIsRevoked(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer res.Body.Close()
-	if err := h.Guard.RevokeToken(h.ctx, "admin"); err != nil {
-		t.Fatal(err)
-	}
-	h.Feed.Publish(feed.Event{Kind: feed.Said, Text: "private"})
+	call(h, control.RevokeToken, control.Named{Name: "admin"})
+	call(h, control.Send, control.Outgoing{Chat: "console:main", Text: "private"})
 	if rest, err := io.ReadAll(res.Body); err != nil || len(rest) > 0 {
 		t.Errorf("read %q, %v", rest, err)
 	}
@@ -124,7 +118,7 @@ func TestConsoleURLKeepsTheTokenInTheFragment(t *testing.T) {
 		{"[::]:80", "", "http://127.0.0.1:80/"},
 		{"[::1]:80", "", "http://[::1]:80/"},
 	} {
-		if got := ConsoleURL(c[0], c[1]); got != c[2] {
+		if got := web.ConsoleURL(c[0], c[1]); got != c[2] {
 			t.Errorf("got %s, want %s", got, c[2])
 		}
 	}

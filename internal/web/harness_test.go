@@ -1,10 +1,9 @@
-package web
+package web_test
 
 import (
 	"context"
 	"encoding/json"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -15,6 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -36,7 +36,9 @@ const patience = time.Minute
 // A harness is a whole gateway on the simulators, behind Serve.
 type harness struct {
 	*world.World
-	*control.Service
+	runner     *gateway.Runner
+	control    *control.Client
+	home       config.Home
 	t          *testing.T
 	ctx        context.Context
 	addr       string
@@ -68,7 +70,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newHarness(t *testing.T, script modelsim.Script) *harness {
+func newHarness(t *testing.T, script modelsim.Script, prepare ...func(*config.Config)) *harness {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
@@ -81,15 +83,19 @@ func newHarness(t *testing.T, script modelsim.Script) *harness {
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	env := h.Env()
 	cfg := must(config.Load(config.Options{Home: home, Getenv: func(name string) string { return env[name] }}))
-	runner := must(gateway.New(ctx, cfg, gateway.Options{}))
+	for _, step := range prepare {
+		step(cfg)
+	}
+	runner := must(gateway.New(ctx, cfg, gateway.Options{Wrap: withOddFile}))
 	t.Cleanup(func() { _ = runner.Close() })
-	h.Service = runner.Control()
+	h.runner, h.home = runner, cfg.Home
 	h.background(runner.Run)
 	select {
 	case <-runner.Ready():
 	case <-ctx.Done():
 		t.Fatal("the gateway did not start")
 	}
+	h.control = must(control.Dial(ctx, cfg.Home))
 	h.serve("127.0.0.1:0")
 	h.admin, h.api = h.token("admin", access.ScopeAdmin), h.token("api", access.ScopeAPI)
 	return h
@@ -98,7 +104,7 @@ func newHarness(t *testing.T, script modelsim.Script) *harness {
 func (h *harness) serve(addr string) {
 	ln := must(net.Listen("tcp", addr))
 	h.addr = ln.Addr().String()
-	h.stopWeb = h.background(func(ctx context.Context) error { return Serve(ctx, ln, h.Service, slog.New(slog.DiscardHandler)) })
+	h.stopWeb = h.background(func(ctx context.Context) error { return h.runner.Serve(ctx, ln) })
 }
 
 func (h *harness) background(run func(context.Context) error) (stop func()) {
@@ -116,7 +122,27 @@ func (h *harness) background(run func(context.Context) error) (stop func()) {
 }
 
 func (h *harness) token(name string, scope access.Scope, apps ...string) string {
-	return must(h.Guard.CreateToken(h.ctx, name, scope, apps))
+	return call(h, control.CreateToken, control.Token{Name: name, Scope: string(scope), Apps: apps}).Secret
+}
+
+func call[In, Out any](h *harness, op control.Op[In, Out], in In) Out {
+	return must(op.Call(h.ctx, h.control, in))
+}
+
+func (h *harness) questions() []control.Question {
+	return call(h, control.ListApprovals, control.None{}).Open
+}
+
+// sendOddFile is the request that gets a file with markup in its name.
+const sendOddFile = "send <marquee>.svg"
+
+func withOddFile(next agentrunner.Func) agentrunner.Func {
+	return func(ctx context.Context, r agentrunner.Request) (string, error) {
+		if r.Text != sendOddFile {
+			return next(ctx, r)
+		}
+		return "Here.", r.Turn.SendFile(ctx, agentrunner.Attachment{Name: "<marquee>.svg", MIME: "image/svg+xml", Data: []byte("<svg/>")})
+	}
 }
 
 // request takes a route such as "GET /health".
@@ -166,8 +192,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 
 // listen returns a function that waits for the next event of a kind.
 func (h *harness) listen() func(feed.Kind) feed.Event {
-	events, stop := h.Feed.Listen("")
-	context.AfterFunc(h.ctx, stop)
+	events := must(h.control.Events(h.ctx, ""))
 	return func(kind feed.Kind) feed.Event {
 		h.t.Helper()
 		for e := range events {

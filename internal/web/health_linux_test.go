@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"net/http"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
 )
 
 // The limit on a file's size is the whole process's, so this test is not parallel.
@@ -18,7 +19,7 @@ func TestHealthFailsWhileTheDiskRefusesWrites(t *testing.T) {
 		}
 	}
 	// The log of writes cannot grow, and smaller files still can.
-	full := uint64(must(os.Stat(h.Config.Home.DB() + "-wal")).Size())
+	full := uint64(must(os.Stat(h.home.DB() + "-wal")).Size())
 	var usual syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
 		t.Fatal(err)
@@ -26,7 +27,7 @@ func TestHealthFailsWhileTheDiskRefusesWrites(t *testing.T) {
 	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: full, Max: usual.Max}); err != nil {
 		t.Fatal(err)
 	}
-	_, refused := h.Guard.CreateToken(h.ctx, "lost", access.ScopeAPI, nil)
+	_, refused := control.CreateToken.Call(h.ctx, h.control, control.Token{Name: "lost", Scope: "api"})
 	res := h.do("GET /health", "", "")
 	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil || refused == nil {
 		t.Fatalf("restore the limit: %v; the write gave %v", err, refused)

@@ -37,19 +37,19 @@ type errorBody struct {
 	} `json:"error"`
 }
 
-func (s *server) describe(err error) (status int, body errorBody) {
+func (s *Server) describe(err error) (status int, body errorBody) {
 	p, ok := errors.AsType[problem](err)
 	if !ok {
 		p = problem{http.StatusInternalServerError, "internal_error", err.Error()}
 	}
-	body.Error.Message, body.Error.Code, body.Error.Type = s.Config.Redact(p.message), p.code, "invalid_request_error"
+	body.Error.Message, body.Error.Code, body.Error.Type = s.opts.Config.Redact(p.message), p.code, "invalid_request_error"
 	if p.status >= http.StatusInternalServerError {
 		body.Error.Type = "server_error"
 	}
 	return p.status, body
 }
 
-func (s *server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	status, body := s.describe(err)
 	if strings.HasPrefix(r.URL.Path, "/api/") {
 		// The operations have a simpler shape, which they share with the control socket.

@@ -1,4 +1,4 @@
-package web
+package web_test
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -21,10 +23,25 @@ import (
 
 var shots = flag.String("shots", "", "a folder for screenshots of the console")
 
+func addPastSpend(cfg *config.Config) {
+	ctx := context.Background()
+	st := must(store.Open(ctx, cfg.Home.DB()))
+	defer st.Close()
+	for i, calls := range []int{9, 14, 6, 22, 11, 4, 3, 17, 26, 19, 31, 12, 8} {
+		err := st.AddSpend(ctx, store.Spend{
+			Day: store.DayOf(time.Now().In(cfg.Zone).AddDate(0, 0, -1-i)), Session: "feishu:oc_owner", Route: "default", Model: "openai/scripted",
+			Calls: calls, PromptTokens: 2100 * calls, CompletionTokens: 60 * calls, Yuan: 0.03 * float64(calls),
+		})
+		if err != nil {
+			panic(err)
+		}
+	}
+}
+
 // furnish gives every page something to show.
 func (h *harness) furnish() {
 	next := h.listen()
-	say := func(text string) { must(h.Say(h.ctx, control.ChatMessage{Platform: "console", Text: text})) }
+	say := func(text string) { call(h, control.Say, control.ChatMessage{Platform: "console", Text: text}) }
 	say("Turn on Wi-Fi")
 	next(feed.Said)
 	say("/approve")
@@ -34,23 +51,14 @@ func (h *harness) furnish() {
 	next(feed.Ended)
 	h.Phone.CloseApps()
 	h.Model.SetScript(turnOnWiFi("The battery is at **80%**, and not charging."))
-	must(h.AddJob(h.ctx, control.JobRequest{Name: new("Morning report"), Schedule: new("0 8 * * 1-5"), Prompt: new("Report the battery level")}))
-	must(h.RunJob(h.ctx, control.JobRequest{Job: "1"}))
+	call(h, control.AddJob, cron.Request{Change: cron.Change{Name: new("Morning report"), Schedule: new("0 8 * * 1-5"), Prompt: new("Report the battery level")}})
+	call(h, control.RunJob, control.RunRequest{Job: "1"})
 	next(feed.Ended)
 	h.askToPair("ou_7d1c04b9e2a85f36c1d07b94e5a2f863")
 	h.Feishu.DM(world.FeishuOwner, "电量还有多少？")
 	must(h.Feishu.WaitText(h.ctx, feishusim.DMChat(world.FeishuOwner), "80%"))
 	h.Feishu.Fail(feishusim.Send, feishusim.Fault{Chat: "oc_team", Code: feishusim.CodeBadParameter})
 	h.do("POST /api/send", h.admin, `{"chat":"feishu:oc_team","text":"Checked in: 130 points."}`)
-	for i, calls := range []int{9, 14, 6, 22, 11, 4, 3, 17, 26, 19, 31, 12, 8} {
-		err := h.Store.AddSpend(h.ctx, store.Spend{
-			Day: store.DayOf(time.Now().In(h.Config.Zone).AddDate(0, 0, -1-i)), Session: "feishu:oc_owner", Route: "default", Model: "openai/scripted",
-			Calls: calls, PromptTokens: 2100 * calls, CompletionTokens: 60 * calls, Yuan: 0.03 * float64(calls),
-		})
-		if err != nil {
-			h.t.Fatal(err)
-		}
-	}
 	say("Is the phone still on the office Wi-Fi?")
 	next(feed.Said)
 }

@@ -31,14 +31,14 @@ type phoneSample struct {
 	status device.Status
 }
 
-func (p *phoneSample) get(ctx context.Context, phone *device.Server) device.Status {
+func (p *phoneSample) get(ctx context.Context, ask func(context.Context) device.Status) device.Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if time.Since(p.at) > phoneSampleAge {
 		// A scraper that hangs up must not leave "not connected" behind for the others.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), phoneSampleTimeout)
 		defer cancel()
-		p.status, p.at = phone.Status(ctx), time.Now()
+		p.status, p.at = ask(ctx), time.Now()
 	}
 	return p.status
 }
@@ -77,7 +77,7 @@ func oneIf(b bool) float64 {
 	return 0
 }
 
-func (s *server) metrics(w http.ResponseWriter, r *http.Request) {
+func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 	var e exposition
 	s.healthMetrics(r.Context(), &e)
 	if err := errors.Join(s.workMetrics(r.Context(), &e), s.spendMetrics(r.Context(), &e)); err != nil {
@@ -88,8 +88,8 @@ func (s *server) metrics(w http.ResponseWriter, r *http.Request) {
 	_, _ = e.WriteTo(w) // the client has gone
 }
 
-func (s *server) healthMetrics(ctx context.Context, e *exposition) {
-	process := s.Host.Process()
+func (s *Server) healthMetrics(ctx context.Context, e *exposition) {
+	process := s.opts.Process()
 	e.family("hermesd_build_info", "The running version.").labelled("version", version.Number, 1)
 	e.family("process_start_time_seconds", "When the gateway started.").sample(float64(process.Started.Unix()))
 	e.family("go_goroutines", "Goroutines that exist.").sample(float64(runtime.NumGoroutine()))
@@ -102,18 +102,18 @@ func (s *server) healthMetrics(ctx context.Context, e *exposition) {
 	for _, link := range process.Links {
 		e.labelled("account", link.Name, oneIf(link.State == control.Connected))
 	}
-	phone := s.phone.get(ctx, s.Device)
+	phone := s.phone.get(ctx, s.opts.Phone)
 	e.family("hermesd_phone_connected", "Whether the phone answered, at most a minute ago.").sample(oneIf(phone.Connected))
 	if phone.BatteryPercent != nil {
 		e.family("hermesd_phone_battery_ratio", "The phone's charge, from 0 to 1.").sample(float64(*phone.BatteryPercent) / 100)
 	}
 }
 
-func (s *server) workMetrics(ctx context.Context, e *exposition) error {
-	tally, errTally := s.Store.TallyTurns(ctx, store.At(time.Now().Add(-time.Hour)))
-	open, errOpen := s.Store.OpenTurns(ctx)
-	backlog, errBacklog := s.Store.Backlog(ctx)
-	jobs, errJobs := s.Cron.List(ctx)
+func (s *Server) workMetrics(ctx context.Context, e *exposition) error {
+	tally, errTally := s.opts.Store.TallyTurns(ctx, store.At(time.Now().Add(-time.Hour)))
+	open, errOpen := s.opts.Store.OpenTurns(ctx)
+	backlog, errBacklog := s.opts.Store.Backlog(ctx)
+	jobs, errJobs := s.opts.Store.Jobs(ctx)
 
 	e.family("hermesd_turns_total", "Messages, commands and job runs accepted.").sample(float64(tally.Accepted))
 	e.family("hermesd_turns_open", "Turns that are running or waiting.").sample(float64(len(open)))
@@ -121,7 +121,7 @@ func (s *server) workMetrics(ctx context.Context, e *exposition) error {
 	for _, state := range []store.TurnState{store.TurnDone, store.TurnFailed, store.TurnRefused, store.TurnStopped, store.TurnInterrupted, store.TurnHandedOver} {
 		e.labelled("state", strings.ToLower(string(state)), float64(tally.Ended[state]))
 	}
-	e.family("hermesd_questions_open", "Questions that wait for an owner.").sample(float64(len(s.Guard.Pending())))
+	e.family("hermesd_questions_open", "Questions that wait for an owner.").sample(float64(len(s.opts.Guard.Pending())))
 	e.family("hermesd_outbox_messages", "Messages not delivered.").labelled("state", "pending", float64(backlog.Pending))
 	e.labelled("state", "failed", float64(backlog.Failed))
 
@@ -138,8 +138,8 @@ func (s *server) workMetrics(ctx context.Context, e *exposition) error {
 	return errors.Join(errTally, errOpen, errBacklog, errJobs)
 }
 
-func (s *server) spendMetrics(ctx context.Context, e *exposition) error {
-	rows, err := s.Store.SpendBy(ctx, store.ByModel, store.DayOf(time.Now().In(s.Config.Zone)), "")
+func (s *Server) spendMetrics(ctx context.Context, e *exposition) error {
+	rows, err := s.opts.Store.SpendBy(ctx, store.ByModel, store.DayOf(time.Now().In(s.opts.Config.Zone)), "")
 	byModel := func(name, help string, value func(store.Spend) float64) {
 		e.family(name, help)
 		for _, row := range rows {

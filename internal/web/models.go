@@ -12,15 +12,15 @@ type model struct {
 	OwnedBy string `json:"owned_by"`
 }
 
-func (s *server) model() model {
-	return model{modelName, "model", s.Host.Process().Started.Unix(), "hermesd"}
+func (s *Server) model() model {
+	return model{modelName, "model", s.opts.Process().Started.Unix(), "hermesd"}
 }
 
-func (s *server) showModel(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) showModel(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, s.model())
 }
 
-func (s *server) listModels(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, struct {
 		Object string  `json:"object"`
 		Data   []model `json:"data"`

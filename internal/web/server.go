@@ -14,9 +14,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/device"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
 const (
@@ -30,13 +35,34 @@ const (
 
 var errShutdown = problem{http.StatusServiceUnavailable, "unavailable", "hermesd is shutting down"}
 
-type server struct {
-	*control.Service
-	log   *slog.Logger
+// Options are what the routes work on. All are required.
+type Options struct {
+	Config     *config.Config
+	Store      *store.Store
+	Guard      *access.Guard
+	Feed       *feed.Feed
+	Health     *health.Registry
+	Monitor    *control.Monitor
+	Operations *control.Service
+	Process    func() control.Process
+	Phone      func(context.Context) device.Status
+	// Stop takes back open turns, and waits for them to end.
+	Stop func(context.Context, []store.Turn) bool
+	// Ask makes one model call under a policy.
+	Ask func(ctx context.Context, prompt, policy string) (agentrunner.Answer, error)
+	Log *slog.Logger
+}
+
+// A Server serves the HTTP API and the console.
+type Server struct {
+	opts  Options
 	phone phoneSample
 	// takesBack is set once a model has withdrawn text that a client was already sent.
 	takesBack atomic.Bool
 }
+
+// New returns a Server.
+func New(opts Options) *Server { return &Server{opts: opts} }
 
 // A route is open to all if it has no scope.
 type route struct {
@@ -45,7 +71,7 @@ type route struct {
 	handle  http.HandlerFunc
 }
 
-func (s *server) routes() []route {
+func (s *Server) routes() []route {
 	return []route{
 		{"GET /{$}", "", serveConsole},
 		{"GET /console/{file...}", "", serveConsole},
@@ -58,13 +84,12 @@ func (s *server) routes() []route {
 		{"GET /v1/models/" + modelName, access.ScopeAPI, s.showModel},
 		{"POST /v1/chat/completions", access.ScopeAPI, s.complete},
 		{"GET /api/events", access.ScopeAdmin, s.events},
-		{"POST /api/{operation...}", access.ScopeAdmin, s.Handler().ServeHTTP},
+		{"POST /api/{operation...}", access.ScopeAdmin, s.opts.Operations.Handler().ServeHTTP},
 	}
 }
 
 // Serve answers on ln until ctx ends, and closes it. Call it once the gateway is ready.
-func Serve(ctx context.Context, ln net.Listener, service *control.Service, log *slog.Logger) error {
-	s := &server{Service: service, log: log}
+func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 	requests, endRequests := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer endRequests(errShutdown)
 	srv := &http.Server{
@@ -74,7 +99,7 @@ func Serve(ctx context.Context, ln net.Listener, service *control.Service, log *
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeader,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(ln) }()
@@ -115,8 +140,8 @@ type verdict struct {
 	Faults []health.Code `json:"faults,omitempty"`
 }
 
-func (s *server) writeVerdict(w http.ResponseWriter, ok bool, faults []health.Code) {
-	if ok && !s.Host.Process().Started.IsZero() {
+func (s *Server) writeVerdict(w http.ResponseWriter, ok bool, faults []health.Code) {
+	if ok && !s.opts.Process().Started.IsZero() {
 		writeJSON(w, http.StatusOK, verdict{Status: "ok"})
 	} else {
 		writeJSON(w, http.StatusServiceUnavailable, verdict{"unavailable", faults})
@@ -124,18 +149,18 @@ func (s *server) writeVerdict(w http.ResponseWriter, ok bool, faults []health.Co
 }
 
 // health is the sign of life, which no platform or model has a say in.
-func (s *server) health(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 	s.writeVerdict(w, s.databaseWorks(), nil)
 }
 
-func (s *server) databaseWorks() bool {
-	return !s.Health.Has(health.DiskRefuses) && !s.Health.Has(health.DatabaseDamaged)
+func (s *Server) databaseWorks() bool {
+	return !s.opts.Health.Has(health.DiskRefuses) && !s.opts.Health.Has(health.DatabaseDamaged)
 }
 
 // ready fails when no message could be answered.
-func (s *server) ready(w http.ResponseWriter, r *http.Request) {
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	var codes []health.Code
-	for _, fault := range health.Outages(s.Health.Faults(r.Context())) {
+	for _, fault := range health.Outages(s.opts.Health.Faults(r.Context())) {
 		codes = append(codes, fault.Code)
 	}
 	slices.Sort(codes)

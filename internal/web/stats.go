@@ -15,13 +15,13 @@ import (
 // maxDays is as long as spend is kept.
 const maxDays = 366
 
-func (s *server) stats(w http.ResponseWriter, r *http.Request) {
+func (s *Server) stats(w http.ResponseWriter, r *http.Request) {
 	days, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("days"), "30"))
 	if err != nil || days < 1 || days > maxDays {
 		s.refuse(w, r, badRequest("days must be a whole number from 1 to "+strconv.Itoa(maxDays)))
 		return
 	}
-	stats, err := s.Stats(r.Context(), control.StatsQuery{Days: days})
+	stats, err := s.opts.Monitor.Stats(r.Context(), control.StatsQuery{Days: days})
 	if err != nil {
 		s.refuse(w, r, err)
 		return

@@ -50,11 +50,11 @@ func sendJSON[T any](s *stream, frame string, value T) {
 }
 
 // events is the feed as the control socket serves it, except that it ends when its token is revoked.
-func (s *server) events(w http.ResponseWriter, r *http.Request) {
-	events, stop := s.Feed.Listen(r.URL.Query().Get("session"))
+func (s *Server) events(w http.ResponseWriter, r *http.Request) {
+	events, stop := s.opts.Feed.Listen(r.URL.Query().Get("session"))
 	defer stop()
 	revoked := func() bool {
-		_, err := s.Guard.Verify(r.Context(), bearer(r), access.ScopeAdmin)
+		_, err := s.opts.Guard.Verify(r.Context(), bearer(r), access.ScopeAdmin)
 		return err != nil
 	}
 	tick := time.NewTicker(keepAlive)

@@ -26,7 +26,7 @@ type taskResponse struct {
 }
 
 // task makes one routed call, with no tools and no history.
-func (s *server) task(w http.ResponseWriter, r *http.Request) {
+func (s *Server) task(w http.ResponseWriter, r *http.Request) {
 	var req taskRequest
 	if err := readJSON(w, r, &req); err != nil {
 		s.refuse(w, r, err)
@@ -40,18 +40,18 @@ func (s *server) task(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, res)
 }
 
-func (s *server) ask(ctx context.Context, req taskRequest) (res taskResponse, err error) {
+func (s *Server) ask(ctx context.Context, req taskRequest) (res taskResponse, err error) {
 	if strings.TrimSpace(req.Prompt) == "" {
 		return res, badRequest(`prompt is empty: send {"prompt": "..."}`)
 	}
 	policy := strings.TrimSpace(req.Policy)
-	if _, known := s.Config.Budget.Policies[policy]; policy != "" && !known {
+	if _, known := s.opts.Config.Budget.Policies[policy]; policy != "" && !known {
 		return res, badRequest(notice.BudgetUnknownPolicy(policy).EN)
 	}
-	limit := s.Config.Agent.Timeout
+	limit := s.opts.Config.Agent.Timeout
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem{http.StatusGatewayTimeout, "timeout", fmt.Sprintf("the model did not answer within %s", limit)})
 	defer cancel()
-	answer, err := s.Agent.Ask(ctx, s.Config.Redact(req.Prompt), policy)
+	answer, err := s.opts.Ask(ctx, s.opts.Config.Redact(req.Prompt), policy)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -59,7 +59,7 @@ func (s *server) ask(ctx context.Context, req taskRequest) (res taskResponse, er
 	default:
 		return res, problem{http.StatusBadGateway, "model_failed", notice.Explain(err).EN}
 	}
-	res.Routing.Label, res.Result.Model, res.Result.Content = answer.Route, answer.Model, s.Config.Redact(answer.Text)
-	res.Result.Notes = s.Config.Redact(answer.Notes)
+	res.Routing.Label, res.Result.Model, res.Result.Content = answer.Route, answer.Model, s.opts.Config.Redact(answer.Text)
+	res.Result.Notes = s.opts.Config.Redact(answer.Notes)
 	return res, nil
 }

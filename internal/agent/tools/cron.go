@@ -72,129 +72,75 @@ type cronCall struct {
 
 func (c cronCall) run(ctx context.Context) (string, error) {
 	switch c.Action {
-	case "add":
-		return c.add(ctx)
 	case "list":
 		return c.list(ctx)
+	case "runs":
+		return c.runs(ctx)
 	}
-	j, err := c.scheduler.Find(ctx, cmp.Or(string(c.Job), c.Name))
+	action := cron.Action(c.Action)
+	proposal, err := c.scheduler.Propose(ctx, c.task.Turn, action, c.request(action))
 	if err != nil {
 		return "", err
 	}
-	if !j.VisibleTo(c.task.Turn) {
-		return "", errors.New("that job belongs to another chat; the owner can manage it in a direct message")
-	}
-	id := j.ID
-	var change func(context.Context) error
-	switch c.Action {
-	case "runs":
-		return c.runs(ctx, j)
-	case "edit":
-		return c.edit(ctx, j)
-	case "pause":
-		change = func(ctx context.Context) (err error) { j, err = c.scheduler.Pause(ctx, id); return err }
-	case "skip":
-		change = func(ctx context.Context) (err error) { j, err = c.scheduler.Skip(ctx, id, c.Schedule); return err }
-	case "resume":
-		change = func(ctx context.Context) (err error) { j, err = c.scheduler.Resume(ctx, id, c.owner()); return err }
-	case "run", "trial":
-		change = func(ctx context.Context) error {
-			_, err := c.scheduler.RunNow(ctx, id, c.Action == "trial", time.Time{})
-			return err
+	// A change that only holds a job back needs no approval.
+	if action != cron.Pause && action != cron.Skip {
+		question := notice.AskJobChange(c.Action, c.scheduler.Describe(ctx, proposal.Job))
+		if err := c.task.Ask(ctx, access.Question{Text: question}); err != nil {
+			return "", err
 		}
-	case "remove":
-		change = func(ctx context.Context) error { return c.scheduler.Remove(ctx, id) }
-	default:
-		return "", fmt.Errorf("unknown action %q", c.Action)
 	}
-	if err := c.commit(ctx, j, change); err != nil {
+	var done cron.Result
+	err = c.task.Do(ctx, access.Op{Tool: "cron", Summary: c.Action + " job " + proposal.Job.Name}, func(ctx context.Context) (err error) {
+		done, err = proposal.Commit(ctx)
+		return access.NotDone(err) // The store's errors mean that nothing changed.
+	})
+	switch {
+	case err != nil:
 		return "", err
-	}
-	switch c.Action {
-	case "run", "trial":
+	case action == cron.Run, action == cron.Trial:
 		return "Started. Its result will reach the job's chat by itself; do not do the task yourself.", nil
-	case "remove":
+	case action == cron.Remove:
 		return "Removed.", nil
 	}
-	return c.scheduler.Describe(ctx, j).In(c.task.Lang()), nil
+	card := c.scheduler.Describe(ctx, done.Job).In(c.task.Lang())
+	if action == cron.Add {
+		card = "Scheduled. Do not do the task now.\n" + card
+	}
+	return card, nil
 }
 
-func (c cronCall) owner() store.JobOwner {
-	turn := c.task.Turn
-	return store.JobOwner{Platform: turn.Chat.Platform, Account: turn.Chat.Account, UserID: turn.UserID}
-}
-
-// fill lays the arguments that were given over spec.
-func (c cronCall) fill(spec *cron.Spec) {
-	spec.Schedule, spec.Prompt = cmp.Or(c.Schedule, spec.Schedule), cmp.Or(c.Prompt, spec.Prompt)
-	spec.Name, spec.Zone, spec.Proof = cmp.Or(c.Name, spec.Name), cmp.Or(c.Zone, spec.Zone), cmp.Or(c.Proof, spec.Proof)
-	if c.Apps != "" {
-		spec.Apps = strings.Split(string(c.Apps), ",")
-	}
-	if c.Toolsets != "" {
-		spec.Toolsets = strings.Split(string(c.Toolsets), ",")
-	}
-	if c.OnlyChanges != nil {
-		spec.OnlyChanges = *c.OnlyChanges
-	}
-}
-
-// commit asks the owner about the job as shown, unless the change only holds it back, and journals the change.
-func (c cronCall) commit(ctx context.Context, shown store.Job, change func(context.Context) error) error {
-	if c.Action != "pause" && c.Action != "skip" {
-		if shown.State == store.JobVoid && (c.Action == "edit" || c.Action == "resume") { // this is its approval
-			shown.State = store.JobActive
+// request leaves out the empty arguments, which models send for those that they have no use for.
+func (a cronArgs) request(action cron.Action) cron.Request {
+	given := func(text string) *string {
+		if text == "" {
+			return nil
 		}
-		if err := c.task.Ask(ctx, access.Question{Text: notice.AskJobChange(c.Action, c.scheduler.Describe(ctx, shown))}); err != nil {
-			return err
-		}
+		return &text
 	}
-	return c.task.Do(ctx, access.Op{Tool: "cron", Summary: c.Action + " job " + shown.Name}, func(ctx context.Context) error {
-		return access.NotDone(change(ctx)) // the store's errors mean that nothing changed
-	})
-}
-
-func (c cronCall) add(ctx context.Context) (string, error) {
-	turn := c.task.Turn
-	spec := cron.Spec{Deliver: platforms.Chat(turn.Chat), Direct: !turn.Details.InGroup, Owner: c.owner(), Lang: c.task.Lang()}
-	c.fill(&spec)
-	j, err := c.scheduler.Plan(spec)
-	if err != nil {
-		return "", err
+	r := cron.Request{Job: string(a.Job), Approve: action == cron.Edit}
+	if r.Job == "" && action != cron.Add {
+		r.Job, a.Name = a.Name, ""
 	}
-	if err := c.commit(ctx, j, func(ctx context.Context) (err error) { j, err = c.scheduler.Add(ctx, j); return err }); err != nil {
-		return "", err
+	if action == cron.Skip {
+		r.Date, a.Schedule = a.Schedule, ""
 	}
-	return "Scheduled. Do not do the task now.\n" + c.scheduler.Describe(ctx, j).In(c.task.Lang()), nil
-}
-
-func (c cronCall) edit(ctx context.Context, old store.Job) (string, error) {
-	j, err := c.scheduler.PlanEdit(old, c.fill)
-	if err != nil {
-		return "", err
+	r.Change = cron.Change{
+		Schedule: given(a.Schedule), Prompt: given(a.Prompt), Name: given(a.Name), Zone: given(a.Zone), Proof: given(a.Proof),
+		OnlyChanges: a.OnlyChanges,
 	}
-	err = c.commit(ctx, j, func(ctx context.Context) (err error) {
-		if j, err = c.scheduler.Edit(ctx, old.ID, c.fill); err != nil || j.State != store.JobVoid {
-			return err
-		}
-		if j, err = c.scheduler.Resume(ctx, old.ID, c.owner()); err == nil && old.State == store.JobPaused {
-			j, err = c.scheduler.Pause(ctx, old.ID)
-		}
-		return err
-	})
-	if err != nil {
-		return "", err
+	if a.Apps != "" {
+		r.Apps = strings.Split(string(a.Apps), ",")
 	}
-	return c.scheduler.Describe(ctx, j).In(c.task.Lang()), nil
+	if a.Toolsets != "" {
+		r.Toolsets = strings.Split(string(a.Toolsets), ",")
+	}
+	return r
 }
 
 func (c cronCall) list(ctx context.Context) (string, error) {
-	jobs, err := c.scheduler.List(ctx)
+	jobs, err := c.scheduler.List(ctx, c.task.Turn)
 	var b strings.Builder
 	for _, j := range jobs {
-		if !j.VisibleTo(c.task.Turn) {
-			continue
-		}
 		fmt.Fprintf(&b, "%d %q: %s, %s (%s), to %s", j.ID, j.Name, j.State, j.Schedule, j.Zone, platforms.Chat(j.Chat))
 		if next := c.scheduler.Upcoming(j, 1); len(next) > 0 && j.State == store.JobActive {
 			b.WriteString(", next " + next[0].Format(time.DateTime))
@@ -204,8 +150,8 @@ func (c cronCall) list(ctx context.Context) (string, error) {
 	return cmp.Or(b.String(), "No jobs."), err
 }
 
-func (c cronCall) runs(ctx context.Context, j store.Job) (string, error) {
-	runs, err := c.scheduler.Runs(ctx, j.ID, 10)
+func (c cronCall) runs(ctx context.Context) (string, error) {
+	runs, err := c.scheduler.Runs(ctx, c.task.Turn, cmp.Or(string(c.Job), c.Name), 10)
 	var b strings.Builder
 	for _, r := range runs {
 		fmt.Fprintf(&b, "%s: %s; delivery: %s %s; %q\n", r.DueAt.Time().Format(time.RFC3339), r.Result, r.Delivery, r.DeliveryError, r.Detail)

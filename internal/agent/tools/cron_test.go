@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +23,10 @@ type cronHarness struct {
 
 func newCronHarness(t *testing.T) cronHarness {
 	h := cronHarness{harness: newHarness(t, `{}`)}
-	h.tool = CronTool(cron.New(h.store, cron.Options{Platforms: h.cfg.PlatformNames(), Zone: time.UTC}))
+	h.tool = CronTool(cron.New(h.store, cron.Options{
+		Zone: time.UTC, Log: slog.New(slog.DiscardHandler), Wake: func(string) {}, CutOff: h.guard.CutOff,
+		PINLocked: func(context.Context) bool { return false },
+	}))
 	h.in("oc_7", false)
 	return h
 }
@@ -95,5 +100,5 @@ func TestAGroupSeesOnlyItsOwnJobs(t *testing.T) {
 	h.gives(`{"action": "list"}`, "water the basil")
 	h.in("oc_group", true)
 	h.gives(`{"action": "list"}`, "No jobs")
-	h.gives(`{"action": "runs", "job": "1"}`, "another chat")
+	h.gives(`{"action": "runs", "job": "1"}`, "no such job")
 }

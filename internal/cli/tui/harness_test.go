@@ -19,6 +19,7 @@ import (
 	"github.com/creack/pty"
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/cli"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -31,7 +32,7 @@ const asHermesd = "TUI_TEST_AS_HERMESD"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asHermesd) != "" {
-		os.Exit(cli.Main())
+		os.Exit(cli.Main(gateway.Options{}))
 	}
 	goleak.VerifyTestMain(m)
 }

@@ -12,9 +12,10 @@ const module = "github.com/hermesgateway/hermes-gateway/"
 // layers is the table in docs/architecture.md. A package imports only from its own row and those below.
 var layers = []string{
 	"cmd internal/dev/bench internal/dev/release",
-	"internal/cli internal/demo internal/web",
+	"gateway/hermesd",
+	"internal/cli internal/demo",
 	"gateway",
-	"internal/commands",
+	"internal/commands internal/web",
 	"internal/control",
 	"sessions",
 	"internal/replay",

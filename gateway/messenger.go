@@ -8,33 +8,39 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
-	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
-// asides delivers what a task says while it runs: questions, notices and files.
-type asides struct {
-	*control.Service
-	log *slog.Logger
+// A messenger says all that is no turn's reply: a task's questions, notices and files, and alarms for an owner.
+type messenger struct {
+	config   *config.Config
+	store    *store.Store
+	health   *health.Registry
+	router   *delivery.Router
+	guard    *access.Guard
+	audience *audience.Rules
+	log      *slog.Logger
 }
 
-func (a asides) send(ctx context.Context, m access.Message) error {
+func (ms *messenger) send(ctx context.Context, m access.Message) error {
 	if access.Chatless(m.Turn) {
-		return a.sendToOwners(ctx, m)
+		return ms.sendToOwners(ctx, m)
 	}
 	isPicture := m.File != nil && strings.HasPrefix(m.File.MIME, "image/")
 	if !m.Confidential && !isPicture {
-		return a.Router.Post(ctx, compose(m, m.Turn))
+		return ms.router.Post(ctx, compose(m, m.Turn))
 	}
-	to, diverted := a.Audience.Divert(ctx, m.Turn)
+	to, diverted := ms.audience.Divert(ctx, m.Turn)
 	if !diverted {
-		return a.Router.Post(ctx, compose(m, m.Turn))
+		return ms.router.Post(ctx, compose(m, m.Turn))
 	}
 	pointer := access.Message{Key: m.Key, Text: notice.AnsweredPrivately()}
 	switch {
@@ -45,26 +51,26 @@ func (a asides) send(ctx context.Context, m access.Message) error {
 	case isPicture:
 		pointer.Text = notice.PictureSentPrivately()
 	}
-	return errors.Join(a.sendTo(ctx, m, to), a.Router.Post(ctx, compose(pointer, m.Turn)))
+	return errors.Join(ms.sendTo(ctx, m, to), ms.router.Post(ctx, compose(pointer, m.Turn)))
 }
 
-func (a asides) sendTo(ctx context.Context, m access.Message, to audience.Address) error {
-	a.Guard.AskedIn(m.Question, to.Chat)
-	return a.Router.Post(ctx, compose(m, store.Turn{Chat: to.Chat, Lang: to.Lang}))
+func (ms *messenger) sendTo(ctx context.Context, m access.Message, to audience.Address) error {
+	ms.guard.AskedIn(m.Question, to.Chat)
+	return ms.router.Post(ctx, compose(m, store.Turn{Chat: to.Chat, Lang: to.Lang}))
 }
 
 // sendToOwners reaches the terminal, and the direct chat in which an owner last wrote.
-func (a asides) sendToOwners(ctx context.Context, m access.Message) error {
+func (ms *messenger) sendToOwners(ctx context.Context, m access.Message) error {
 	if m.Question != 0 {
-		a.log.Warn("a question waits for an owner", "question", m.Text.EN, "answer", fmt.Sprintf("hermesd approvals approve|deny %d", m.Question))
+		ms.log.Warn("a question waits for an owner", "question", m.Text.EN, "answer", fmt.Sprintf("hermesd approvals approve|deny %d", m.Question))
 	}
-	err := a.Router.Post(ctx, compose(m, store.Turn{Chat: audience.Terminal.Chat}))
-	if to, ok := a.Audience.OwnerChat(ctx); ok {
+	err := ms.router.Post(ctx, compose(m, store.Turn{Chat: audience.Terminal.Chat}))
+	if to, ok := ms.audience.OwnerChat(ctx); ok {
 		// Or the owner would take it for a task of their own. The terminal says whose it is by itself.
 		if m.Who != "" && !m.Text.IsZero() {
 			m.Text = notice.OnBehalfOf(m.Who, m.Text)
 		}
-		err = errors.Join(err, a.sendTo(ctx, m, to))
+		err = errors.Join(err, ms.sendTo(ctx, m, to))
 	}
 	return err
 }

@@ -1,0 +1,178 @@
+package cron
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+)
+
+// An Action is something that a person does to a job.
+type Action string
+
+// The actions. A Trial is a run that asks for what the grant lacks, and adds to it what is approved.
+const (
+	Add    Action = "add"
+	Edit   Action = "edit"
+	Pause  Action = "pause"
+	Resume Action = "resume"
+	Skip   Action = "skip"
+	Run    Action = "run"
+	Trial  Action = "trial"
+	Remove Action = "remove"
+)
+
+// A Request names a job, and what to make of it.
+type Request struct {
+	// Job is a number or a name.
+	Job string `json:"job,omitempty"`
+	Change
+	// Approve, in an Edit, also approves the grant that the edit voids.
+	Approve bool `json:"approve,omitempty"`
+	// Date is the day to Skip: 2006-01-02, "today", "tomorrow", or "" for that of the next run.
+	Date string `json:"date,omitempty"`
+}
+
+// A Change describes a job to Add or Edit. A field left out stays as it is.
+type Change struct {
+	Schedule    *string  `json:"schedule,omitempty"`
+	Prompt      *string  `json:"prompt,omitempty"`
+	Name        *string  `json:"name,omitempty"`
+	Zone        *string  `json:"tz,omitempty"`
+	Deliver     *string  `json:"deliver,omitempty"`
+	Apps        []string `json:"apps,omitzero"`
+	Toolsets    []string `json:"toolsets,omitzero"`
+	Proof       *string  `json:"proof,omitempty"`
+	OnlyChanges *bool    `json:"onlyChanges,omitempty"`
+	// Grace is a Go duration.
+	Grace *string `json:"grace,omitempty"`
+}
+
+// A Result is a job after an action, or before its removal, with the turn of the run that the action started.
+type Result struct {
+	Job  store.Job
+	Turn store.Turn
+}
+
+// A Proposal is a request that has been checked, and has changed nothing yet.
+type Proposal struct {
+	// Job is the job as its owner would be approving it.
+	Job store.Job
+	// Commit carries the request out in one transition.
+	Commit func(context.Context) (Result, error)
+}
+
+// Do is [Scheduler.Propose] for an owner whose asking is their approval.
+func (s *Scheduler) Do(ctx context.Context, from store.Turn, action Action, r Request) (Result, error) {
+	proposal, err := s.Propose(ctx, from, action, r)
+	if err != nil {
+		return Result{}, err
+	}
+	return proposal.Commit(ctx)
+}
+
+// Propose checks a request. From is the turn that asks, which says who and
+// where. It is zero for the command line and the console.
+func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action, r Request) (Proposal, error) {
+	change, err := s.readChange(r.Change)
+	if err != nil {
+		return Proposal{}, err
+	}
+	asker := store.JobOwner{Platform: from.Chat.Platform, Account: from.Chat.Account, UserID: from.UserID}
+	if action == Add {
+		spec := jobSpec{Owner: asker, Deliver: platforms.Chat(from.Chat), Direct: from.Kind != "" && !from.Details.InGroup}
+		if from.Kind == store.KindMessage {
+			// The model wrote the prompt, perhaps not in the owner's language.
+			spec.Lang = notice.Lang(from.Lang)
+		}
+		change(&spec)
+		planned, err := s.plan(spec)
+		return proposeChange(planned, func(ctx context.Context) (store.Job, error) { return s.add(ctx, planned) }), err
+	}
+
+	j, err := s.find(ctx, from, r.Job)
+	if err != nil {
+		return Proposal{}, err
+	}
+	switch action {
+	case Edit:
+		edit := func(j *store.Job) error { return s.applyEdit(j, change, r.Approve, asker) }
+		err = edit(&j)
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.edit(ctx, j.ID, edit) }), err
+	case Pause:
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.pause(ctx, j.ID) }), nil
+	case Resume:
+		if j.State == store.JobVoid {
+			j.State = store.JobActive
+		}
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.resume(ctx, j.ID, asker) }), nil
+	case Skip:
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.skip(ctx, j.ID, r.Date) }), nil
+	case Remove:
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return j, s.remove(ctx, j.ID) }), nil
+	case Run, Trial:
+		return Proposal{j, func(ctx context.Context) (Result, error) {
+			var asked time.Time
+			if from.Kind == store.KindCommand {
+				asked = from.SentAt.Time()
+			}
+			turn, err := s.runNow(ctx, j.ID, action == Trial, asked)
+			return Result{j, turn}, err
+		}}, nil
+	}
+	return Proposal{}, fmt.Errorf("unknown action %q", action)
+}
+
+func proposeChange(shown store.Job, commit func(context.Context) (store.Job, error)) Proposal {
+	return Proposal{shown, func(ctx context.Context) (Result, error) {
+		j, err := commit(ctx)
+		return Result{Job: j}, err
+	}}
+}
+
+// readChange parses the fields that a jobSpec holds in another form, and returns the edit that c asks for.
+func (s *Scheduler) readChange(c Change) (func(*jobSpec), error) {
+	var deliver *platforms.Chat
+	if c.Deliver != nil {
+		chat, err := s.opts.Destination(*c.Deliver)
+		if err != nil {
+			return nil, err
+		}
+		deliver = &chat
+	}
+	var grace *time.Duration
+	if c.Grace != nil {
+		d, err := time.ParseDuration(*c.Grace)
+		if err != nil {
+			return nil, fmt.Errorf("grace %q: write a duration such as 30m or 2h", *c.Grace)
+		}
+		grace = &d
+	}
+	return func(spec *jobSpec) {
+		setIfGiven(&spec.Schedule, c.Schedule)
+		setIfGiven(&spec.Prompt, c.Prompt)
+		setIfGiven(&spec.Name, c.Name)
+		setIfGiven(&spec.Zone, c.Zone)
+		setIfGiven(&spec.Proof, c.Proof)
+		setIfGiven(&spec.OnlyChanges, c.OnlyChanges)
+		setIfGiven(&spec.Grace, grace)
+		if deliver != nil && *deliver != spec.Deliver {
+			spec.Deliver, spec.Direct = *deliver, false
+		}
+		if c.Apps != nil {
+			spec.Apps = c.Apps
+		}
+		if c.Toolsets != nil {
+			spec.Toolsets = c.Toolsets
+		}
+	}, nil
+}
+
+func setIfGiven[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}

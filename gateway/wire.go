@@ -1,0 +1,160 @@
+package gateway
+
+import (
+	"context"
+
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/cron"
+	"github.com/hermesgateway/hermes-gateway/delivery"
+	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/audience"
+	"github.com/hermesgateway/hermes-gateway/internal/commands"
+	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/health"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+	"github.com/hermesgateway/hermes-gateway/internal/replay"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/version"
+	"github.com/hermesgateway/hermes-gateway/internal/web"
+	"github.com/hermesgateway/hermes-gateway/platforms"
+	"github.com/hermesgateway/hermes-gateway/platforms/local"
+	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
+	"github.com/hermesgateway/hermes-gateway/sessions"
+)
+
+// wire builds the parts in the order in which they need each other, and hands
+// each the few that it uses. It adds to opened whatever must be closed.
+func wire(ctx context.Context, cfg *config.Config, st *store.Store, opts Options, opened *closers) (*Runner, error) {
+	log := opts.Log
+	cfg, err := withStoredNames(ctx, st, cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := access.InferOwner(ctx, st, cfg); err != nil {
+		return nil, err
+	}
+	events, faults := new(feed.Feed), health.New(log)
+	hearing := newHearing(log)
+	opened.add(hearing.clock.Stop)
+	process := &process{hearing: hearing}
+	var accounts []platforms.Adapter
+	for _, account := range cfg.Accounts {
+		accounts = append(accounts, adapterOrStandIn(account, log))
+	}
+	adapters := append(local.Adapters(events), accounts...)
+
+	// The first cycle: the guard's questions are delivered, and delivery asks the
+	// guard who the owners are. The messenger stands between, and is completed last.
+	messenger := &messenger{config: cfg, store: st, health: faults, log: log}
+	router := delivery.New(st, adapters, delivery.Options{Redact: cfg.Redact, GaveUp: messenger.tellOfUndelivered, Log: log})
+	guard := access.New(st, access.Options{
+		Send: messenger.send, Redact: cfg.Redact, RedactAudit: cfg.RedactWithPIN, Hearing: hearing, Log: log,
+	})
+	whoSees := audience.New(audience.Options{Config: cfg, Store: st, Guard: guard, Adapters: adapters, Log: log})
+	messenger.router, messenger.guard, messenger.audience = router, guard, whoSees
+	if err := guard.LoadCutoffs(ctx); err != nil {
+		return nil, err
+	}
+
+	phoneClient := phonemcp.New()
+	library, err := shortcuts.Open(ctx, shortcuts.Options{
+		Home: cfg.Home, Store: st.Phone(store.DefaultPhone), Changed: phoneClient.Invalidate, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	driver := auto.New(auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial, Upstream: cfg.Device.Upstream})
+	*opened = append(*opened, driver.Close)
+	phoneServer := device.New(device.Options{
+		Phone: driver, Guard: guard, Store: st, Shortcuts: library, Config: cfg.Device, Home: cfg.Home,
+		Version: version.Number, SecondGateway: messenger.noteSecondGateway, Log: log,
+	})
+
+	// The second cycle: a due job wakes its session, and the session asks the scheduler how the run went.
+	var manager *sessions.Manager
+	scheduler := cron.New(st, cron.Options{
+		Zone: cfg.Zone, Toolsets: cfg.Tools.Toolsets, Dormant: whyNoJobFires(cfg, opts.Attach), Log: log,
+		CutOff:      guard.CutOff,
+		Post:        messenger.postJobAlarm,
+		Wake:        func(session string) { manager.Wake(session) },
+		PINLocked:   func(ctx context.Context) bool { return phoneServer.Status(ctx).NeedsPIN() },
+		Destination: func(address string) (platforms.Chat, error) { return control.Destination(cfg, address) },
+	})
+
+	notes, err := memory.Open(cfg.Home.Workspace())
+	if err != nil {
+		return nil, err
+	}
+	skillLibrary := skills.Open(skills.Configured(cfg))
+	toolbox, err := tools.New(tools.Options{
+		Config: cfg, Memory: notes, Skills: skillLibrary, Version: version.Number, Log: log,
+		PhoneTools: phoneServer.ToolNames(), Extra: []tools.Tool{tools.CronTool(scheduler)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	opened.add(toolbox.Close)
+	opened.add(phoneClient.Close)
+	builtIn := agentrunner.New(agentrunner.Options{
+		Config: cfg, Store: st, Memory: notes, Skills: skillLibrary, Tools: toolbox.Tools, Phone: phoneClient,
+		TellOwner: messenger.send, Log: log,
+	})
+	opened.add(builtIn.Close)
+	agent := opts.Agent
+	if agent == nil {
+		agent = builtIn.Run
+	}
+	agent = replay.Wrap(agent, replay.Options{Library: library, Trace: phoneServer.Trace, Phone: phoneClient, Config: cfg, Log: log})
+	if opts.Wrap != nil {
+		agent = opts.Wrap(agent)
+	}
+	manager = sessions.New(sessions.Options{
+		Config: cfg, Store: st, Guard: guard, Audience: whoSees, Router: router, Cron: scheduler, Feed: events,
+		Adapters: adapters, Agent: agent, Log: log,
+	})
+
+	monitor := control.NewMonitor(control.MonitorOptions{
+		Config: cfg, Store: st, Guard: guard, Health: faults, Process: process.describe, Phone: phoneServer.Status, Tools: toolbox.Status,
+	})
+	slashCommands := commands.New(commands.Options{
+		Config: cfg, Store: st, Guard: guard, Cron: scheduler, Sessions: manager, Agent: builtIn, Memory: notes, Skills: skillLibrary,
+		Shortcuts: library, Monitor: monitor, Screenshot: phoneServer.Screenshot, Toolsets: toolbox.Toolsets(),
+	})
+	intake := &intake{
+		config: cfg, store: st, guard: guard, router: router, sessions: manager, feed: events, commands: slashCommands,
+		process: process, secondGateway: messenger.noteSecondGateway, log: log,
+	}
+	intake.commandCtx, intake.stopCommands = context.WithCancel(context.Background())
+	if !opts.Attach {
+		for _, adapter := range accounts {
+			hearing.links = append(hearing.links, newLink(adapter, intake, hearing))
+		}
+	}
+	operations := control.New(control.Options{
+		Config: cfg, Store: st, Guard: guard, Router: router, Cron: scheduler, Device: phoneServer, Shortcuts: library,
+		Skills: skillLibrary, Sessions: manager, Feed: events, Monitor: monitor, Submit: intake.acceptLocal,
+	})
+	webServer := web.New(web.Options{
+		Config: cfg, Store: st, Guard: guard, Feed: events, Health: faults, Monitor: monitor, Operations: operations,
+		Process: process.describe, Phone: phoneServer.Status, Stop: manager.Stop, Ask: builtIn.Ask, Log: log,
+	})
+
+	st.OnFault(func(fault *store.Fault) { reportStoreFault(faults, fault) })
+	faults.Ask(process.linkFaults, router.Faults, scheduler.Faults, toolbox.Faults, phoneServer.Faults)
+	// Asking after the model may take a request, which a short command has no use for.
+	if opts.Agent == nil && !opts.Attach {
+		faults.Ask(builtIn.Faults)
+	}
+	return &Runner{
+		attached: opts.Attach, config: cfg, log: log, store: st, health: faults, guard: guard, router: router, messenger: messenger,
+		device: phoneServer, cron: scheduler, sessions: manager, intake: intake, hearing: hearing, process: process,
+		operations: operations, web: webServer, closers: opened, ready: make(chan struct{}),
+	}, nil
+}
