@@ -113,7 +113,8 @@ func (l *loader) sections(kind *platforms.Kind) []section {
 	identity, hasIdentity := identityKey(kind)
 	// Without a credential to miss, a platform that nobody asked for would be on.
 	unasked := !hasIdentity && !configured
-	if unasked || l.offInAndroidApp(platform, channel) || !channel.get("enabled").boolean(true) || !l.channelPluginOn(platform, configured) {
+	off := unasked || l.offInAndroidApp(platform, channel) || !channel.get("enabled").boolean(true)
+	if off || !l.channelPluginOn(platform, configured) {
 		channel.settle()
 		return nil
 	}

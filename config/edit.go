@@ -169,7 +169,8 @@ func setKey(src string, path []string, text string) (string, []string, error) {
 	}
 	// The model may be a name or {primary, fallbacks}; setting one part keeps the other.
 	modelPath := []string{"agents", "defaults", "model"}
-	if model := root.Member("agents").Member("defaults").Member("model"); model != nil && len(path) >= 3 && slices.Equal(path[:3], modelPath) {
+	model := root.Member("agents").Member("defaults").Member("model")
+	if model != nil && len(path) >= 3 && slices.Equal(path[:3], modelPath) {
 		switch {
 		case len(path) == 3 && model.Kind == json5.Object && value.Kind == json5.String:
 			path = append(path, "primary")
@@ -194,7 +195,8 @@ func (l *loader) refuses(keys []string, old []problem) error {
 	})
 	for _, key := range keys {
 		if slices.ContainsFunc(l.unused, func(unused string) bool { return within(key, unused) }) {
-			l.problems = append(l.problems, problem{key: key, text: "hermesd does not use this key; docs/config.md lists those that it does"})
+			const unused = "hermesd does not use this key; docs/config.md lists those that it does"
+			l.problems = append(l.problems, problem{key: key, text: unused})
 		}
 	}
 	return l.err()

@@ -61,11 +61,13 @@ func (l *loader) readDotEnv(path string) {
 	}
 	values := map[string]string{}
 	for i, line := range strings.Split(src, "\n") {
-		if line = trim(line); line == "" || line[0] == '#' {
+		line = trim(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		name, value, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		if name = trim(name); !ok || !isVariableName(name) {
+		name = trim(name)
+		if !ok || !isVariableName(name) {
 			l.warn(fmt.Sprintf("%s:%d: the line is skipped; write NAME=value", path, i+1))
 			continue
 		}

@@ -87,7 +87,8 @@ func (l *loader) prepare(v *json5.Value, file string, depth int) {
 }
 
 func (l *loader) include(from, name string, depth int) (*json5.Value, error) {
-	if l.includes++; depth > maxIncludeDepth || l.includes > maxIncludes {
+	l.includes++
+	if depth > maxIncludeDepth || l.includes > maxIncludes {
 		return nil, fmt.Errorf("more than %d levels or %d files; does a file include itself?", maxIncludeDepth, maxIncludes)
 	}
 	if !filepath.IsAbs(name) {

@@ -79,7 +79,8 @@ func (a *Account) NewAdapter(log *slog.Logger) (platforms.Adapter, error) {
 	}
 	// Replies find their way back by these two.
 	if info := adapter.Info(); info.Platform != a.Platform || info.Account != a.Name {
-		return nil, fmt.Errorf("the adapter calls itself %q; its Info must give the Kind's name and the Account of its settings", info.Name())
+		return nil, fmt.Errorf("the adapter calls itself %q; its Info must give the Kind's name and the Account "+
+			"of its settings", info.Name())
 	}
 	return adapter, nil
 }

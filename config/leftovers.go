@@ -61,7 +61,8 @@ func nearest(key string, known []string) string {
 		folded := fold(candidate)
 		distance := levenshtein.Distance(key, folded, nil)
 		// In a short key, two changes make another word unless they are a swap.
-		if near := distance == 0 || len(folded) > 2 && distance == 1 || len(folded) > 6 || letters(key) == letters(folded); near && distance < bestDistance {
+		near := distance == 0 || len(folded) > 2 && distance == 1 || len(folded) > 6 || letters(key) == letters(folded)
+		if near && distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}
@@ -88,7 +89,8 @@ func restriction(n node) (node, bool) {
 	if !guarded && len(path) > 1 {
 		return node{}, false
 	}
-	marks := []string{"allow", "deny", "denied", "block", "banned", "whitelist", "blacklist", "restrict", "approvers", "bysender", "dmpolicy", "grouppolicy", "sendpolicy"}
+	marks := []string{"allow", "deny", "denied", "block", "banned", "whitelist", "blacklist", "restrict",
+		"approvers", "bysender", "dmpolicy", "grouppolicy", "sendpolicy"}
 	if inChannel {
 		marks = append(marks, "users", "roles", "require", "guilds", "groups", "channels")
 	}

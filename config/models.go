@@ -115,7 +115,8 @@ func (m *Models) Find(ref string) (Provider, Model, error) {
 	if b, ok := findBuiltin(canonicalProvider(name, nil)); ok && id != "" && b.KeyVars != nil {
 		return Provider{}, Model{}, fmt.Errorf("model %q has no key: set %s, or models.providers.%s.apiKey", ref, b.KeyVars[0], b.Name)
 	}
-	return Provider{}, Model{}, fmt.Errorf("unknown model %q: write provider/id, where the provider is one of %s, or add yours under models.providers",
+	return Provider{}, Model{}, fmt.Errorf("unknown model %q: write provider/id, where the provider is one of %s, "+
+		"or add yours under models.providers",
 		ref, strings.Join(names, ", "))
 }
 

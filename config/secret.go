@@ -66,8 +66,8 @@ func newMasker(secrets []string) *strings.Replacer {
 // isSecretName judges a key, variable, header or flag by its name.
 func isSecretName(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"secret", "token", "key", "password", "passwd", "passphrase", "pin", "authorization", "cookie", "credentials"},
-		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	suffixes := []string{"secret", "token", "key", "password", "passwd", "passphrase", "pin", "authorization", "cookie", "credentials"}
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
 // hideIn notes the secrets that an address carries.

@@ -12,7 +12,8 @@ func (l *loader) readCronSwitch() {
 	t := &l.cfg.Tools
 	t.Toolsets = slices.DeleteFunc(t.Toolsets, func(name string) bool { return name == "cron" })
 	t.Deny = append(t.Deny, "cron") // or else `/tools on cron` would bring it back
-	enabled.warn("no job fires, and the agent has no cron tool; an owner can still add jobs, and run one by hand, with /cron or `hermesd cron`")
+	enabled.warn("no job fires, and the agent has no cron tool; an owner can still add jobs, and run one by hand, " +
+		"with /cron or `hermesd cron`")
 }
 
 // channelPluginOn judges OpenClaw's switches for plugins, of which each channel is one there.

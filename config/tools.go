@@ -213,8 +213,9 @@ func (n node) arguments() []string {
 
 func (l *loader) readSkills() {
 	n := l.root.get("skills")
+	hub := n.get("hub", "url").env("OPENCLAW_CLAWHUB_URL", "CLAWHUB_URL").url("https://clawhub.ai")
 	s := Skills{
-		ClawHubURL:   strings.TrimSuffix(n.get("hub", "url").env("OPENCLAW_CLAWHUB_URL", "CLAWHUB_URL").url("https://clawhub.ai"), "/api/v1"),
+		ClawHubURL:   strings.TrimSuffix(hub, "/api/v1"),
 		ClawHubToken: n.get("hub", "token").env("CLAWHUB_TOKEN").secret(),
 	}
 	for _, dir := range n.get("load", "extraDirs").items() {

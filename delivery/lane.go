@@ -109,7 +109,7 @@ func (r *Router) insist(call func() error) bool {
 			return true
 		}
 		if failures == 1 {
-			r.log.Error("delivery waits for the database", "error", err)
+			r.log.Error("delivery waits for the database", "err", err)
 		}
 		if !r.pause(backoff(failures), nil) {
 			return false

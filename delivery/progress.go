@@ -26,7 +26,7 @@ type Work struct {
 	MessageID string
 	TurnID    int64
 	Lang      notice.Lang
-	// Indicate shows the platform's own sign, such as typing or a reaction.
+	// Indicate shows the platform's own marker, such as typing or a reaction.
 	// Progress lists steps, and Stream the reply so far, in one message.
 	Indicate, Progress, Stream bool
 }
@@ -124,7 +124,7 @@ func (r *Router) streamable(model, raw string) string {
 		r.spawn(func(ctx context.Context) {
 			r.log.Info("model is no longer streamed: its reasoning has no opening tag", "model", model)
 			if err := r.store.StopStreaming(ctx, model); err != nil {
-				r.log.Warn("model will be streamed again after a restart", "error", err)
+				r.log.Warn("model will be streamed again after a restart", "err", err)
 			}
 		})
 	}

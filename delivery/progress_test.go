@@ -18,8 +18,8 @@ var (
 func (h *harness) isClean() {
 	h.Helper()
 	h.sees(alice)
-	if signs, err := h.store.Signs(h.Context()); len(signs) > 0 || err != nil || h.reacting {
-		h.Errorf("left %+v, reacting %v, %v", signs, h.reacting, err)
+	if markers, err := h.store.Markers(h.Context()); len(markers) > 0 || err != nil || h.reacting {
+		h.Errorf("left %+v, reacting %v, %v", markers, h.reacting, err)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestALongTaskKeepsOneMessageUpToDate(t *testing.T) {
 	simulate(t, func(h *harness) {
 		p := h.router.Begin(everything)
 		if h.pass(indicateAfter); !h.reacting {
-			h.Error("no sign of work")
+			h.Error("no progress marker")
 		}
 		p.Step("open\n" + secret)
 		h.pass(draftAfter)
@@ -163,8 +163,8 @@ func TestACrashLeavesNothingStuckOnWorking(t *testing.T) {
 				p.Step("two")
 				h.pass(2 * time.Second)
 				h.stop()
-				if signs, _ := h.store.Signs(h.Context()); len(signs) != 2 || !h.reacting {
-					h.Fatalf("the crash left %+v", signs)
+				if markers, _ := h.store.Markers(h.Context()); len(markers) != 2 || !h.reacting {
+					h.Fatalf("the crash left %+v", markers)
 				}
 				h.restart(time.Minute)
 				h.isClean()
@@ -185,8 +185,8 @@ func TestWhereDeletionsShowProgressEndsAsOneLine(t *testing.T) {
 				h.pass(time.Second)
 				h.restart(time.Minute)
 				h.sees(alice, "⌛ 已结束。")
-				if signs, _ := h.store.Signs(h.Context()); len(signs) > 0 || h.count("delete") > 0 {
-					h.Errorf("left %+v after the calls %q", signs, h.calls)
+				if markers, _ := h.store.Markers(h.Context()); len(markers) > 0 || h.count("delete") > 0 {
+					h.Errorf("left %+v after the calls %q", markers, h.calls)
 				}
 			})
 		})

@@ -8,5 +8,8 @@ import (
 
 // ReplyTo returns the Post that carries a turn's Reply, keyed by the turn.
 func ReplyTo(t store.Turn) Post {
-	return Post{Chat: platforms.Chat(t.Chat), Key: t.Key(), ReplyTo: t.Details.ReplyTo, Text: t.Reply, Lang: notice.Lang(t.Lang), TurnID: t.ID}
+	return Post{
+		Chat: platforms.Chat(t.Chat), Key: t.Key(), ReplyTo: t.Details.ReplyTo,
+		Text: t.Reply, Lang: notice.Lang(t.Lang), TurnID: t.ID,
+	}
 }

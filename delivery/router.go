@@ -93,7 +93,7 @@ func (r *Router) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	signs, err := r.store.Signs(ctx)
+	markers, err := r.store.Markers(ctx)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func (r *Router) start(ctx context.Context) error {
 		r.unstreamed[model] = true
 	}
 	r.ctx = ctx
-	for _, sign := range signs {
-		r.spawn(func(ctx context.Context) { r.removeSign(ctx, sign) })
+	for _, marker := range markers {
+		r.spawn(func(ctx context.Context) { r.removeMarker(ctx, marker) })
 	}
 	for _, work := range r.early {
 		r.spawn(work)

@@ -18,8 +18,8 @@ const (
 
 	sendTimeout   = time.Minute
 	uploadTimeout = 5 * time.Minute
-	// asideTimeout bounds the calls that no guarantee rests on.
-	asideTimeout = 15 * time.Second
+	// courtesyTimeout bounds the calls that no guarantee rests on.
+	courtesyTimeout = 15 * time.Second
 
 	maxReason = 200
 )
@@ -65,7 +65,7 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 			return r.giveUp(ctx, p)
 		default:
 			if failures&(failures-1) == 0 { // ever more rarely
-				r.log.Warn("reply not sent yet", "chat", platforms.Chat(p.Chat).String(), "attempts", p.Attempts, "error", p.Error)
+				r.log.Warn("reply not sent yet", "chat", platforms.Chat(p.Chat).String(), "attempts", p.Attempts, "err", p.Error)
 			}
 			// A new message for the chat suggests that the link is back.
 			if !r.record(ctx, p) || !r.pause(refusal.After, nil) || !r.pause(backoff(failures)-refusal.After, nudge) {
@@ -123,8 +123,8 @@ func (p *parcel) reply() platforms.Reply {
 	return reply
 }
 
-// aside is a message of our own about the part, with a key that a restart keeps.
-func (p *parcel) aside(topic string, text notice.Text) platforms.Reply {
+// remark is a message of our own about the part, with a key that a restart keeps.
+func (p *parcel) remark(topic string, text notice.Text) platforms.Reply {
 	reply := p.reply()
 	reply.Key, reply.Text, reply.Plain = deriveKey(p.Key, topic), text.In(notice.Lang(p.Lang)), true
 	return reply
@@ -170,7 +170,7 @@ func sendFile(ctx context.Context, a platforms.Adapter, p *parcel, repeat bool) 
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
 	if repeat { // a file has no text to carry the mark
-		if _, err := a.Send(ctx, p.aside("repeat", notice.PossibleRepeat())); err != nil {
+		if _, err := a.Send(ctx, p.remark("repeat", notice.PossibleRepeat())); err != nil {
 			return err
 		}
 	}
@@ -190,12 +190,12 @@ func remembers(a platforms.Adapter, since store.Millis) bool {
 // the chat is told, if it can be, rather than left in silence.
 func (r *Router) giveUp(ctx context.Context, p *parcel) bool {
 	chat := platforms.Chat(p.Chat)
-	r.log.Error("reply not delivered; it is kept and can be resent", "chat", chat.String(), "id", p.ID, "error", p.Error)
+	r.log.Error("reply not delivered; it is kept and can be resent", "chat", chat.String(), "id", p.ID, "err", p.Error)
 	if a := r.adapters.Of(chat); a != nil {
-		ctx, cancel := context.WithTimeout(ctx, asideTimeout)
+		ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
 		defer cancel()
-		if _, err := a.Send(ctx, p.aside("undelivered", notice.Undelivered(oneLine(p.Error, maxReason)))); err != nil {
-			r.log.Debug("chat not told of the failed reply", "chat", chat.String(), "error", err)
+		if _, err := a.Send(ctx, p.remark("undelivered", notice.Undelivered(oneLine(p.Error, maxReason)))); err != nil {
+			r.log.Debug("chat not told of the failed reply", "chat", chat.String(), "err", err)
 		}
 	}
 	if r.gaveUp != nil {

@@ -36,7 +36,8 @@ func ParseChat(s string) (Chat, error) {
 	}
 	name, id, _ := strings.Cut(s, ":")
 	platform, account, _ := strings.Cut(strings.TrimSpace(name), "/")
-	if id = strings.TrimSpace(id); platform == "" || id == "" {
+	id = strings.TrimSpace(id)
+	if platform == "" || id == "" {
 		return Chat{}, fmt.Errorf("%q is not a chat: write platform:chatId, as /whoami shows it, or local", s)
 	}
 	return Chat{Platform: strings.ToLower(platform), Account: account, ID: id}, nil

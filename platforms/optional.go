@@ -62,11 +62,11 @@ type Editor interface {
 
 // An Indicator shows that the bot is working on a message.
 type Indicator interface {
-	// Indicate shows the sign. One that fades must be shown again within
+	// Indicate shows the marker. One that fades must be shown again within
 	// renew; one that stays has a zero renew and is removed by ClearIndicator.
 	Indicate(ctx context.Context, chat Chat, messageID string) (handle string, renew time.Duration, err error)
-	// ClearIndicator returns nil if the sign is already gone. With an empty
-	// handle, as after a crash, it looks for the bot's own sign.
+	// ClearIndicator returns nil if the marker is already gone. With an empty
+	// handle, as after a crash, it looks for the bot's own marker.
 	ClearIndicator(ctx context.Context, chat Chat, messageID, handle string) error
 }
 

@@ -121,7 +121,8 @@ func checkHome(home string) finding {
 	}
 	switch {
 	case err != nil:
-		return finding{broken, "home", fmt.Sprintf("cannot write in %s (%v): make it a folder of this user's, or choose another with --home", home, err)}
+		return finding{broken, "home", fmt.Sprintf("cannot write in %s (%v): "+
+			"make it a folder of this user's, or choose another with --home", home, err)}
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
 		return finding{warned, "home", "other users can look into it: chmod 700 " + shellWord(home)}
 	}
@@ -150,13 +151,15 @@ func checkDatabase(ctx context.Context, cfg *config.Config) []finding {
 	if err = errors.Join(err, st.Check(ctx), st.Close()); err != nil {
 		return []finding{{broken, "database", err.Error()}}
 	}
-	return append([]finding{{fine, "database", path}}, checkOwner(cfg, slices.ContainsFunc(members, func(m store.Member) bool { return m.Owner }))...)
+	ownerPaired := slices.ContainsFunc(members, func(m store.Member) bool { return m.Owner })
+	return append([]finding{{fine, "database", path}}, checkOwner(cfg, ownerPaired)...)
 }
 
 const pairingAdvice = "start hermesd, write to the bot, and give its code to `hermesd pairing approve CODE --owner`"
 
 func checkOwner(cfg *config.Config, ownerPaired bool) []finding {
-	if len(cfg.Accounts) == 0 || ownerPaired || slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return len(a.Owners) > 0 || a.SoleMember() != "" }) {
+	hasOwner := func(a config.Account) bool { return len(a.Owners) > 0 || a.SoleMember() != "" }
+	if len(cfg.Accounts) == 0 || ownerPaired || slices.ContainsFunc(cfg.Accounts, hasOwner) {
 		return nil
 	}
 	return []finding{{warned, "owner", "nobody can use the phone from chat yet: " + pairingAdvice}}

@@ -45,7 +45,8 @@ func (a *app) setupSteps() []setupStep {
 
 func (a *app) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "setup [STEP...]", Short: "Connect a model, Feishu, Discord and the phone, checking each answer", SuggestFor: []string{"init", "onboard"},
+		Use: "setup [STEP...]", SuggestFor: []string{"init", "onboard"},
+		Short: "Connect a model, the chat platforms and the phone, checking each answer",
 	}
 	for _, step := range a.setupSteps() {
 		cmd.ValidArgs = append(cmd.ValidArgs, strings.ToLower(step.name))
@@ -167,7 +168,8 @@ func (w *wizard) save(values settings) (err error) {
 }
 
 func overridden(subject, variables string) []finding {
-	return []finding{{broken, subject, "the environment wins over this answer: unset " + variables + ", and run `hermesd setup " + subject + "` again"}}
+	fix := "unset " + variables + ", and run `hermesd setup " + subject + "` again"
+	return []finding{{broken, subject, "the environment wins over this answer: " + fix}}
 }
 
 func (a *app) getenv(name string) string {
@@ -184,7 +186,8 @@ func (w *wizard) claude(ctx context.Context) error {
 	}
 	add := func(token string) []string {
 		url := fmt.Sprintf("http://127.0.0.1:%d/mcp", w.cfg.Device.MCPPort)
-		return []string{"claude", "mcp", "add", "--transport", "http", "--scope", "user", "hermesd", url, "--header", "Authorization: Bearer " + token}
+		return []string{"claude", "mcp", "add", "--transport", "http", "--scope", "user",
+			"hermesd", url, "--header", "Authorization: Bearer " + token}
 	}
 	if _, err := exec.LookPath("claude"); err != nil {
 		say(w.out, "Claude Code is not installed. To give it the phone later, run `hermesd setup claude`.")

@@ -23,9 +23,10 @@ func (d *Demo) Live(ctx context.Context, in io.Reader) error {
 	for unanswered, asking := map[string]bool{}, false; lines != nil || len(unanswered) > 0 && !asking; {
 		select {
 		case line, open := <-lines:
+			line = strings.TrimSpace(line)
 			if !open {
 				lines = nil
-			} else if line = strings.TrimSpace(line); line != "" {
+			} else if line != "" {
 				id := feishu.say(line)
 				asking = false
 				// A /stop that works is answered by what it stops.

@@ -6,40 +6,43 @@ import (
 	"gorm.io/gorm"
 )
 
-// A Sign shows work under way in a chat: an indicator, or a progress message.
+// A Marker shows work under way in a chat: an indicator, or a progress message.
 // It is stored before it is shown.
-type Sign struct {
+type Marker struct {
 	ID   int64
 	Chat Chat `gorm:"embedded"`
 	// MessageID is the message that is being worked on.
 	MessageID string
 	// DraftKey is a progress message's idempotency key, and empty for an indicator.
 	DraftKey string
-	// Handle is the platform's id for the sign, once known.
+	// Handle is the platform's id for the marker, once known.
 	Handle    string
 	Lang      string
 	CreatedAt Millis `gorm:"autoCreateTime:false"`
 }
 
-// SaveSign adds sign and sets its ID, or updates it if it has one.
-func (s *Store) SaveSign(ctx context.Context, sign *Sign) error {
-	row := *sign
+// TableName is the name that the table was released with.
+func (Marker) TableName() string { return "signs" }
+
+// SaveMarker adds marker and sets its ID, or updates it if it has one.
+func (s *Store) SaveMarker(ctx context.Context, marker *Marker) error {
+	row := *marker
 	err := s.write(ctx, "save sign", func(tx *gorm.DB) error { return tx.Save(&row).Error })
 	if err == nil {
-		sign.ID = row.ID
+		marker.ID = row.ID
 	}
 	return err
 }
 
-// DropSign forgets a sign that no longer shows.
-func (s *Store) DropSign(ctx context.Context, id int64) error {
+// DropMarker forgets a marker that no longer shows.
+func (s *Store) DropMarker(ctx context.Context, id int64) error {
 	return s.write(ctx, "drop sign", func(tx *gorm.DB) error { return tx.Exec("DELETE FROM signs WHERE id = ?", id).Error })
 }
 
-// Signs returns all that may still show.
-func (s *Store) Signs(ctx context.Context) (signs []Sign, err error) {
-	err = s.read(ctx).Raw("SELECT * FROM signs").Scan(&signs).Error
-	return signs, wrap("list signs", err)
+// Markers returns all that may still show.
+func (s *Store) Markers(ctx context.Context) (markers []Marker, err error) {
+	err = s.read(ctx).Raw("SELECT * FROM signs").Scan(&markers).Error
+	return markers, wrap("list markers", err)
 }
 
 // StopStreaming records that a model's text must not be shown before it is whole.

@@ -37,7 +37,8 @@ func (b *identifyBudget) wait(ctx context.Context, limit discordgo.SessionInform
 			wait = wait/time.Duration(spare) - time.Since(b.lowSince)
 		}
 		if spare <= 0 || wait > 0 {
-			return fmt.Errorf("only %d of today's %d logins are left, so the next is in %s; look for a restart loop or another program with this token",
+			return fmt.Errorf("only %d of today's %d logins are left, so the next is in %s; "+
+				"look for a restart loop or another program with this token",
 				limit.Remaining, limit.Total, wait.Round(time.Second))
 		}
 	}

@@ -39,7 +39,7 @@ type Adapter struct {
 	stepTimeout time.Duration
 
 	// Run alone uses these, to carry on from its last call.
-	session session
+	session resumePoint
 	budget  identifyBudget
 
 	mu    sync.Mutex

@@ -13,9 +13,11 @@ import (
 )
 
 const (
-	portal    = "https://discord.com/developers/applications"
-	fixToken  = "Open " + portal + ", choose the app, press Bot > Reset Token, and put the new token in DISCORD_BOT_TOKEN or channels.discord.token"
-	fixIntent = "Open " + portal + ", choose the app, turn on Bot > Privileged Gateway Intents > Message Content Intent, save, and start hermesd again"
+	portal   = "https://discord.com/developers/applications"
+	fixToken = "Open " + portal + ", choose the app, press Bot > Reset Token, " +
+		"and put the new token in DISCORD_BOT_TOKEN or channels.discord.token"
+	fixIntent = "Open " + portal + ", choose the app, turn on Bot > Privileged Gateway Intents > Message Content Intent, save, " +
+		"and start hermesd again"
 )
 
 var (
@@ -40,7 +42,8 @@ func (e *apiError) Error() string {
 	}
 	switch e.code {
 	case discordgo.ErrCodeMissingAccess, discordgo.ErrCodeMissingPermissions:
-		text += "; in that channel the bot needs View Channel, Send Messages, Send Messages in Threads, Attach Files and Read Message History"
+		text += "; in that channel the bot needs View Channel, Send Messages, Send Messages in Threads, " +
+			"Attach Files and Read Message History"
 	case discordgo.ErrCodeCannotSendMessagesToThisUser, codeNoSharedServer:
 		text += "; the user must share a server with the bot and allow direct messages from it"
 	}
@@ -111,7 +114,8 @@ func fatal(err error) error {
 	case 4014:
 		return &platforms.FatalError{Err: errNoIntent, Fix: fixIntent}
 	case 4010, 4011:
-		return &platforms.FatalError{Err: err, Fix: "This bot is in too many servers for one connection; make a bot for hermesd alone at " + portal}
+		return &platforms.FatalError{Err: err, Fix: "This bot is in too many servers for one connection; " +
+			"make a bot for hermesd alone at " + portal}
 	case 4012, 4013:
 		return &platforms.FatalError{Err: err, Fix: "Discord no longer accepts this version of its protocol; update hermesd"}
 	}

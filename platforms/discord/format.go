@@ -46,7 +46,7 @@ func gridWidths(rows [][]string) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
-			if i >= len(widths) || strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("*`[<~", r) }) {
+			if i >= len(widths) || strings.ContainsFunc(cell, spoilsGrid) {
 				return nil
 			}
 			widths[i] = max(widths[i], len(cell))
@@ -61,6 +61,8 @@ func gridWidths(rows [][]string) []int {
 	}
 	return widths
 }
+
+func spoilsGrid(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("*`[<~", r) }
 
 func renderGrid(rows [][]string, widths []int) string {
 	rule := make([]string, len(widths))

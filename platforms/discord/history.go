@@ -82,7 +82,8 @@ func (r *restorer) restore(ctx context.Context, m *message) (err error) {
 	// Discord is asked whatever the cursor says, so that a server's message never passes for a private one.
 	if r.channel.ID == "" {
 		known := false
-		if r.channel, known = r.adapter.places.channels.get(m.ChannelID); !known {
+		r.channel, known = r.adapter.places.channels.get(m.ChannelID)
+		if !known {
 			if r.channel, err = get[channel](ctx, r.adapter.api, discordgo.EndpointChannel(m.ChannelID)); err != nil {
 				return err
 			}
@@ -137,7 +138,9 @@ func (a *Adapter) fetch(ctx context.Context, chat platforms.Chat, messageID stri
 }
 
 // Download implements [platforms.Downloader]. An expired link is renewed from its message.
-func (a *Adapter) Download(ctx context.Context, chat platforms.Chat, messageID string, file platforms.Attachment, limit int64) ([]byte, error) {
+func (a *Adapter) Download(
+	ctx context.Context, chat platforms.Chat, messageID string, file platforms.Attachment, limit int64,
+) ([]byte, error) {
 	data, err := a.download(ctx, file.Ref, limit)
 	if errors.Is(err, errLinkExpired) {
 		m, _ := a.fetch(ctx, chat, messageID) // on failure the first error stands

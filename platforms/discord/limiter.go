@@ -127,7 +127,10 @@ func (l *limiter) leave(route string, r *routeLimit) {
 	defer l.mu.Unlock()
 	if wait := time.Until(r.until); r.users == 1 && wait > 0 {
 		time.AfterFunc(wait, func() { l.leave(route, r) })
-	} else if r.users--; r.users == 0 {
+		return
+	}
+	r.users--
+	if r.users == 0 {
 		delete(l.routes, route)
 	}
 }

@@ -24,8 +24,8 @@ const (
 	maxFailedResumes = 3
 )
 
-// A session is what a resume needs.
-type session struct {
+// A resumePoint is what a resume needs.
+type resumePoint struct {
 	id, url string
 	// seq is the last event dealt with, not the last received, so that a resume
 	// replays whatever the inbox has not taken.
@@ -44,11 +44,11 @@ func (a *Adapter) Run(ctx context.Context, inbox platforms.Inbox) error {
 	defer a.api.wire.CloseIdleConnections() // they are likely as dead as the link
 	err := a.connect(ctx, inbox)
 	if ctx.Err() != nil {
-		a.session = session{}
+		a.session = resumePoint{}
 		return context.Cause(ctx)
 	}
 	if a.sessionLost(ctx, err) {
-		a.session = session{}
+		a.session = resumePoint{}
 	}
 	return fatal(fmt.Errorf("discord gateway: %w", err))
 }
@@ -211,7 +211,7 @@ func (a *Adapter) begin(data json.RawMessage) error {
 	if err := json.Unmarshal(data, &ready); err != nil {
 		return fmt.Errorf("read READY: %w", err)
 	}
-	a.session = session{id: ready.SessionID, url: cmp.Or(ready.ResumeURL, a.session.url)}
+	a.session = resumePoint{id: ready.SessionID, url: cmp.Or(ready.ResumeURL, a.session.url)}
 	a.setSelf(ready.User.ID)
 	a.places.forget() // changes during the gap were missed
 	return nil

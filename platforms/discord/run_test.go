@@ -92,7 +92,7 @@ func TestHungUpgradeCanBeCancelled(t *testing.T) {
 	}))
 	defer mute.Close()
 	h.stepTimeout = time.Minute
-	h.session = session{id: "1", url: "ws" + strings.TrimPrefix(mute.URL, "http")}
+	h.session = resumePoint{id: "1", url: "ws" + strings.TrimPrefix(mute.URL, "http")}
 	if err := h.Run(ctx, h); !errors.Is(err, context.Canceled) || h.ctx.Err() != nil {
 		t.Errorf("Run = %v, want it cancelled at once", err)
 	}

@@ -32,7 +32,8 @@ func (a *Adapter) Run(ctx context.Context, inbox platforms.Inbox) error {
 		return err
 	}
 	inbox.Connected(false)
-	l := &link{adapter: a, bot: bot, inbox: inbox, conn: conn, service: end.service, interval: end.ClientConfig.pingInterval(2 * time.Minute)}
+	interval := end.ClientConfig.pingInterval(2 * time.Minute)
+	l := &link{adapter: a, bot: bot, inbox: inbox, conn: conn, service: end.service, interval: interval}
 	return l.run(ctx)
 }
 
@@ -55,7 +56,8 @@ func (c clientConfig) pingInterval(otherwise time.Duration) time.Duration {
 func (a *Adapter) bootstrap(ctx context.Context) (endpoint, error) {
 	credentials := struct{ AppID, AppSecret string }{a.api.sdk.AppId, a.api.sdk.AppSecret}
 	if credentials.AppID == "" || credentials.AppSecret == "" {
-		return endpoint{}, &platforms.FatalError{Err: errors.New("connect to Feishu: the App ID or App Secret is missing"), Fix: credentialsFix}
+		missing := errors.New("connect to Feishu: the App ID or App Secret is missing")
+		return endpoint{}, &platforms.FatalError{Err: missing, Fix: credentialsFix}
 	}
 	body, err := a.api.exchange(ctx, request{method: http.MethodPost, path: "/callback/ws/endpoint", body: credentials}, "")
 	if err != nil {
@@ -76,7 +78,8 @@ func (a *Adapter) bootstrap(ctx context.Context) (endpoint, error) {
 }
 
 func refusedForGood(err error) error {
-	const fix = "Check in the developer console that this is a custom app, enabled and published, and that it receives events by long connection"
+	const fix = "Check in the developer console that this is a custom app, enabled and published, " +
+		"and that it receives events by long connection"
 	return &platforms.FatalError{Err: err, Fix: cmp.Or(fixFor(codeOf(err)), fix)}
 }
 
@@ -91,7 +94,8 @@ func (a *Adapter) dial(ctx context.Context, address string) (*wire.Socket, error
 	}
 	status, _ := strconv.Atoi(resp.Header.Get("Handshake-Status"))
 	detail, _ := strconv.Atoi(resp.Header.Get("Handshake-Autherrcode"))
-	err = fmt.Errorf("open the long connection: %w", &apiError{status: resp.StatusCode, code: cmp.Or(detail, status), msg: resp.Header.Get("Handshake-Msg")})
+	refusal := &apiError{status: resp.StatusCode, code: cmp.Or(detail, status), msg: resp.Header.Get("Handshake-Msg")}
+	err = fmt.Errorf("open the long connection: %w", refusal)
 	// A 403 without Feishu's header is a proxy's, and may pass.
 	if status == http.StatusForbidden || detail == codeTooManySockets {
 		return nil, refusedForGood(err)

@@ -77,7 +77,8 @@ func messageGone(err error) bool {
 	return hasCode(err, codeRecalled, codeDeleted, codeNoSuchMessage, codeReactNoMessage)
 }
 
-const credentialsFix = "Copy the App ID and App Secret from Credentials & Basic Info in the developer console into FEISHU_APP_ID and FEISHU_APP_SECRET (channels.feishu.appId and appSecret); for a Lark app also set FEISHU_DOMAIN=lark"
+const credentialsFix = "Copy the App ID and App Secret from Credentials & Basic Info in the developer console into FEISHU_APP_ID " +
+	"and FEISHU_APP_SECRET (channels.feishu.appId and appSecret); for a Lark app also set FEISHU_DOMAIN=lark"
 
 // fixFor says what a person must do about a code, if anything.
 func fixFor(code int) string {
@@ -85,7 +86,8 @@ func fixFor(code int) string {
 	case codeBadAppID, codeBadSecret, codeWrongSecret, codeBadCredentials:
 		return credentialsFix
 	case codeWrongDomain:
-		return "Feishu and Lark do not share apps: set FEISHU_DOMAIN (channels.feishu.domain) to lark for an app made at open.larksuite.com, or to feishu for one made at open.feishu.cn"
+		return "Feishu and Lark do not share apps: set FEISHU_DOMAIN (channels.feishu.domain) to lark for an app made at " +
+			"open.larksuite.com, or to feishu for one made at open.feishu.cn"
 	case codeTooManySockets:
 		return "An app may have 50 connections: stop the other programs that use this App ID"
 	case codeBotOff:

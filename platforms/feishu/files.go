@@ -43,7 +43,8 @@ func (a *Adapter) SendFile(ctx context.Context, r platforms.Reply, f platforms.F
 		form.AddField("file_type", "stream").AddField("file_name", name)
 	}
 	form.AddFileWithName(kind, name, bytes.NewReader(f.Data))
-	key, err := data[uploaded](ctx, a.api, request{method: http.MethodPost, path: "/open-apis/im/v1/" + kind + "s", body: form, timeout: transferTimeout})
+	upload := request{method: http.MethodPost, path: "/open-apis/im/v1/" + kind + "s", body: form, timeout: transferTimeout}
+	key, err := data[uploaded](ctx, a.api, upload)
 	if err != nil {
 		err = sortError("upload to Feishu", err, fallbacks{simplify: kind == larkim.MsgTypeImage})
 		if _, ok := errors.AsType[*platforms.SendError](err); !ok {
@@ -55,7 +56,9 @@ func (a *Adapter) SendFile(ctx context.Context, r platforms.Reply, f platforms.F
 }
 
 // Download implements [platforms.Downloader].
-func (a *Adapter) Download(ctx context.Context, _ platforms.Chat, messageID string, file platforms.Attachment, limit int64) ([]byte, error) {
+func (a *Adapter) Download(
+	ctx context.Context, _ platforms.Chat, messageID string, file platforms.Attachment, limit int64,
+) ([]byte, error) {
 	kind, key, _ := strings.Cut(file.Ref, ":")
 	req := onMessage(http.MethodGet, messageID, "/resources/:key")
 	req.params["key"], req.query = key, larkcore.QueryParams{"type": {kind}}

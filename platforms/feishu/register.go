@@ -78,7 +78,9 @@ type registration struct {
 }
 
 func (r *registrar) register(ctx context.Context, show func(string)) (app, error) {
-	begun, err := r.ask(ctx, url.Values{"action": {"begin"}, "archetype": {"PersonalAgent"}, "auth_method": {"client_secret"}, "request_user_info": {"open_id"}})
+	begun, err := r.ask(ctx, url.Values{
+		"action": {"begin"}, "archetype": {"PersonalAgent"}, "auth_method": {"client_secret"}, "request_user_info": {"open_id"},
+	})
 	if err != nil {
 		return app{}, err
 	}
@@ -115,7 +117,8 @@ func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.D
 		case got.Error == "slow_down":
 			interval += 5 * time.Second
 		case got.Error == "access_denied":
-			return app{}, errors.New("it was declined in Feishu; if your tenant forbids new apps, ask its administrator for an App ID and App Secret")
+			return app{}, errors.New("it was declined in Feishu; if your tenant forbids new apps, " +
+				"ask its administrator for an App ID and App Secret")
 		case got.Error == "expired_token":
 			return app{}, errCodeExpired
 		case got.Error != "" && got.Error != "authorization_pending":
@@ -130,7 +133,8 @@ func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.D
 func (r *registrar) ask(ctx context.Context, form url.Values) (answer registration, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.url, "/")+"/oauth/v1/app/registration", strings.NewReader(form.Encode()))
+	address := strings.TrimRight(r.url, "/") + "/oauth/v1/app/registration"
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return answer, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
-// Feishu counts every call against a monthly quota, so a quick turn makes none
+// A platform may count every call against a monthly quota, so a quick turn makes none
 // of these, and a long one edits ever more rarely.
 const (
 	indicateAfter = 300 * time.Millisecond
@@ -53,39 +53,39 @@ func (p *Progress) await(event <-chan struct{}) bool {
 // failed logs err, if any. Progress is a courtesy, so no failure reaches the turn.
 func (p *Progress) failed(err error) bool {
 	if err != nil {
-		p.router.log.Debug("progress not shown", "turn", p.work.TurnID, "error", err)
+		p.router.log.Debug("progress not shown", "turn", p.work.TurnID, "err", err)
 	}
 	return err != nil
 }
 
-func (p *Progress) newSign() store.Sign {
+func (p *Progress) newMarker() store.Marker {
 	w := p.work
-	return store.Sign{Chat: store.Chat(w.Chat), MessageID: w.MessageID, Lang: string(w.Lang), CreatedAt: store.Now()}
+	return store.Marker{Chat: store.Chat(w.Chat), MessageID: w.MessageID, Lang: string(w.Lang), CreatedAt: store.Now()}
 }
 
 // indicate keeps the platform's indicator up until the turn ends.
 func (p *Progress) indicate(ctx context.Context, indicator platforms.Indicator) {
-	r, sign := p.router, p.newSign()
-	if !p.wait(indicateAfter-time.Since(p.began)) || p.failed(r.store.SaveSign(ctx, &sign)) {
+	r, marker := p.router, p.newMarker()
+	if !p.wait(indicateAfter-time.Since(p.began)) || p.failed(r.store.SaveMarker(ctx, &marker)) {
 		return
 	}
 	var fadesIn time.Duration
 	for {
-		call, cancel := context.WithTimeout(ctx, asideTimeout)
+		call, cancel := context.WithTimeout(ctx, courtesyTimeout)
 		handle, renew, err := indicator.Indicate(call, p.work.Chat, p.work.MessageID)
 		cancel()
 		crash.Point("after indicate")
 		if !p.failed(err) {
-			sign.Handle, fadesIn = handle, renew
+			marker.Handle, fadesIn = handle, renew
 		}
 		refusal, refused := remedyFor(err)
 		switch {
-		case fadesIn == 0 && !refused && sign.MessageID != "": // it stays on the message, or may
+		case fadesIn == 0 && !refused && marker.MessageID != "": // it stays on the message, or may
 			p.await(nil)
-			r.removeSign(ctx, sign)
+			r.removeMarker(ctx, marker)
 			return
 		case fadesIn == 0 || refusal.Remedy != platforms.Retry || !p.wait(max(fadesIn, refusal.After)):
-			p.failed(r.store.DropSign(ctx, sign.ID))
+			p.failed(r.store.DropMarker(ctx, marker.ID))
 			return
 		}
 	}
@@ -103,30 +103,31 @@ func (p *Progress) keepDraft(ctx context.Context) {
 		}
 	}
 	// The key is stored first: after a crash, sending it again reveals the message's id.
-	r, sign := p.router, p.newSign()
-	sign.DraftKey, sign.MessageID = deriveKey(rand.Text()), r.anchor(ctx, sign.Chat, sign.MessageID)
-	if p.failed(r.store.SaveSign(ctx, &sign)) {
+	r, marker := p.router, p.newMarker()
+	marker.DraftKey, marker.MessageID = deriveKey(rand.Text()), r.anchor(ctx, marker.Chat, marker.MessageID)
+	if p.failed(r.store.SaveMarker(ctx, &marker)) {
 		return
 	}
-	call, cancel := context.WithTimeout(ctx, asideTimeout)
-	id, err := p.editor.SendDraft(call, draftReply(sign, shown.text))
+	call, cancel := context.WithTimeout(ctx, courtesyTimeout)
+	id, err := p.editor.SendDraft(call, draftReply(marker, shown.text))
 	cancel()
 	crash.Point("after draft")
 	if _, refused := remedyFor(err); p.failed(err) && refused {
-		p.failed(r.store.DropSign(ctx, sign.ID))
+		p.failed(r.store.DropMarker(ctx, marker.ID))
 		return
 	}
-	if sign.Handle = id; id != "" {
-		p.failed(r.store.SaveSign(ctx, &sign))
+	marker.Handle = id
+	if id != "" {
+		p.failed(r.store.SaveMarker(ctx, &marker))
 		p.edit(ctx, id, shown)
 	}
-	r.removeSign(ctx, sign)
+	r.removeMarker(ctx, marker)
 }
 
-func draftReply(sign store.Sign, text string) platforms.Reply {
-	reply := platforms.Reply{Chat: platforms.Chat(sign.Chat), Key: sign.DraftKey, Text: text}
-	if sign.Chat.Thread != "" {
-		reply.ReplyTo = sign.MessageID
+func draftReply(marker store.Marker, text string) platforms.Reply {
+	reply := platforms.Reply{Chat: platforms.Chat(marker.Chat), Key: marker.DraftKey, Text: text}
+	if marker.Chat.Thread != "" {
+		reply.ReplyTo = marker.MessageID
 	}
 	return reply
 }
@@ -143,7 +144,7 @@ func (p *Progress) edit(ctx context.Context, id string, shown view) {
 		if !withdraw && (!behind || time.Now().Before(due)) {
 			continue
 		}
-		call, cancel := context.WithTimeout(ctx, asideTimeout)
+		call, cancel := context.WithTimeout(ctx, courtesyTimeout)
 		err := p.editor.Edit(call, p.work.Chat, id, next.text)
 		cancel()
 		refusal, _ := remedyFor(err)
@@ -160,64 +161,67 @@ func (p *Progress) edit(ctx context.Context, id string, shown view) {
 	}
 }
 
-// removeSign takes a sign out of its chat, and then out of the store. Where a
+// removeMarker takes a marker out of its chat, and then out of the store. Where a
 // deletion would show, a progress message becomes a closing line instead. What
 // shutdown interrupts is taken up at the next start.
-func (r *Router) removeSign(ctx context.Context, sign store.Sign) {
+func (r *Router) removeMarker(ctx context.Context, marker store.Marker) {
 	for failures := 1; ; failures++ {
-		err := r.tryRemove(ctx, &sign)
+		err := r.tryRemove(ctx, &marker)
 		if err == nil {
 			break
 		}
 		refusal, _ := remedyFor(err)
-		if refusal.Remedy != platforms.Retry || time.Since(sign.CreatedAt.Time()) >= retryPeriod && failures > 5 {
-			r.log.Warn("sign of work left in the chat", "chat", platforms.Chat(sign.Chat).String(), "error", err)
+		if refusal.Remedy != platforms.Retry || time.Since(marker.CreatedAt.Time()) >= retryPeriod && failures > 5 {
+			r.log.Warn("progress marker left in the chat", "chat", platforms.Chat(marker.Chat).String(), "err", err)
 			break
 		}
 		if !r.pause(max(backoff(failures), refusal.After), nil) {
 			return
 		}
 	}
-	r.insist(func() error { return r.store.DropSign(context.WithoutCancel(ctx), sign.ID) })
+	r.insist(func() error { return r.store.DropMarker(context.WithoutCancel(ctx), marker.ID) })
 }
 
-var errDraftLost = &platforms.SendError{Remedy: platforms.GiveUp, Err: errors.New("the platform no longer tells the progress message's id")}
+var errDraftLost = &platforms.SendError{
+	Remedy: platforms.GiveUp, Err: errors.New("the platform no longer tells the progress message's id"),
+}
 
-func (r *Router) tryRemove(ctx context.Context, sign *store.Sign) error {
-	ctx, cancel := context.WithTimeout(ctx, asideTimeout)
+func (r *Router) tryRemove(ctx context.Context, marker *store.Marker) error {
+	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
 	defer cancel()
-	chat := platforms.Chat(sign.Chat)
+	chat := platforms.Chat(marker.Chat)
 	a := r.adapters.Of(chat)
-	if indicator, ok := a.(platforms.Indicator); ok && sign.DraftKey == "" {
-		return indicator.ClearIndicator(ctx, chat, sign.MessageID, sign.Handle)
+	if indicator, ok := a.(platforms.Indicator); ok && marker.DraftKey == "" {
+		return indicator.ClearIndicator(ctx, chat, marker.MessageID, marker.Handle)
 	}
 	editor, ok := a.(platforms.Editor)
 	if !ok {
 		return hopeless("%s is no longer configured", chat.String())
 	}
-	closing := notice.WorkEnded().In(notice.Lang(sign.Lang))
-	if sign.Handle == "" {
-		if !remembers(a, sign.CreatedAt) {
+	closing := notice.WorkEnded().In(notice.Lang(marker.Lang))
+	if marker.Handle == "" {
+		if !remembers(a, marker.CreatedAt) {
 			return errDraftLost
 		}
-		id, err := editor.SendDraft(ctx, draftReply(*sign, closing))
+		id, err := editor.SendDraft(ctx, draftReply(*marker, closing))
 		if err != nil {
 			return err
 		}
-		if sign.Handle = id; id == "" {
+		marker.Handle = id
+		if id == "" {
 			return errDraftLost
 		}
 		// Once the message is deleted, its key may no longer find it.
-		if err := r.store.SaveSign(ctx, sign); err != nil {
-			r.log.Debug("progress message's id not stored", "error", err)
+		if err := r.store.SaveMarker(ctx, marker); err != nil {
+			r.log.Debug("progress message's id not stored", "err", err)
 		}
 	}
 	if a.Info().DeletesShow {
 		// Only a message that can never be edited is deleted, since it would say "working" for good.
-		err := editor.Edit(ctx, chat, sign.Handle, closing)
+		err := editor.Edit(ctx, chat, marker.Handle, closing)
 		if refusal, _ := remedyFor(err); err == nil || refusal.Remedy == platforms.Retry {
 			return err
 		}
 	}
-	return editor.Delete(ctx, chat, sign.Handle)
+	return editor.Delete(ctx, chat, marker.Handle)
 }
