@@ -25,13 +25,13 @@ type member struct {
 	data []byte
 }
 
-// readPapers returns the licence, the READMEs and the manual.
+// readPapers returns the licence, the pages at the root and the manual.
 func readPapers(source fs.FS) (papers []member, err error) {
-	readmes, err := fs.Glob(source, "README*")
+	pages, err := fs.Glob(source, "*.md")
 	if err != nil {
 		return nil, err
 	}
-	for _, root := range append(readmes, "LICENSE", "docs") {
+	for _, root := range append(pages, "LICENSE", "docs") {
 		err := fs.WalkDir(source, root, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
