@@ -86,14 +86,22 @@ func prepareCopy(ctx context.Context, path, present string) (revoked Revoked, er
 	if header, _ := readHeader(present); len(header) < minDatabase {
 		return revoked, nil
 	}
-	return keepRevocations(ctx, conn, present), nil
+	// The rest does what it can, since the present database may be damaged or of another format.
+	if _, unreadable := conn.ExecContext(ctx, "ATTACH ? AS present", present); unreadable == nil {
+		keepNumbering(ctx, conn)
+		revoked = keepRevocations(ctx, conn)
+	}
+	return revoked, nil
 }
 
-// keepRevocations does what it can, since the present database may be damaged or of another format.
-func keepRevocations(ctx context.Context, conn *sql.Conn, present string) (revoked Revoked) {
-	if _, err := conn.ExecContext(ctx, "ATTACH ? AS present", present); err != nil {
-		return revoked
-	}
+// keepNumbering keeps an old answer or "/cron remove" from reaching a new question or job of the same number.
+func keepNumbering(ctx context.Context, conn *sql.Conn) {
+	_, _ = conn.ExecContext(ctx, `
+		INSERT INTO main.sqlite_sequence SELECT name, 0 FROM present.sqlite_sequence WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);
+		UPDATE main.sqlite_sequence AS own SET seq = p.seq FROM present.sqlite_sequence p WHERE p.name = own.name AND p.seq > own.seq`)
+}
+
+func keepRevocations(ctx context.Context, conn *sql.Conn) (revoked Revoked) {
 	// A row that the present database lacks was taken back only if that database ever had it.
 	const known = ` AND EXISTS (SELECT 1 FROM present.lineage p JOIN main.lineage USING (id)
 		WHERE created_at <= p.serial AND NOT (created_at > p.forgot_from AND created_at <= p.forgot_to))`

@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -216,4 +218,25 @@ func TestAButtonCannotAnswerAnotherDatabasesQuestion(t *testing.T) {
 	_, err = u.Feishu.Press(u.ctx, world.FeishuOwner, current.ID, current.Buttons[0].Label)
 	must(t, err)
 	u.sees("oc_second", "Wi-Fi is on.")
+}
+
+func TestARestoreGivesOutNoNumberAgain(t *testing.T) {
+	u := newUserIn(t, world.Options{Feishu: feishusim.Options{NoRedelivery: true}}, turnOnWiFi)
+	must(t, u.connected().Stop())
+	archive := u.backUp()
+	var questions []string
+	for i := range 2 {
+		u.hermesd("restore", archive)
+		u.addWiFiJob("every 24h")
+		gateway := u.connected()
+		// The second start reads the first round's command again, and it must not reach the new job.
+		contains(t, u.replyTo(u.say(fmt.Sprint("/cron remove ", i+1))), "Removed job")
+		group := fmt.Sprint("oc_group", i)
+		u.Feishu.Mention(group, world.FeishuOwner, wifiTask)
+		questions = append(questions, regexp.MustCompile(`#\d+`).FindString(u.sees(group, "/approve")))
+		gateway.Kill()
+	}
+	if questions[0] == questions[1] {
+		t.Errorf("two questions are called %s", questions[0])
+	}
 }
