@@ -36,6 +36,8 @@ type chat interface {
 	direct() bool
 	say(text string) (id string)
 	redeliver(id string)
+	// withdraw recalls or deletes a message.
+	withdraw(id string)
 	posts() []post
 	// awaitQuestion returns the text of a message with buttons that match accepts.
 	awaitQuestion(ctx context.Context, match func(text string) bool) (string, error)
@@ -51,6 +53,7 @@ type feishuChat struct {
 
 func (c feishuChat) String() string              { return "feishu:" + c.id }
 func (c feishuChat) redeliver(id string)         { c.sim.Redeliver(id) }
+func (c feishuChat) withdraw(id string)          { c.sim.Recall(id) }
 func (c feishuChat) showsWorking(id string) bool { return len(c.sim.Reactions(id)) > 0 }
 func (c feishuChat) direct() bool                { return c.id == feishusim.DMChat(c.user) }
 func (c feishuChat) longLines() int              { return 60 }
@@ -88,6 +91,7 @@ type discordChat struct {
 
 func (c discordChat) String() string           { return "discord:" + c.id }
 func (c discordChat) redeliver(id string)      { c.sim.Redeliver(id) }
+func (c discordChat) withdraw(id string)       { c.sim.Delete(id) }
 func (c discordChat) showsWorking(string) bool { return false } // typing fades by itself
 func (c discordChat) direct() bool             { return !c.group }
 func (c discordChat) longLines() int           { return 10 }

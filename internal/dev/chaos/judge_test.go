@@ -24,16 +24,20 @@ const (
 	jobTwice   fault = "jobs run twice"
 	stuck      fault = "signs of work left"
 	untrue     fault = "wrong or untrue answers"
+	disobeyed  fault = "requests that acted after they were taken back"
 )
 
-var faults = []fault{unanswered, duplicate, repeated, wrongChat, disorder, jobTwice, stuck, untrue}
+var faults = []fault{unanswered, duplicate, repeated, wrongChat, disorder, jobTwice, stuck, untrue, disobeyed}
+
+// tolerance allows for the platforms, which tell time in milliseconds.
+const tolerance = time.Millisecond
 
 type violation struct {
 	fault  fault
 	detail string
 }
 
-// A verdict rests only on the chats, the phone's log and the times of the kills.
+// A verdict rests only on the chats, the logs of the phone and the model, and the times of what the test did.
 type verdict struct {
 	violations []violation
 	// tally counts the requests by how they ended.
@@ -61,10 +65,21 @@ type trial struct {
 	answers  map[*request][]post
 	// actions are worded as notices word them, and listed by package.
 	actions map[string][]string
+	// deeds are the times of each request's phone actions and model calls.
+	deeds map[*request][]time.Time
+	// haltedAt is when each chat last showed that a turn was taken back.
+	haltedAt map[chat]time.Time
+	// nameless are the notices that no longer say which request they end.
+	nameless map[chat][]post
+	// listedAt is when an owner was last told of a restore.
+	listedAt time.Time
 }
 
 func (s *scene) judge() verdict {
-	t := &trial{verdict: verdict{tally: map[string]int{}}, scene: s, answers: map[*request][]post{}, actions: map[string][]string{}}
+	t := &trial{
+		verdict: verdict{tally: map[string]int{}}, scene: s, answers: map[*request][]post{}, actions: map[string][]string{},
+		deeds: map[*request][]time.Time{}, haltedAt: map[chat]time.Time{}, nameless: map[chat][]post{},
+	}
 	// Effects are read before their causes, since the gateway may be running.
 	chats := slices.Concat(s.chats, s.jobChats)
 	posts := map[chat][]post{}
@@ -77,15 +92,20 @@ func (s *scene) judge() verdict {
 			words = fmt.Sprintf("tap %q", a.Label)
 		}
 		t.actions[a.Package] = append(t.actions[a.Package], words)
+		r := s.named(a.Package)
+		t.deeds[r] = append(t.deeds[r], a.Time)
 		t.tally["phone actions"]++
 	}
 	t.requests = s.asked()
 	byID := map[string]*request{}
+	s.mu.Lock()
 	for _, r := range t.requests {
+		t.deeds[r] = append(t.deeds[r], r.modelCalls...)
 		if r.id != "" {
 			byID[r.id] = r
 		}
 	}
+	s.mu.Unlock()
 	for _, c := range chats {
 		t.readChat(c, posts[c], byID)
 	}
@@ -97,6 +117,7 @@ func (s *scene) judge() verdict {
 		t.add(repeated, "nobody asked for %q in %s", actions, app)
 	}
 	t.judgeTicker()
+	t.judgeTakeBacks()
 	return t.verdict
 }
 
@@ -118,9 +139,18 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 		if r == nil {
 			r = named
 		}
+		if _, halted := haltIn(p.text); halted {
+			t.haltedAt[c] = p.at
+		}
 		switch number := question(p.text); {
 		case strings.HasPrefix(p.text, "⏳"):
-			t.add(stuck, "%s shows %.80q", c, p.text)
+			if !t.forgottenInRestore(p.at) {
+				t.add(stuck, "%s shows %.80q", c, p.text)
+			}
+		case c.direct() && strings.HasPrefix(p.text, "hermesd's database was restored"):
+			if p.at.After(t.listedAt) {
+				t.listedAt = p.at
+			}
 		case c.direct() && strings.HasPrefix(p.text, "Job ") && isJobElsewhere(r, p):
 			t.tally["copies of jobs' failures for an owner"]++
 		case r != nil && r.chat != c:
@@ -132,7 +162,7 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 			questions[number] = true
 			t.tally["questions"]++
 		case r == nil:
-			t.add(untrue, "%s shows %.200q, which answers nothing", c, p.text)
+			t.nameless[c] = append(t.nameless[c], p)
 		default:
 			t.answers[r] = append(t.answers[r], p)
 			if r.kind.isCommand() || r.kind == job { // these do not wait in the chat's queue
@@ -152,6 +182,8 @@ var commandAnswers = map[kind]*regexp.Regexp{
 	startAfresh: regexp.MustCompile(`^Started a new conversation`),
 	setPolicy:   regexp.MustCompile(`policy is .standard`),
 	resumeJob:   regexp.MustCompile(ticker + `|^A restart interrupted this command`),
+	pauseJob:    regexp.MustCompile(`^Job \d+ is paused|^There is no job`),
+	removeJob:   regexp.MustCompile(`^Removed job|^There is no job`),
 }
 
 func (t *trial) judgeRequest(r *request) {
@@ -159,12 +191,16 @@ func (t *trial) judgeRequest(r *request) {
 	if len(slices.Compact(slices.Sorted(slices.Values(actions)))) < len(actions) {
 		t.add(repeated, "%s did %q", r, actions)
 	}
-	if r.id != "" && r.chat.showsWorking(r.id) {
+	if r.id != "" && r.chat.showsWorking(r.id) && !t.wasAimedAt(r, withdrawal) && !t.mayBeCovered(r, restore, time.Now()) {
 		t.add(stuck, "%s still has its reaction", r)
 	}
 	switch {
-	case len(answers) == 0 && r.kind == stop && t.stoppedSomething(r):
-		t.tally["commands answered"]++
+	case len(answers) == 0 && r.kind == stop && t.haltedAt[r.chat].After(r.at.Add(-tolerance)):
+		t.tally["commands answered"]++ // The turns that it stopped have said so.
+	case len(answers) == 0 && len(actions) == 0 && t.wasAimedAt(r, withdrawal, pauseJob, removeJob):
+		t.tally["withdrawn or removed before they acted"]++
+	case len(answers) == 0 && t.mayBeLostInRestore(r):
+		t.tally["left unanswered by a restore"]++
 	case len(answers) == 0:
 		t.add(unanswered, "%s", r)
 	case r.kind == long && strings.HasPrefix(answers[0].text, r.tag):
@@ -173,12 +209,15 @@ func (t *trial) judgeRequest(r *request) {
 		t.add(jobTwice, "%s has %.200v", r, answers)
 	case len(answers) > 1:
 		t.add(duplicate, "%s has %.200v", r, answers)
+	case strings.Contains(answers[0].text, haltNotices[restore]):
+		t.judgeRestoreNotice(r, answers[0], actions)
 	case r.kind.isCommand():
 		if !commandAnswers[r.kind].MatchString(answers[0].text) {
 			t.add(untrue, "%s got %q", r, answers[0].text)
 		}
 		t.tally["commands answered"]++
-	case strings.HasSuffix(answers[0].text, r.answer()), r.kind == replay && strings.HasPrefix(answers[0].text, r.answer()+"\n\n⚡"):
+	case strings.HasSuffix(answers[0].text, r.answer()),
+		r.kind == replay && strings.HasPrefix(answers[0].text, r.answer()+"\n\n⚡"):
 		if !slices.Equal(actions, r.steps()) {
 			t.add(untrue, "%s is called finished, but the phone saw %q", r, actions)
 		}
@@ -198,15 +237,6 @@ func (r *request) steps() (steps []string) {
 	return steps
 }
 
-// stoppedSomething reports whether a turn said "Stopped." for this /stop, which is then its answer.
-func (t *trial) stoppedSomething(command *request) bool {
-	return slices.ContainsFunc(t.requests[:command.serial], func(r *request) bool {
-		return r.chat == command.chat && slices.ContainsFunc(t.answers[r], func(p post) bool {
-			return strings.HasPrefix(p.text, "Stopped.") && p.at.After(command.at.Add(-time.Millisecond))
-		})
-	})
-}
-
 func (t *trial) judgeParts(r *request, parts []post) {
 	var got []string
 	for _, p := range parts {
@@ -217,6 +247,8 @@ func (t *trial) judgeParts(r *request, parts []post) {
 		t.add(duplicate, "%s has %d words in %d parts, want %d", r, len(got), len(parts), len(want))
 	case !slices.Equal(got, want[:len(got)]):
 		t.add(disorder, "the parts of %s are mixed up", r)
+	case len(got) < len(want) && t.mayBeCovered(r, restore, time.Now()):
+		t.tally["left unanswered by a restore"]++
 	case len(got) < len(want):
 		t.add(unanswered, "%s lacks its end", r)
 	case len(parts) == 1:
@@ -226,28 +258,26 @@ func (t *trial) judgeParts(r *request, parts []post) {
 	}
 }
 
-// judgeNotice allows three notices in place of a reply, each only for its cause and only if true.
+// judgeNotice allows a notice in place of a reply only for its cause, and only if it is true.
 func (t *trial) judgeNotice(r *request, p post, actions []string) {
 	killed := 0
-	for _, at := range t.kills {
-		if at.After(r.at) && at.Before(p.at.Add(time.Millisecond)) {
+	for _, at := range t.ends {
+		if at.After(r.at) && at.Before(p.at.Add(tolerance)) {
 			killed++
 		}
 	}
 	done, unknown := listed(p.text, "Done: "), listed(p.text, "Unknown, please check: ")
 	var justified bool
-	switch {
+	switch how, halted := haltIn(p.text); {
 	case strings.Contains(p.text, "interrupted by a restart"):
 		justified = killed > 0 && len(done)+len(unknown) > 0
 		t.tally["notices (interrupted)"]++
 	case strings.Contains(p.text, "restarted 3 times"):
 		justified = killed >= 3 && len(actions) == 0
 		t.tally["notices (killed three times)"]++
-	case strings.HasPrefix(p.text, "Stopped."):
-		justified = slices.ContainsFunc(t.requests[r.serial:], func(later *request) bool {
-			return later.kind == stop && later.chat == r.chat && later.at.Before(p.at.Add(time.Millisecond))
-		})
-		t.tally["notices (stopped)"]++
+	case halted:
+		justified = t.mayBeCovered(r, how, p.at) || how == removeJob && t.mayBeCovered(r, pauseJob, p.at)
+		t.tally["notices ("+string(how)+")"]++
 	}
 	// The phone did all that is called done, and then at most what is called unknown.
 	claimed := slices.Concat(done, unknown)

@@ -25,7 +25,7 @@ var transitions = map[string]kind{
 	"open approval": task, "enqueue": task, "close approval": task,
 	"add op": task, "move op": replay, "audit": task, "add spend": task, "count replay": replay,
 	"compact": startAfresh, "configure session": setPolicy, "fire": job, "change job": resumeJob,
-	"cut off": stop,
+	"cut off": stop, "remove job": removeJob, "save rewind": restore,
 }
 
 // spared are the writes that the workload does not aim at: upkeep, an owner's
@@ -33,9 +33,9 @@ var transitions = map[string]kind{
 var spared = []string{
 	"name accounts", "prune", "prune app maps", "await writes", "stop streaming", "requeue",
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
-	"bar unlock PIN", "reset unlock PIN", "add job", "remove job", "infer owner", "note posted",
+	"bar unlock PIN", "reset unlock PIN", "add job", "infer owner", "note posted",
 	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
-	"dismiss", "remove session", "save rewind", "mark refused",
+	"dismiss", "remove session", "mark refused",
 }
 
 // effects are the kill points around calls to a platform or the phone.
@@ -82,7 +82,8 @@ func (s *scene) plan(half, total int) (blows []blow) {
 			if b.lead == task || b.lead == long || strings.HasSuffix(b.point, "move op") {
 				b.skip = s.rand.IntN(3)
 			}
-			if batch = append(batch, b); round > 0 || len(batch)%5 == 0 {
+			batch = append(batch, b)
+			if round > 0 || len(batch)%5 == 0 {
 				batch = append(batch, s.randomBlow())
 			}
 		}
@@ -98,7 +99,11 @@ func (s *scene) plan(half, total int) (blows []blow) {
 func (s *scene) provoke(k kind) {
 	switch k {
 	case job:
-		s.ask(s.jobChats[s.rand.IntN(len(s.jobChats))], job)
+		s.ask(s.anyJobChat(), job)
+	case removeJob:
+		s.takeBackJob(s.ask(s.anyJobChat(), job), removeJob, true)
+	case restore:
+		s.restore()
 	case resumeJob:
 		s.ask(s.chats[0], k) // a group sees only its own jobs
 	default:
@@ -113,8 +118,11 @@ func (s *scene) strike(b blow) {
 	for range s.rand.IntN(2) {
 		s.chatter()
 	}
-	if s.rand.IntN(12) == 0 {
+	if s.rand.IntN(6) == 0 {
 		s.provoke(job)
+	}
+	if s.rand.IntN(restoreEvery) == 0 {
+		s.restore()
 	}
 	s.provoke(b.lead)
 	pauses := make([]time.Duration, 1+s.rand.IntN(2))
@@ -137,25 +145,31 @@ func (s *scene) strike(b blow) {
 			if len(pauses) > 0 {
 				pauses = pauses[1:]
 				s.chatter()
-			} else if b.lead != job { // a /stop may have taken the lead away
+			} else if b.lead != job && b.lead != restore { // The lead may have been taken back.
 				s.provoke(b.lead)
 			}
 		case <-end:
 			p.Kill()
-			if alive = false; b.point != "" {
+			alive = false
+			if b.point != "" {
 				s.t.Errorf("the kill point %q was never reached:\n%s", b.point, p.Log())
 			}
 		case <-p.Exited():
-			if alive = false; !strings.Contains(p.Log(), "chaos: killed at") {
+			alive = false
+			if !strings.Contains(p.Log(), "chaos: killed at") {
 				s.t.Fatalf("hermesd ended by itself:\n%s", p.Log())
 			}
 		}
 	}
-	s.kills = append(s.kills, time.Now())
+	s.kills++
+	s.noteEnd(p)
 	if log := p.Log(); strings.Contains(log, "level=ERROR") {
 		s.t.Errorf("an error was logged:\n%s", log)
 	}
 }
+
+// restoreEvery is how many kills there are to a restore, on average.
+const restoreEvery = 25
 
 // breatherEvery keeps the backlog short. In a long one nearly every turn is stopped or killed three times.
 const breatherEvery = 15
@@ -171,7 +185,7 @@ func (s *scene) breathe() {
 
 func (s *scene) report(v verdict) {
 	s.t.Helper()
-	summary := fmt.Sprintf("seed %d, %d kills, %d requests", *seed, len(s.kills), len(s.asked()))
+	summary := fmt.Sprintf("seed %d, %d kills, %d requests", *seed, s.kills, len(s.asked()))
 	for _, f := range faults {
 		summary += fmt.Sprintf("\n%6d %s", v.count(f), f)
 	}
@@ -220,7 +234,7 @@ func TestJudgeNoticesASafeguardThatIsOff(t *testing.T) {
 			p = s.start(map[string]string{"HERMESD_CHAOS_POINT": c.blow.point, "HERMESD_CHAOS_SKIP": strconv.Itoa(c.blow.skip)})
 			s.must(p.WaitLog(s.soon(), "chaos: killed at"))
 			<-p.Exited()
-			s.kills = append(s.kills, time.Now())
+			s.noteEnd(p)
 			if v := s.finish(); v.count(c.want) == 0 {
 				t.Errorf("found no %s, only %v", c.want, v.violations)
 			}

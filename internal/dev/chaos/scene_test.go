@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -54,7 +55,11 @@ type scene struct {
 	chats, jobChats []chat
 	tickerChat      chat
 	tickerSince     time.Time
-	kills           []time.Time
+	// starts and ends are those of the gateway's processes. Of the ends, kills were not clean.
+	starts, ends []time.Time
+	kills        int
+	takeBacks    []*takeBack
+	backups      []backup
 
 	ticks   atomic.Int64
 	lingers atomic.Bool
@@ -158,10 +163,24 @@ func (s *scene) start(env map[string]string) *rig.Process {
 	install := s.install
 	install.Env = maps.Clone(install.Env)
 	maps.Copy(install.Env, env)
+	s.starts = append(s.starts, time.Now())
 	p, err := install.Start(s.t.Context(), "run")
 	s.must(err)
 	s.t.Cleanup(p.Kill)
 	return p
+}
+
+// noteEnd follows the end of each of the gateway's processes.
+func (s *scene) noteEnd(p *rig.Process) {
+	s.ends = append(s.ends, time.Now())
+	if !strings.Contains(p.Log(), "hermesd is running") {
+		return
+	}
+	for _, b := range s.takeBacks {
+		if b.how == restore && b.until.IsZero() {
+			b.until = time.Now()
+		}
+	}
 }
 
 func (s *scene) startTicker() {
@@ -215,4 +234,5 @@ func (s *scene) stop(p *rig.Process) {
 	if err := p.Stop(); err != nil {
 		s.must(fmt.Errorf("stop hermesd: %w\n%s", err, p.Log()))
 	}
+	s.noteEnd(p)
 }

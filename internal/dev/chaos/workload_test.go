@@ -35,6 +35,13 @@ const (
 	startAfresh kind = "/new"
 	setPolicy   kind = "/policy standard"
 	resumeJob   kind = "/cron resume " + ticker
+	pauseJob    kind = "/cron pause"
+	removeJob   kind = "/cron remove"
+
+	// These take requests back, and are no messages themselves.
+	withdrawal    kind = "withdrawal"
+	emergencyStop kind = "emergency stop"
+	restore       kind = "restore"
 )
 
 // ticker names the job that is due every second.
@@ -53,6 +60,10 @@ type request struct {
 	chat   chat
 	id     string // of the message; a job has none
 	at     time.Time
+	// dueBy is no earlier than a job's time. For a message it is the same as at.
+	dueBy time.Time
+	// modelCalls is guarded by the scene's lock.
+	modelCalls []time.Time
 }
 
 func (r *request) String() string { return fmt.Sprintf("%s %s in %s", r.kind, r.tag, r.chat) }
@@ -120,6 +131,12 @@ func (s *scene) named(text string) *request {
 
 // model is a careless one: asked again, it does everything again.
 func (s *scene) model(call modelsim.Request) modelsim.Reply {
+	now := time.Now()
+	if r := s.named(call.Prompt()); r != nil && len(call.Tools) > 0 {
+		s.mu.Lock()
+		r.modelCalls = append(r.modelCalls, now)
+		s.mu.Unlock()
+	}
 	reply := s.nextStep(call)
 	reply.Usage = modelsim.Usage{Input: 10, Output: 10} // no budget runs out
 	return reply
@@ -152,6 +169,7 @@ func (s *scene) ask(c chat, k kind, args ...string) *request {
 	// Platforms tell time in milliseconds, and nobody sends two messages in one.
 	<-time.After(time.Until(s.lastSaid[c].Add(2 * time.Millisecond)))
 	r := &request{serial: len(s.requests), tag: fmt.Sprintf("r%05d", len(s.requests)), kind: k, chat: c, at: time.Now()}
+	r.dueBy = r.at
 	s.requests, s.byTag[r.tag] = append(s.requests, r), r
 	if k.taps() != nil {
 		s.Phone.Add(newApp(r))
@@ -168,6 +186,10 @@ func (s *scene) ask(c chat, k kind, args ...string) *request {
 	s.mu.Unlock()
 	if k == job {
 		s.command("cron", "add", "in 1 second", "job "+r.tag, "--name", r.tag, "--deliver", c.String(), "--allow-app", appPrefix+r.tag)
+		r.dueBy = time.Now().Add(time.Second)
+	}
+	if k == stop {
+		s.takeBacks = append(s.takeBacks, &takeBack{how: stop, message: r, from: r.at, until: r.at})
 	}
 	return r
 }
@@ -187,14 +209,27 @@ func (s *scene) approveAll(ctx context.Context, c chat) {
 
 func (s *scene) anyChat() chat { return s.chats[s.rand.IntN(len(s.chats))] }
 
-// chatter sends an everyday request, or has a platform deliver an old one again.
+func (s *scene) anyJobChat() chat { return s.jobChats[s.rand.IntN(len(s.jobChats))] }
+
+// chatter is one thing that people or platforms do, whether or not the gateway runs.
 func (s *scene) chatter() {
-	if s.rand.IntN(8) > 0 {
+	switch n := s.rand.IntN(40); {
+	case n < 4:
+		s.redeliver()
+	case n < 10:
+		s.regret()
+	case n < 11:
+		_ = s.backUp() // It fails if the gateway is killed under it.
+	default:
 		s.ask(s.anyChat(), everyday[s.rand.IntN(len(everyday))])
-		return
 	}
+}
+
+// redeliver has a platform push a recent message again.
+func (s *scene) redeliver() {
 	asked := s.asked()
-	if r := asked[len(asked)-1-s.rand.IntN(min(len(asked), 20))]; r.id != "" {
+	r := asked[len(asked)-1-s.rand.IntN(min(len(asked), 20))]
+	if r.id != "" && !s.wasAimedAt(r, withdrawal) {
 		r.chat.redeliver(r.id)
 	}
 }

@@ -168,6 +168,7 @@ type Action struct {
 	Package string      // the app that was hit, opened or stopped
 	Label   string      // the label hit, the key's name, the text typed or the intent
 	At, To  image.Point // where a gesture began, and where a swipe ended
+	Time    time.Time
 }
 
 // String gives "tap Wi-Fi", "key back" or "open com.android.settings".

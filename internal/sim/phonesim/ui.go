@@ -84,7 +84,7 @@ func (p *Phone) act(ctx context.Context, kind Kind, do func(*Action)) {
 		if ctx.Err() != nil || p.link != Online {
 			return
 		}
-		a := Action{Kind: kind, Package: p.foreground()}
+		a := Action{Kind: kind, Package: p.foreground(), Time: time.Now()}
 		playback := p.top().page.playback
 		do(&a)
 		p.actions = append(p.actions, a)
