@@ -25,9 +25,11 @@ func (u *user) probed(logs ...string) {
 	u.Install.Env["HERMESD_PORT"] = port
 }
 
-func (u *user) probe(route string) int {
-	return u.httpStatus(http.MethodGet, "http://127.0.0.1:"+u.Install.Env["HERMESD_PORT"]+route, "", "")
+func (u *user) url(route string) string {
+	return "http://127.0.0.1:" + u.Install.Env["HERMESD_PORT"] + route
 }
+
+func (u *user) probe(route string) int { return u.httpStatus(http.MethodGet, u.url(route), "", "") }
 
 func TestReadinessFailsOnlyWhenNoMessageCouldBeAnswered(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
+	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
 
@@ -90,4 +92,31 @@ func TestAnotherProjectsDotEnvIsNotRead(t *testing.T) {
 	out, err := cmd.Output()
 	must(t, err)
 	contains(t, string(out), "You said: hi")
+}
+
+func TestAdmitInTheConsoleMakesAGuestEvenWhereThereIsNoOwner(t *testing.T) {
+	u := newOwnerless(t, "{}")
+	console := u.newClient("admin")
+	u.probed()
+	admit := func(who string, asOwner bool) {
+		u.Feishu.DM(who, "hello")
+		code := pairingCodeIn(u.sees(feishusim.DMChat(who), "pairing approve"))
+		console.mustPost("/api/pairing/approve", fmt.Sprintf(`{"code":%q,"owner":%t}`, code, asOwner))
+	}
+	admit(guest, false)
+	contains(t, u.replyTo(u.Feishu.DM(guest, "/status")), "Only an owner can do that.")
+	admit(world.FeishuOwner, true)
+	contains(t, u.hermesd("status"), "Owners: feishu:"+world.FeishuOwner+"\n")
+}
+
+func TestOfTwoOwnersThatTheFirstReleaseInferredTheEarlierStays(t *testing.T) {
+	u := newOwnerless(t, `{channels: {feishu: {allowFrom: ["`+world.FeishuOwner+`"]}, discord: {allowFrom: ["`+friend.ID+`"]}}}`)
+	must(t, os.CopyFS(u.Home, os.DirFS("testdata/format-1")))
+	u.passOverKeptMessages()
+	// That release stored each of the friend's messages as an owner's.
+	u.alter(`UPDATE turns SET platform = 'discord', chat_id = '1', session = 'discord:1', user_id = '` + friend.ID + `'
+		WHERE id = (SELECT max(id) FROM turns WHERE owner AND kind <> 'job')`)
+	gateway := u.connected()
+	u.friendIsAGuest()
+	contains(t, gateway.Log(), "discord:"+friend.ID+" is a guest")
 }

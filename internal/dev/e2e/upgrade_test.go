@@ -102,12 +102,16 @@ func TestEveryReleasesHomeOpensWhole(t *testing.T) {
 			for table, rows := range before {
 				equal(t, "rows of "+table, after[table], rows)
 			}
-			// The simulator would give out again the message ids that this home has answered.
-			for range 100 {
-				u.Feishu.Say(feishusim.Post{User: "ou_other", Chat: "oc_elsewhere", Group: true, Text: "not for the bot"})
-			}
+			u.passOverKeptMessages()
 			u.checkHome()
 		})
+	}
+}
+
+// passOverKeptMessages uses up the message ids that a kept home has answered, which the simulator would give out again.
+func (u *user) passOverKeptMessages() {
+	for range 100 {
+		u.Feishu.Say(feishusim.Post{User: "ou_other", Chat: "oc_elsewhere", Group: true, Text: "not for the bot"})
 	}
 }
 
