@@ -1,4 +1,4 @@
-// Package idle gives memory back to the system when the process falls quiet.
+// Package idle gives the free heap back to the system when the process falls quiet.
 // Left alone, Go keeps the heap of a burst for many minutes.
 package idle
 
@@ -38,7 +38,8 @@ func run(ctx context.Context, collected <-chan struct{}, allocated func() uint64
 		select {
 		case <-collected:
 			if now := allocated(); now-seen >= leastWork {
-				seen, soon, later = now, time.After(quietAfter), time.After(poolsCloseAfter)
+				seen = now
+				soon, later = time.After(quietAfter), time.After(poolsCloseAfter)
 			}
 			continue
 		case <-soon:
@@ -75,7 +76,6 @@ func allocated() uint64 {
 }
 
 func shrink() {
-	runtime.GC() // what sync.Pools hold goes only in the second collection
+	runtime.GC() // What a sync.Pool holds is freed only by the second collection.
 	debug.FreeOSMemory()
-	unmapCode()
 }

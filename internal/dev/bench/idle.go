@@ -68,10 +68,12 @@ func (b *bench) idle(ctx context.Context) ([]row, error) {
 	if err != nil || !seen && !polled {
 		return nil, errors.Join(errors.New("a query went unseen, so polling would too"), err)
 	}
+	growth := after.anonymous / idle.anonymous
 	over := fmt.Sprintf(" in %.0f s", b.quiet.Seconds())
 	return []row{
-		{"Idle memory, both platforms connected", "at most 30 MiB", idle.String(), idle.rss <= 30},
-		{fmt.Sprintf("Idle memory after %d chats", b.passingChats), "at most 1.3× that", fmt.Sprintf("%.2f× (%v)", after.rss/idle.rss, after), after.rss <= 1.3*idle.rss},
+		{"Idle anonymous memory, both platforms connected", "at most 30 MiB", idle.String(), idle.anonymous <= 30},
+		{fmt.Sprintf("Idle anonymous memory after %d chats", b.passingChats), "at most 1.3× that",
+			fmt.Sprintf("%.2f× (%v)", growth, after), growth <= 1.3},
 		{"Idle work: the database", "no polling", either(polled, "read or written", "not touched") + over, !polled},
 		{"Idle work: wake-ups", "no more than heartbeats and a 30 s clock check",
 			fmt.Sprintf("%d%s, against %d heartbeats and %d checks", woke, over, beats, checks), woke <= beats+checks},
@@ -103,7 +105,8 @@ func (s *stage) wakeUps(ctx context.Context, during time.Duration, eachStep func
 		var now int
 		now, err = s.switches()
 		// A stretch may straddle two steps. If it lasts longer, it counts again.
-		if counted = now != last && !counted; counted {
+		counted = now != last && !counted
+		if counted {
 			n++
 		}
 		last = now

@@ -57,7 +57,7 @@ type scale struct {
 
 var fullScale = scale{
 	rounds: 10, turnsARound: 25, chats: 100, passingChats: 10_000, storedMessages: 1_000_000, jobs: 1000,
-	rest: 70 * time.Second, quiet: 150 * time.Second, // over before the daily pruning, five minutes after the start
+	rest: 70 * time.Second, quiet: 150 * time.Second,
 }
 
 // A bench is the two programs, and a folder for their homes.

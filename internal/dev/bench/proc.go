@@ -27,11 +27,12 @@ func hardware() string {
 
 func (s *stage) proc(name string) string { return fmt.Sprintf("/proc/%d/%s", s.process.PID(), name) }
 
-// A footprint is in MiB. The resident set includes pages of the binary, and own is the rest.
-type footprint struct{ rss, own float64 }
+// A footprint is in MiB. Targets judge its anonymous memory. The whole resident
+// set adds the pages of mapped files, chiefly the binary, which the system can drop.
+type footprint struct{ resident, anonymous float64 }
 
 func (f footprint) String() string {
-	return fmt.Sprintf("%.1f MiB, %.1f of it not the binary's", f.rss, f.own)
+	return fmt.Sprintf("%.1f MiB; whole resident set %.1f MiB", f.anonymous, f.resident)
 }
 
 func (s *stage) footprint() (footprint, error) {
@@ -40,7 +41,7 @@ func (s *stage) footprint() (footprint, error) {
 		return kib / 1024
 	}
 	f := footprint{mib("VmRSS"), mib("RssAnon")}
-	if f.rss == 0 || f.own == 0 {
+	if f.resident == 0 || f.anonymous == 0 {
 		return f, s.explain(fmt.Errorf("no memory figures in %s", s.proc("status")))
 	}
 	return f, nil
@@ -49,7 +50,8 @@ func (s *stage) footprint() (footprint, error) {
 // raise keeps the larger of f and the stage's present footprint.
 func (f *footprint) raise(s *stage) error {
 	now, err := s.footprint()
-	f.rss, f.own = max(f.rss, now.rss), max(f.own, now.own)
+	f.resident = max(f.resident, now.resident)
+	f.anonymous = max(f.anonymous, now.anonymous)
 	return err
 }
 

@@ -37,9 +37,10 @@ type soak struct {
 	*stage
 	metricsURL, token string
 
-	modelCalls, jobRuns, answered     atomic.Int64
-	drops                             int
-	rss, own, goroutines, descriptors []float64
+	modelCalls, jobRuns, answered atomic.Int64
+	drops                         int
+	resident, anonymous           []float64
+	goroutines, descriptors       []float64
 }
 
 // soak samples after each cycle of load, when every message has its answer.
@@ -61,16 +62,18 @@ func (b *bench) soak(ctx context.Context, cycles int, period time.Duration) (row
 			return nil, err
 		}
 		if n%20 == 19 {
-			fmt.Fprintf(os.Stderr, "%v: %.1f MiB, %.0f goroutines, %.0f descriptors\n", time.Since(began).Round(time.Second), s.rss[n], s.goroutines[n], s.descriptors[n])
+			fmt.Fprintf(os.Stderr, "%v: %.1f MiB, %.0f goroutines, %.0f descriptors\n",
+				time.Since(began).Round(time.Second), s.anonymous[n], s.goroutines[n], s.descriptors[n])
 		}
 	}
 	repeats := s.repeats()
+	memory := flat("Anonymous memory, MiB", s.anonymous, 3)
+	memory.figure += "; whole resident set " + flat("", s.resident, 0).figure
 	return []row{
 		{fmt.Sprintf("Mixed load for %v", time.Since(began).Round(time.Second)), "every message answered once, and jobs run",
 			fmt.Sprintf("%d messages, %d answered twice, %d job runs, %d dropped links", s.answered.Load(), repeats, s.jobRuns.Load(), s.drops),
 			repeats == 0 && s.jobRuns.Load() > 0},
-		flat("Resident memory, MiB", s.rss, 3), flat("Of that, not the binary's", s.own, 3),
-		flat("Goroutines", s.goroutines, 8), flat("File descriptors", s.descriptors, 4),
+		memory, flat("Goroutines", s.goroutines, 8), flat("File descriptors", s.descriptors, 4),
 	}, nil
 }
 
@@ -78,7 +81,8 @@ func (b *bench) soak(ctx context.Context, cycles int, period time.Duration) (row
 func flat(what string, samples []float64, slack float64) row {
 	quarter := len(samples) / 4
 	early, late := percentile(samples[quarter:2*quarter], 50), percentile(samples[len(samples)-quarter:], 50)
-	return row{what, fmt.Sprintf("flat: up by %g at most", slack), fmt.Sprintf("%.4g, then %.4g (peak %.4g)", early, late, slices.Max(samples)), late <= early+slack}
+	figure := fmt.Sprintf("%.4g, then %.4g (peak %.4g)", early, late, slices.Max(samples))
+	return row{what, fmt.Sprintf("flat: up by %g at most", slack), figure, late <= early+slack}
 }
 
 // script breaks a stream now and then.
@@ -208,7 +212,8 @@ func (s *soak) sample(ctx context.Context) error {
 	memory, memoryErr := s.footprint()
 	descriptors, descriptorsErr := s.stage.descriptors()
 	goroutines, err := s.countGoroutines(ctx)
-	s.rss, s.own = append(s.rss, memory.rss), append(s.own, memory.own)
+	s.resident = append(s.resident, memory.resident)
+	s.anonymous = append(s.anonymous, memory.anonymous)
 	s.descriptors, s.goroutines = append(s.descriptors, float64(descriptors)), append(s.goroutines, goroutines)
 	return errors.Join(memoryErr, descriptorsErr, err)
 }
