@@ -61,6 +61,9 @@ func exchanges(turns []store.PastTurn) []Exchange {
 // up the rest. Where that fails they are left out of this turn only.
 func (t *turn) compactHistory(ctx context.Context, keep int) {
 	c := &t.conv
+	if c.pinned {
+		return
+	}
 	from := len(c.history)
 	for from > 0 && exchangeTokens(c.history[from-1:]...) <= keep {
 		from--

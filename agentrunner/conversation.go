@@ -28,6 +28,7 @@ type conversation struct {
 	memory  string // what the chat has asked to be remembered
 	summary string
 	history []Exchange
+	pinned  bool // the history is an API client's, and is never cut
 	prompt  model.Message
 	steps   []step
 	// dropped names the calls of the steps that no longer fit.
@@ -50,6 +51,9 @@ func (c *conversation) context() string {
 
 // forget drops the history and its summary, and reports whether there was any.
 func (c *conversation) forget() bool {
+	if c.pinned {
+		return false
+	}
 	had := len(c.history) > 0 || c.summary != ""
 	c.history, c.summary = nil, ""
 	return had

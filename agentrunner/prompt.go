@@ -34,7 +34,9 @@ func (t *turn) open(ctx context.Context) error {
 	if t.chain, err = t.budget.Chain(route, ref); err != nil {
 		return err
 	}
-	t.conv = conversation{system: t.opts.Memory.Prompt(), summary: t.req.Summary, history: slices.Clone(t.req.History)}
+	t.conv = conversation{
+		system: t.opts.Memory.Prompt(), summary: t.req.Summary, history: slices.Clone(t.req.History), pinned: t.req.HistoryGiven,
+	}
 	for i, e := range t.conv.history {
 		t.conv.history[i].User = t.mask(e.User)
 	}
@@ -51,6 +53,7 @@ func (t *turn) open(ctx context.Context) error {
 	case t.req.Turn.Scheduled():
 		t.conv.about = jobBriefing
 	}
+	t.conv.about = paragraphs(t.conv.about, t.mask(t.req.Instructions))
 	if t.remembers() {
 		recalled := t.opts.Config.Redact(t.opts.Memory.Recall(t.req.SessionKey))
 		if task := access.TaskFrom(ctx); task != nil && recalled != "" {
@@ -75,7 +78,23 @@ func (t *turn) open(ctx context.Context) error {
 	quoted := excerpt(ctx, notice.TheQuote(), t.req.Quoted, maxQuoted)
 	text = paragraphs(text, asData("The message being replied to", quoted), files, briefing)
 	t.conv.prompt = model.Message{Role: model.User, Text: paragraphs(t.mask(text), now), Images: images}
-	return nil
+	return t.checkClientFits()
+}
+
+// checkClientFits refuses what an API client sent if it cannot all be shown. Some servers would cut it without a word.
+func (t *turn) checkClientFits() error {
+	if !t.conv.pinned && t.req.Instructions == "" {
+		return nil
+	}
+	req, m := t.request(), t.chain.Model()
+	needed := req.Tokens()
+	if !t.conv.pinned {
+		needed -= t.conv.tokens()
+	}
+	if needed <= m.Room() {
+		return nil
+	}
+	return &notice.Error{Text: notice.ModelOverflow(m.Ref, fmt.Sprintf("%d > %d tokens", needed, m.Room())), Err: model.ErrOverflow}
 }
 
 // mask hides the secrets in what an owner wrote. Masking a guest's words would confirm a guess.

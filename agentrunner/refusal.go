@@ -14,7 +14,8 @@ import (
 // message and the chat's past. What it refuses stays out of later turns, or they would all fail too.
 func (t *turn) firstCall(ctx context.Context) (model.Response, error) {
 	resp, err := t.callModel(ctx)
-	if errors.Is(err, model.ErrFiltered) || errors.Is(err, model.ErrRefused) && t.followsRefusal(ctx) {
+	suspectsPast := errors.Is(err, model.ErrFiltered) || errors.Is(err, model.ErrRefused) && t.followsRefusal(ctx)
+	if suspectsPast && !t.conv.pinned {
 		resp, err = t.callWithoutPast(ctx, err)
 	}
 	if errors.Is(err, model.ErrRefused) || errors.Is(err, model.ErrOverflow) {

@@ -17,6 +17,8 @@ type Request struct {
 	// Quoted is the text of the message that the user answered. It is data,
 	// not an instruction: someone else may have written it.
 	Quoted string
+	// Instructions are an API client's system messages, which the agent is to follow.
+	Instructions string
 	// Briefing is what the gateway tells the agent about this turn, such as
 	// the steps that a shortcut has already taken.
 	Briefing string
@@ -25,6 +27,8 @@ type Request struct {
 	// History is the session's latest turns, oldest first. An owner's turn
 	// never sees a guest's.
 	History []Exchange
+	// HistoryGiven reports that an API client sent History, and counts on all of it being read.
+	HistoryGiven bool
 	// Outgrown reports that this is the first turn whose History no longer reaches back to the start.
 	Outgrown    bool
 	Attachments []Attachment
@@ -32,10 +36,15 @@ type Request struct {
 	Policy string
 	// Model and Think are the chat's choices. Empty leaves them to the config.
 	Model, Think string
+	// MaxTokens, unless zero, limits the output of each model call.
+	MaxTokens int
 	// Toolsets are those enabled for this turn. A guest has none.
 	Toolsets []string
 	Turn     Turn
 }
+
+// ThinkLevels returns the values of [Request.Think], from the least.
+func ThinkLevels() []string { return []string{"off", "minimal", "low", "medium", "high", "xhigh"} }
 
 // An Exchange is an earlier turn.
 type Exchange struct {

@@ -109,7 +109,7 @@ func (t *turn) callModel(ctx context.Context) (model.Response, error) {
 func (t *turn) request() model.Request {
 	return model.Request{
 		System: t.conv.system, Context: t.conv.context(), Messages: t.conv.messages(), Tools: t.tools.offer(),
-		Think: cmp.Or(t.req.Think, t.opts.Config.Agent.Thinking),
+		Think: cmp.Or(t.req.Think, t.opts.Config.Agent.Thinking), MaxTokens: t.req.MaxTokens,
 		Watch: func(soFar string, reasoning bool) {
 			kind := Writing
 			if reasoning {

@@ -72,9 +72,10 @@ func (h *harness) start() {
 	h.Scheduler = New(st, Options{
 		Zone: time.UTC,
 		Log:  slog.New(slog.DiscardHandler), Destination: platforms.ParseChat,
-		CutOff:    func(context.Context, ...store.Cutoff) error { return nil },
-		PINLocked: func(context.Context) bool { return false },
-		Wake:      func(string) { h.mu.Lock(); defer h.mu.Unlock(); h.woken++ },
+		CutOff:      func(context.Context, ...store.Cutoff) error { return nil },
+		ResolveApps: func(_ context.Context, names []string) ([]string, error) { return names, nil },
+		PINLocked:   func(context.Context) bool { return false },
+		Wake:        func(string) { h.mu.Lock(); defer h.mu.Unlock(); h.woken++ },
 		Post: func(_ context.Context, _ platforms.Chat, _, text string, _ notice.Lang) error {
 			h.mu.Lock()
 			defer h.mu.Unlock()

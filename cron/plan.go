@@ -32,8 +32,9 @@ type jobSpec struct {
 	Deliver platforms.Chat // the zero value only records the result
 	Direct  bool           // Deliver is known not to be a group
 
-	Apps     []string // packages that the job may use without asking
-	Toolsets []string // nil for the default ones or, in an edit, those that the job has
+	Apps      []string // packages that the job may use without asking
+	appsGiven bool     // Apps were just asked for, and are not left from before an edit
+	Toolsets  []string // nil for the default ones or, in an edit, those that the job has
 
 	Proof       string        // text that the screen must show for a run to count as done
 	OnlyChanges bool          // deliver a result only when it differs from the last
@@ -101,10 +102,8 @@ func (s *Scheduler) apply(j *store.Job, spec jobSpec) error {
 			return notice.Fail(notice.JobBadToolset(name, jobToolsets))
 		}
 	}
-	for _, app := range j.Grant.Apps {
-		if !isGrantable(app) {
-			return notice.Fail(notice.JobBadApp(app))
-		}
+	if spec.appsGiven && !slices.Contains(j.Grant.Toolsets, "phone") {
+		return notice.Fail(notice.JobAppsNeedPhone())
 	}
 	_, numeric := jobNumber(spec.Name)
 	switch length := utf8.RuneCountInString; {
@@ -141,10 +140,8 @@ func (s *Scheduler) defaultToolsets(prompt string) []string {
 }
 
 func (s *Scheduler) setSchedule(j *store.Job, schedule, zoneName string) error {
-	if first, rest, _ := strings.Cut(schedule, " "); strings.HasPrefix(first, "CRON_TZ=") || strings.HasPrefix(first, "TZ=") {
-		_, zoneName, _ = strings.Cut(first, "=")
-		schedule = strings.TrimSpace(rest)
-	}
+	prefixed, schedule := cutZone(schedule)
+	zoneName = cmp.Or(prefixed, zoneName)
 	zone, err := time.LoadLocation(cmp.Or(zoneName, s.opts.Zone.String()))
 	if err != nil {
 		return notice.Fail(notice.JobBadZone(zoneName))
@@ -170,6 +167,15 @@ func (s *Scheduler) setSchedule(j *store.Job, schedule, zoneName string) error {
 	return nil
 }
 
+// cutZone takes a prefix such as CRON_TZ=Asia/Tokyo off a schedule.
+func cutZone(schedule string) (zone, rest string) {
+	first, rest, _ := strings.Cut(strings.TrimSpace(schedule), " ")
+	if name, zone, found := strings.Cut(first, "="); found && (name == "CRON_TZ" || name == "TZ") {
+		return zone, strings.TrimSpace(rest)
+	}
+	return "", schedule
+}
+
 func nameFrom(prompt string) string { return clip(strings.Join(strings.Fields(prompt), " "), 30) }
 
 func clip(s string, limit int) string {
@@ -187,13 +193,6 @@ func union(lists ...[]string) []string {
 	}
 	slices.Sort(words)
 	return slices.DeleteFunc(slices.Compact(words), func(s string) bool { return s == "" })
-}
-
-// isGrantable accepts a package, or one of the readings that the gate asks for as it does for an app.
-func isGrantable(name string) bool {
-	const characters = "abcdefghijklmnopqrstuvwxyz0123456789._@" // "@999" ends the name of a dual app
-	return slices.Contains([]string{"android", "notifications", "sensors", "log"}, name) ||
-		strings.Contains(name, ".") && strings.Trim(strings.ToLower(name), characters) == ""
 }
 
 // NextRun returns when an active job next fires or is tried again, in its zone.

@@ -3,6 +3,8 @@ package cron
 import (
 	"context"
 	"fmt"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -77,7 +79,10 @@ func (s *Scheduler) Do(ctx context.Context, from store.Turn, action Action, r Re
 // Propose checks a request. From is the turn that asks, which says who and
 // where. It is zero for the command line and the console.
 func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action, r Request) (Proposal, error) {
-	change, err := s.readChange(r.Change)
+	if err := r.checkFields(action); err != nil {
+		return Proposal{}, err
+	}
+	change, err := s.readChange(ctx, r.Change)
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -126,6 +131,38 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 	return Proposal{}, fmt.Errorf("unknown action %q", action)
 }
 
+// checkFields refuses a request that says more than its action would use, and an edit that says nothing.
+func (r Request) checkFields(action Action) error {
+	changed := r.Change.fieldsGiven()
+	var surplus string
+	switch {
+	case action == Edit && len(changed) == 0:
+		return notice.Fail(notice.JobEditEmpty())
+	case action != Edit && action != Add && len(changed) > 0:
+		surplus = changed[0]
+	case action != Edit && r.Approve:
+		surplus = "approve"
+	case action != Skip && r.Date != "":
+		surplus = "date"
+	case action == Add && r.Job != "":
+		surplus = "job"
+	default:
+		return nil
+	}
+	return notice.Fail(notice.JobTakesNo(string(action), surplus))
+}
+
+// fieldsGiven returns their names in JSON.
+func (c Change) fieldsGiven() (names []string) {
+	for field, value := range reflect.ValueOf(c).Fields() {
+		if !value.IsNil() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func proposeChange(shown store.Job, commit func(context.Context) (store.Job, error)) Proposal {
 	return Proposal{shown, func(ctx context.Context) (Result, error) {
 		j, err := commit(ctx)
@@ -134,7 +171,19 @@ func proposeChange(shown store.Job, commit func(context.Context) (store.Job, err
 }
 
 // readChange parses the fields that a jobSpec holds in another form, and returns the edit that c asks for.
-func (s *Scheduler) readChange(c Change) (func(*jobSpec), error) {
+func (s *Scheduler) readChange(ctx context.Context, c Change) (func(*jobSpec), error) {
+	if c.Schedule != nil && strings.TrimSpace(*c.Schedule) == "" {
+		return nil, notice.Fail(notice.ScheduleUnreadable("", ""))
+	}
+	if c.Schedule != nil && c.Zone != nil {
+		if zone, _ := cutZone(*c.Schedule); zone != "" && zone != *c.Zone {
+			return nil, notice.Fail(notice.JobTwoZones(zone, *c.Zone))
+		}
+	}
+	apps, err := s.opts.ResolveApps(ctx, c.Apps)
+	if err != nil {
+		return nil, err
+	}
 	var deliver *platforms.Chat
 	if c.Deliver != nil {
 		chat, err := s.opts.Destination(*c.Deliver)
@@ -148,6 +197,9 @@ func (s *Scheduler) readChange(c Change) (func(*jobSpec), error) {
 		d, err := time.ParseDuration(*c.Grace)
 		if err != nil {
 			return nil, fmt.Errorf("grace %q: write a duration such as 30m or 2h", *c.Grace)
+		}
+		if d == 0 {
+			return nil, notice.Fail(notice.JobBadGrace())
 		}
 		grace = &d
 	}
@@ -163,7 +215,7 @@ func (s *Scheduler) readChange(c Change) (func(*jobSpec), error) {
 			spec.Deliver, spec.Direct = *deliver, false
 		}
 		if c.Apps != nil {
-			spec.Apps = c.Apps
+			spec.Apps, spec.appsGiven = apps, len(apps) > 0
 		}
 		if c.Toolsets != nil {
 			spec.Toolsets = c.Toolsets

@@ -106,7 +106,6 @@ func TestABadJobIsRefusedWithItsFix(t *testing.T) {
 	for want, change := range map[string]func(*jobSpec){
 		"Say what the job":        func(s *jobSpec) { s.Prompt = " " },
 		"cannot have the toolset": func(s *jobSpec) { s.Toolsets = []string{"exec"} },
-		"not a package name":      func(s *jobSpec) { s.Apps = []string{"设置"} },
 		"grace period":            func(s *jobSpec) { s.Grace = -time.Hour },
 		"cannot be a number":      func(s *jobSpec) { s.Name = "12" },
 	} {

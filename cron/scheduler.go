@@ -38,6 +38,8 @@ type Options struct {
 	Log      *slog.Logger
 	// Destination reads the address of a chat to deliver to.
 	Destination func(string) (platforms.Chat, error)
+	// ResolveApps turns names of apps into what a grant holds.
+	ResolveApps func(context.Context, []string) ([]string, error)
 	// Wake starts the queue of a session that has a new turn.
 	Wake func(session string)
 	// Post says what has gone wrong with a job, in its chat and to an owner, once for each key.

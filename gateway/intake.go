@@ -49,8 +49,8 @@ type arrival struct {
 	// advance moves the chat's cursor, and hold leaves it to the caller to wake the session.
 	advance, hold bool
 	caughtUp      bool
-	// apps need no approval.
-	apps []string
+	// local is the message as a local chat sent it, if one did.
+	local control.ChatMessage
 }
 
 // accept returns nil once m is stored or rightly ignored. If it was told to
@@ -75,13 +75,15 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 		return "", err
 	}
 	a := store.Arrival{Turn: in.newTurn(m, session, owner), Hold: how.hold}
-	a.Turn.Details.Grant.Apps, a.Turn.Details.CaughtUp = how.apps, how.caughtUp
+	a.Turn.Details.CaughtUp = how.caughtUp
+	applyRequest(&a.Turn.Details, how.local)
 	if how.advance && !m.Interaction {
 		a.Cursor = new(cursorAt(m))
 	}
 	var refusal notice.Text
 	if a.Turn, refusal = in.judge(ctx, m, a.Turn, session, how); !refusal.IsZero() {
 		a.Turn.Text, a.Turn.Reply = clip(a.Turn.Text), refusal.In(notice.Lang(a.Turn.Lang))
+		a.Turn.Details.Client = nil
 		a.Refusal = in.router.Compose(delivery.ReplyTo(a.Turn))
 	}
 	if a.Refusal != nil && in.guard.AnsweredElsewhere(a.Turn) {
@@ -115,13 +117,22 @@ func (in *intake) acceptLocal(ctx context.Context, messageID string, m control.C
 	}
 	message := platforms.Message{
 		Chat: platforms.Chat{Platform: m.Platform, ID: m.Chat}, ID: messageID, Sender: platforms.User{ID: cmp.Or(m.User, "owner")},
-		Text: m.Text, Quoted: m.Earlier, Sent: time.Now(),
+		Text: m.Text, Sent: time.Now(),
 	}
 	if m.Platform != local.API {
 		in.takeBackEarly(ctx, message)
 	}
-	_, err := in.accept(ctx, message, arrival{apps: m.Apps})
+	_, err := in.accept(ctx, message, arrival{local: m})
 	return err
+}
+
+// applyRequest lays what an API request asks for over its session's settings.
+func applyRequest(d *store.Details, m control.ChatMessage) {
+	d.Grant.Apps, d.Client = m.Apps, m.Client
+	d.Model, d.Think = cmp.Or(m.Settings.Model, d.Model), cmp.Or(m.Settings.Think, d.Think)
+	if m.Settings.Toolsets != nil {
+		d.Toolsets = m.Settings.Toolsets
+	}
 }
 
 // takeBackEarly lets a /stop act before it is stored, which may take long or fail.

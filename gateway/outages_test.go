@@ -113,7 +113,7 @@ func TestUndeliverableReplyIsKeptListedAndResent(t *testing.T) {
 		t.Fatal("send reported success")
 	}
 	equal(t, "another chat", h.ask(owner, "hi"), "You said: hi")
-	if !slices.ContainsFunc(call(h, control.ListUnsent, control.Query{}), func(u control.Unsent) bool { return u.Text == "kept" && u.State == "FAILED" }) {
+	if !slices.ContainsFunc(call(h, control.ListUnsent, control.Latest{}), func(u control.Unsent) bool { return u.Text == "kept" && u.State == "FAILED" }) {
 		t.Fatal("the message is not listed as failed")
 	}
 	h.Feishu.Heal()

@@ -32,6 +32,14 @@ func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, err
 	if err != nil {
 		return req, err
 	}
+	if client := turn.Details.Client; client != nil {
+		req.Instructions, req.MaxTokens = client.Instructions, client.MaxTokens
+		r.task.NoteOwnersWords(client.Instructions)
+		if len(client.Earlier) > 0 {
+			// The replies that a client sends back may hold anything from the phone.
+			history, req.HistoryGiven = store.History{Turns: client.Earlier, Private: true}, true
+		}
+	}
 	if turn.Owner {
 		req.Summary = history.Summary
 	}

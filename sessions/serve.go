@@ -11,6 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
@@ -27,17 +28,19 @@ type outcome struct {
 	notice notice.Text
 	// halt is why the task was halted, if it was.
 	halt access.HaltKind
+	// tooLong marks a request that did not fit the model's window.
+	tooLong bool
 }
 
 // serve takes a started turn to its end, unless the gateway shuts down first.
 func (m *Manager) serve(w *worker, turn store.Turn) {
 	r := &run{m: m, task: m.opts.Guard.Begin(m.ctx, turn)}
 	m.attach(w, r)
-	o, ended := m.precheck(r.task)
-	if !ended {
-		o, ended = m.awaitCatchUp(r.task)
+	o, settled := m.precheck(r.task)
+	if !settled {
+		o, settled = m.awaitCatchUp(r.task)
 	}
-	if !ended {
+	if !settled {
 		o = m.ask(r)
 	}
 	m.detach(w)
@@ -51,7 +54,9 @@ func (m *Manager) serve(w *worker, turn store.Turn) {
 		m.opts.Log.Error("end a turn", "task", r.task.ID, "err", err)
 		return
 	}
-	m.end(e, r.tokens())
+	ended := r.tokens()
+	ended.TooLong = o.tooLong
+	m.end(e, ended)
 	m.ended(w, turn.ID)
 }
 
@@ -146,7 +151,7 @@ func (m *Manager) ask(r *run) outcome {
 		if m.ctx.Err() == nil {
 			m.opts.Log.Warn("a turn failed", "task", r.task.ID, "session", turn.Session, "err", err)
 		}
-		return outcome{state: store.TurnFailed, notice: notice.Explain(err)}
+		return outcome{state: store.TurnFailed, notice: notice.Explain(err), tooLong: errors.Is(err, model.ErrOverflow)}
 	}
 	reply := strings.TrimSpace(markup.Strip(raw))
 	// A job may have nothing to say, but one that says only markup has failed.

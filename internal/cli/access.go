@@ -31,7 +31,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			return err
 		})
 	create.Flags().StringVar(&token.Scope, "scope", "mcp", "what it opens: mcp (the phone's tools), api (the HTTP API) or admin (both, the console and approvals)")
-	create.Flags().StringSliceVar(&token.Apps, "allow-app", nil, "`package` that it may use without asking; repeatable")
+	create.Flags().StringSliceVar(&token.Apps, "allow-app", nil, "`app` that it may use without asking, by name or package; repeatable")
 	_ = create.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"mcp", "api", "admin"}, cobra.ShellCompDirectiveNoFileComp))
 
 	list := listing(a, "list", "List the tokens", fetch(control.ListTokens), func(out io.Writer, c conn, tokens []control.Token) {

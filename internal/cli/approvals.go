@@ -42,8 +42,9 @@ func answerQuestion(ctx context.Context, c conn, out io.Writer, number string, r
 	if reply.ID, err = strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64); err != nil {
 		return fmt.Errorf("%q is not a question's number: see `hermesd approvals list`", number)
 	}
-	if _, err = control.Answer.Call(ctx, c.Client, reply); err == nil {
-		say(out, "%s question %d.", done, reply.ID)
+	answered, err := control.Answer.Call(ctx, c.Client, reply)
+	if err == nil {
+		say(out, "%s", strings.TrimSpace(fmt.Sprintf("%s question %d. %s", done, reply.ID, answered.Note)))
 	}
 	return err
 }

@@ -56,6 +56,9 @@ func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "restore FILE", Short: "Check a backup and bring it back, while hermesd is stopped", Args: asUsed,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.where.File != "" {
+				return errors.New("a restore changes only the home, and not the file that --config names: leave that out")
+			}
 			// The config is not read, since it may be what is broken.
 			home, err := config.FindHome(a.where)
 			if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -33,7 +32,7 @@ func jobFlags(flags *pflag.FlagSet) func() cron.Change {
 	flags.String("name", "", "a `name` to call it by")
 	flags.String("tz", "", "time `zone` of the schedule, such as Asia/Shanghai")
 	flags.String("deliver", "", "`chat` for the result, as platform:chatId; local, the default, only records it")
-	apps := flags.StringSlice("allow-app", nil, "`package` that it may look at and act in; repeatable")
+	apps := flags.StringSlice("allow-app", nil, "`app` that it may look at and act in, by name or package; repeatable")
 	toolsets := flags.StringSlice("toolset", nil, "`toolset` that it may use; repeatable")
 	flags.String("proof", "", "`text` that must be seen on the screen for a run to count as done")
 	onlyChanges := flags.Bool("only-changes", false, "send a result only if it differs from the last")
@@ -91,14 +90,6 @@ func (a *app) cronEdit() *cobra.Command {
 	cmd.Flags().String("schedule", "", "a new `schedule`")
 	cmd.Flags().String("prompt", "", "a new `prompt`")
 	given = jobFlags(cmd.Flags())
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		changed := false
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { changed = changed || f.Changed && f.Name != "json" })
-		if !changed {
-			return usageError(cmd, errors.New("say what to change, as with --schedule or --prompt"))
-		}
-		return nil
-	}
 	return cmd
 }
 
@@ -139,7 +130,7 @@ func (a *app) cronList() *cobra.Command {
 }
 
 func (a *app) cronRuns() *cobra.Command {
-	var limit int
+	var limit control.Limit
 	return limitFlag(listing(a, "runs JOB", "List a job's runs, each with its result and its delivery",
 		func(ctx context.Context, c conn, args []string) ([]control.JobRun, error) {
 			return control.ListJobRuns.Call(ctx, c.Client, control.Query{Name: args[0], Limit: limit})

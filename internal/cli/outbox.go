@@ -65,10 +65,10 @@ func readPiped(ctx context.Context, in io.Reader) (string, error) {
 }
 
 func (a *app) outboxCommand() *cobra.Command {
-	var limit int
+	var limit control.Limit
 	list := listing(a, "list", "List the messages that wait or have failed",
 		func(ctx context.Context, c conn, _ []string) ([]control.Unsent, error) {
-			return control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: limit})
+			return control.ListUnsent.Call(ctx, c.Client, control.Latest{Limit: limit})
 		}, showUnsent)
 	resend := a.command("resend [ID...]", "Try failed messages again: these, or all", needDelivery, resendFailed)
 	dismiss := a.command("dismiss ID...", "Delete failed messages", needRecords, dismissFailed)
@@ -76,7 +76,7 @@ func (a *app) outboxCommand() *cobra.Command {
 }
 
 func dismissFailed(ctx context.Context, c conn, out io.Writer, args []string) error {
-	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
+	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Latest{Limit: wholeOutbox})
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func failedIDs(unsent []control.Unsent, args []string) ([]int64, error) {
 }
 
 func resendFailed(ctx context.Context, c conn, out io.Writer, args []string) error {
-	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
+	unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Latest{Limit: wholeOutbox})
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func resendFailed(ctx context.Context, c conn, out io.Writer, args []string) err
 // flush waits until each waiting message has been tried, and returns those that are left.
 func (c conn) flush(ctx context.Context) ([]control.Unsent, error) {
 	for deadline := time.Now().Add(flushPatience); ; {
-		unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Query{Limit: wholeOutbox})
+		unsent, err := control.ListUnsent.Call(ctx, c.Client, control.Latest{Limit: wholeOutbox})
 		if err != nil {
 			return nil, err
 		}

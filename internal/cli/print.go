@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/width"
+
+	"github.com/hermesgateway/hermes-gateway/internal/control"
 )
 
 // excerptWidth is how many columns free text gets in a table. --json has all of it.
@@ -102,8 +105,14 @@ func jsonFlag(cmd *cobra.Command, asJSON *bool) {
 	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
 }
 
-func limitFlag(cmd *cobra.Command, limit *int) *cobra.Command {
-	cmd.Flags().IntVar(limit, "limit", 100, "show the latest `N`")
+func limitFlag(cmd *cobra.Command, limit *control.Limit) *cobra.Command {
+	cmd.Flags().IntVar((*int)(limit), "limit", 100, "show the latest `N`")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if *limit < 1 {
+			return usageError(cmd, errors.New("--limit must be 1 or more"))
+		}
+		return nil
+	}
 	return cmd
 }
 

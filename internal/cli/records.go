@@ -13,10 +13,10 @@ import (
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
-	var limit int
+	var limit control.Limit
 	list := listing(a, "list", "List the sessions, the latest first",
 		func(ctx context.Context, c conn, _ []string) ([]control.Session, error) {
-			return control.ListSessions.Call(ctx, c.Client, control.Query{Limit: limit})
+			return control.ListSessions.Call(ctx, c.Client, control.Latest{Limit: limit})
 		},
 		func(out io.Writer, c conn, sessions []control.Session) {
 			table(out, sessions, "No sessions yet.", "SESSION TURNS LATEST MESSAGE", func(s control.Session) []string {
@@ -47,7 +47,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 }
 
 func (a *app) auditCommand() *cobra.Command {
-	var limit int
+	var limit control.Limit
 	return limitFlag(listing(a, "audit [TASK]", "List the tool calls of one task, or of all", func(ctx context.Context, c conn, args []string) ([]control.Call, error) {
 		return control.ListAudit.Call(ctx, c.Client, control.Query{Name: optional(args, 0), Limit: limit})
 	}, func(out io.Writer, c conn, calls []control.Call) {

@@ -26,7 +26,7 @@ func (c invocation) answer(ctx context.Context, answer access.Answer) (notice.Te
 		digits, rest, _ := strings.Cut(word, "/")
 		number, err := strconv.ParseInt(strings.TrimPrefix(digits, "#"), 10, 64)
 		switch {
-		case err == nil && number > 0:
+		case err == nil && number > 0 && id == 0:
 			id, seal = number, rest
 		case (word == "always" || word == "总是" || word == "始终") && answer != access.Deny:
 			answer = access.Always
@@ -60,7 +60,10 @@ func (c invocation) answer(ctx context.Context, answer access.Answer) (notice.Te
 	if errors.Is(err, access.ErrNoQuestion) {
 		return notice.NoQuestion(), nil
 	}
-	return notice.Answered(answer != access.Deny, answer == access.Always && open[0].Rememberable), err
+	if answer == access.Always && !open[0].Rememberable {
+		return notice.Join(" ", notice.Answered(true, false), notice.NotRemembered()), err
+	}
+	return notice.Answered(answer != access.Deny, answer == access.Always), err
 }
 
 // wasSentBefore reports that the answer was already on its way when p was asked.

@@ -148,6 +148,12 @@ func (s *Set) Classify(ctx context.Context, turn store.Turn) (store.Turn, error)
 		return turn, notice.Fail(notice.UnknownCommand(name))
 	case !turn.Owner && !c.guests:
 		return turn, notice.Fail(notice.OwnersOnly())
+	case name == "stop":
+		// Whatever else its message holds, a /stop must stop.
+	case len(turn.Details.Attachments) > 0:
+		return turn, notice.Fail(notice.CommandTakesNoFile(name))
+	case c.usage == "" && args != "":
+		return turn, notice.Fail(notice.Usage(name, ""))
 	case c.become != nil:
 		return c.become(invocation{opts: &s.opts, turn: turn, args: args}, ctx)
 	}

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/cron"
@@ -24,14 +25,14 @@ func (c invocation) cron(ctx context.Context) (notice.Text, error) {
 	switch {
 	case err != nil:
 		return notice.Text{}, err
-	case action == "" || action == "list":
+	case rest == "" && (action == "" || action == "list"):
 		return c.listJobs(ctx)
-	case subject == "":
+	case subject == "", action == cron.Add && (r.Schedule != nil || r.Prompt != nil):
 		return notice.Text{}, notice.Fail(notice.CronUsage())
+	case action == "runs" && subject == rest:
+		return c.listRuns(ctx, subject)
 	}
 	switch action {
-	case "runs":
-		return c.listRuns(ctx, subject)
 	case cron.Add:
 		schedule, prompt := c.splitJob(subject)
 		r.Schedule, r.Prompt = &schedule, &prompt
@@ -70,7 +71,7 @@ func readFlags(text string, r *cron.Change) (string, error) {
 			r.Apps = append(r.Apps, value)
 		case name == "toolset":
 			r.Toolsets = append(r.Toolsets, value)
-		case name == "only-changes":
+		case name == "only-changes" && slices.Contains([]string{"", "true", "false"}, value):
 			r.OnlyChanges = new(value != "false")
 		default:
 			return "", notice.Fail(notice.CronUsage())

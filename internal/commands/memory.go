@@ -18,6 +18,8 @@ func (c invocation) memory(context.Context) (notice.Text, error) {
 		layer = memory.LongTerm
 	}
 	switch {
+	case (text == "share" || text == "unshare") && layer == memory.LongTerm:
+		return notice.Text{}, c.misuse()
 	case text == "share", text == "unshare":
 		return notice.MemoryShared(text == "share"), c.opts.Memory.Share(c.turn.Session, text == "share")
 	case text != "":

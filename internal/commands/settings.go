@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -32,8 +33,7 @@ func (c invocation) model(ctx context.Context) (notice.Text, error) {
 }
 
 func (c invocation) think(ctx context.Context) (notice.Text, error) {
-	levels := []string{"off", "minimal", "low", "medium", "high", "xhigh"}
-	return c.choose(ctx, "think", levels, cmp.Or(c.opts.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
+	return c.choose(ctx, "think", agentrunner.ThinkLevels(), cmp.Or(c.opts.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
 }
 
 func (c invocation) policy(ctx context.Context) (notice.Text, error) {

@@ -104,6 +104,13 @@ type Token struct {
 }
 
 func (s *Service) createToken(ctx context.Context, t Token) (_ Token, err error) {
+	if t.Secret != "" || !t.Created.IsZero() {
+		return Token{}, errors.New("token and created are chosen by hermesd: leave them out")
+	}
+	t.Apps, err = s.opts.ResolveApps(ctx, t.Apps)
+	if err != nil {
+		return Token{}, err
+	}
 	t.Secret, err = s.opts.Guard.CreateToken(ctx, t.Name, access.Scope(t.Scope), t.Apps)
 	return t, err
 }
@@ -178,8 +185,20 @@ func (r Reply) answer() access.Answer {
 	return access.Approve
 }
 
-func (s *Service) answer(ctx context.Context, r Reply) (None, error) {
-	return None{}, s.opts.Guard.Answer(ctx, r.ID, r.answer(), "admin")
+// An Answered says what an answer fell short of, if anything.
+type Answered struct {
+	Note string `json:"note,omitempty"`
+}
+
+func (s *Service) answer(ctx context.Context, r Reply) (done Answered, err error) {
+	if r.Always && !r.Approve {
+		return done, errors.New("always goes only with approve: a denial is never remembered")
+	}
+	onlyOnce := func(p access.Pending) bool { return p.ID == r.ID && !p.Rememberable }
+	if r.Always && slices.ContainsFunc(s.opts.Guard.Pending(), onlyOnce) {
+		done.Note = notice.NotRemembered().EN
+	}
+	return done, s.opts.Guard.Answer(ctx, r.ID, r.answer(), "admin")
 }
 
 func (s *Service) forget(ctx context.Context, value Named) (None, error) {

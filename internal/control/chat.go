@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
@@ -23,10 +24,11 @@ type ChatMessage struct {
 	Chat     string `json:"chat"`
 	Text     string `json:"text"`
 
-	// These are for the API: the token's name and apps, and what its client said earlier.
-	User    string   `json:"-"`
-	Apps    []string `json:"-"`
-	Earlier string   `json:"-"`
+	// These are for the API: the token's name and apps, and what the request asks for besides.
+	User     string               `json:"-"`
+	Apps     []string             `json:"-"`
+	Settings store.Settings       `json:"-"`
+	Client   *store.ClientRequest `json:"-"`
 }
 
 // Session is the key of the message's session.

@@ -83,7 +83,7 @@ type JobRun struct {
 }
 
 func (s *Service) jobRuns(ctx context.Context, q Query) ([]JobRun, error) {
-	runs, err := s.opts.Cron.Runs(ctx, store.Turn{}, q.Name, q.limit())
+	runs, err := s.opts.Cron.Runs(ctx, store.Turn{}, q.Name, q.Limit.orDefault())
 	return each(runs, func(r store.JobRun) JobRun {
 		run := JobRun{"", r.DueAt.Time().In(s.opts.Config.Zone), r.EndedAt.Time(), string(r.Result), r.Detail, r.Delivery, r.DeliveryError}
 		if r.TurnID != 0 {

@@ -58,6 +58,9 @@ func decodeRequest[In any](w http.ResponseWriter, r *http.Request, in *In) error
 	if err := body.Decode(in); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("read the request: %w", err)
 	}
+	if body.More() {
+		return errors.New("the request goes on after its JSON value: send one")
+	}
 	return nil
 }
 

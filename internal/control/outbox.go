@@ -74,8 +74,8 @@ type Unsent struct {
 	At       time.Time `json:"at"`
 }
 
-func (s *Service) unsent(ctx context.Context, q Query) ([]Unsent, error) {
-	parts, err := s.opts.Store.UnsentParts(ctx, q.limit())
+func (s *Service) unsent(ctx context.Context, q Latest) ([]Unsent, error) {
+	parts, err := s.opts.Store.UnsentParts(ctx, q.Limit.orDefault())
 	return each(parts, func(p store.Part) Unsent {
 		return Unsent{p.ID, platforms.Chat(p.Chat).String(), string(p.State), p.Attempts, p.Error, cmp.Or(p.Text, p.FileName), p.CreatedAt.Time()}
 	}), err

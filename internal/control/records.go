@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,14 +15,29 @@ import (
 
 const defaultLimit = 100
 
-// A Query selects the latest records of one session or task or, with no name, of all.
-type Query struct {
-	Name string `json:"name"`
-	// Limit is 100 if left out.
-	Limit int `json:"limit"`
+// A Limit is how many of the latest records to list. It is 100 if left out.
+type Limit int
+
+// UnmarshalJSON refuses a negative number.
+func (l *Limit) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*int)(l)) != nil || *l < 0 {
+		return errors.New("limit must be a whole number above zero")
+	}
+	return nil
 }
 
-func (q Query) limit() int { return cmp.Or(max(q.Limit, 0), defaultLimit) }
+func (l Limit) orDefault() int { return cmp.Or(int(l), defaultLimit) }
+
+// Latest selects the latest records.
+type Latest struct {
+	Limit Limit `json:"limit"`
+}
+
+// A Query selects the latest records of one session, task or job.
+type Query struct {
+	Name  string `json:"name"`
+	Limit Limit  `json:"limit"`
+}
 
 // A Session is one line in the list of sessions.
 type Session struct {
@@ -31,8 +47,8 @@ type Session struct {
 	LastAt   time.Time `json:"lastAt"`
 }
 
-func (s *Service) sessions(ctx context.Context, q Query) ([]Session, error) {
-	list, err := s.opts.Store.Sessions(ctx, q.limit())
+func (s *Service) sessions(ctx context.Context, q Latest) ([]Session, error) {
+	list, err := s.opts.Store.Sessions(ctx, q.Limit.orDefault())
 	return each(list, func(s store.SessionSummary) Session { return Session{s.Key, s.Turns, s.LastText, s.LastAt.Time()} }), err
 }
 
@@ -59,7 +75,7 @@ func turn(t store.Turn) Turn {
 }
 
 func (s *Service) turns(ctx context.Context, q Query) ([]Turn, error) {
-	turns, err := s.opts.Store.Turns(ctx, q.Name, -1, q.limit())
+	turns, err := s.opts.Store.Turns(ctx, q.Name, -1, q.Limit.orDefault())
 	return each(turns, turn), err
 }
 
@@ -99,7 +115,7 @@ type Call struct {
 }
 
 func (s *Service) audit(ctx context.Context, q Query) ([]Call, error) {
-	entries, err := s.opts.Store.AuditTrail(ctx, q.Name, q.limit())
+	entries, err := s.opts.Store.AuditTrail(ctx, q.Name, q.Limit.orDefault())
 	return each(entries, func(e store.AuditEntry) Call {
 		return Call{e.Task, e.Who, e.Tool, e.Arguments, e.Result, e.CreatedAt.Time()}
 	}), err

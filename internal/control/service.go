@@ -34,6 +34,8 @@ type Options struct {
 	Sessions  *sessions.Manager
 	Feed      *feed.Feed
 	Monitor   *Monitor
+	// ResolveApps turns names of apps into what a grant holds.
+	ResolveApps func(context.Context, []string) ([]string, error)
 	// Submit accepts a message in a local chat.
 	Submit func(ctx context.Context, messageID string, m ChatMessage) error
 }

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -134,10 +135,10 @@ type Stats struct {
 
 // Stats sums tokens and cost.
 func (m *Monitor) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
-	if q.Days <= 0 {
-		q.Days = 30
+	if q.Days < 0 {
+		return Stats{}, errors.New("days cannot be negative")
 	}
-	from := store.DayOf(time.Now().In(m.opts.Config.Zone).AddDate(0, 0, 1-q.Days))
+	from := store.DayOf(time.Now().In(m.opts.Config.Zone).AddDate(0, 0, 1-cmp.Or(q.Days, 30)))
 	var stats Stats
 	for group, list := range map[store.SpendGroup]*[]Spend{
 		store.ByDay: &stats.ByDay, store.BySession: &stats.BySession, store.ByRoute: &stats.ByRoute, store.ByModel: &stats.ByModel,

@@ -65,3 +65,8 @@ func Answered(approved, remembered bool) Text {
 	}
 	return Text{"Denied.", "已拒绝。"}
 }
+
+// NotRemembered follows an approval with "always" of a question that is asked each time.
+func NotRemembered() Text {
+	return Text{"That holds only this once: this kind of question cannot be remembered.", "仅本次有效：这类请求无法记住，下次仍会询问。"}
+}

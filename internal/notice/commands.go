@@ -48,6 +48,11 @@ func Usage(name, usage string) Text {
 	return Text{"Write it like this: " + synopsis(name, usage), "请这样写：" + synopsis(name, usage)}
 }
 
+// CommandTakesNoFile answers a command that came with an attachment.
+func CommandTakesNoFile(name string) Text {
+	return Text{"Not done: /" + name + " takes no file. Send the two apart.", "未执行：/" + name + " 不接收文件，请分开发送。"}
+}
+
 // UnknownCommand answers a command that does not exist.
 func UnknownCommand(name string) Text {
 	return Text{fmt.Sprintf("There is no command /%.40s. See /help.", name), fmt.Sprintf("没有 /%.40s 这个命令，见 /help。", name)}

@@ -261,12 +261,32 @@ func JobBadToolset(name string, allowed []string) Text {
 	return Text{"A job cannot have the toolset “" + name + "”. Choose from " + list + ".", "定时任务不能使用工具集“" + name + "”，可选：" + list + "。"}
 }
 
-// JobBadApp refuses an app that is not named by its package.
-func JobBadApp(name string) Text {
+// AppNotResolved refuses a grant for an app that the phone could not find by its name.
+func AppNotResolved(name string, cause error) Text {
 	return Text{
-		"“" + name + "” is not a package name such as com.android.settings. Give one, or leave it out and approve the app in a trial run.",
-		"“" + name + "”不是 com.android.settings 这样的包名。请填写包名，或留空并在试运行时批准该应用。",
+		fmt.Sprintf("Cannot tell which app “%s” is (%v). Give its package name, such as com.android.settings.", name, cause),
+		fmt.Sprintf("无法确定“%s”是哪个应用（%v）。请填写 com.android.settings 这样的包名。", name, cause),
 	}
+}
+
+// JobAppsNeedPhone refuses apps for a job that could not reach them.
+func JobAppsNeedPhone() Text {
+	return Text{"A job needs the toolset phone to use apps: add it, or leave the apps out.", "任务需要 phone 工具集才能使用应用：请加上它，或去掉应用。"}
+}
+
+// JobTakesNo refuses a field that an action on a job would not use.
+func JobTakesNo(action, field string) Text {
+	return Text{"Not done: " + action + " takes no " + field + ". Leave that out.", "未执行：" + action + " 不接受 " + field + "，请去掉它。"}
+}
+
+// JobEditEmpty refuses an edit that names no change.
+func JobEditEmpty() Text {
+	return Text{"Say what to change, as with --schedule or --prompt.", "请说明要修改什么，例如 --schedule 或 --prompt。"}
+}
+
+// JobTwoZones refuses a schedule whose own zone is not the one given beside it.
+func JobTwoZones(one, other string) Text {
+	return Text{"That names two zones, " + one + " and " + other + ": keep one.", "同时指定了 " + one + " 和 " + other + " 两个时区，请只保留一个。"}
 }
 
 // JobBadPrompt refuses a prompt that is empty or too long.

@@ -80,7 +80,7 @@ func (t *turn) key() string {
 	if n := len(r.History); n > 0 {
 		lastReply = r.History[n-1].Reply
 	}
-	alone := r.Turn.Scheduled() || r.Quoted == "" && r.Briefing == "" && shortcuts.StandsAlone(r.Text, lastReply)
+	alone := r.Turn.Scheduled() || r.Quoted+r.Briefing+r.Instructions == "" && shortcuts.StandsAlone(r.Text, lastReply)
 	if t.named || len(r.Attachments) > 0 || !alone {
 		return ""
 	}

@@ -98,6 +98,16 @@ type Details struct {
 	Withheld string `json:"withheld,omitempty"`
 	// Continues is the turn that this one takes up after a hand-over.
 	Continues int64 `json:"continues,omitempty"`
+	// Client is kept only while the turn is open, since a client sends it all again with each request.
+	Client *ClientRequest `json:"client,omitempty"`
+}
+
+// A ClientRequest is what an API client sends besides its message.
+type ClientRequest struct {
+	Instructions string `json:"instructions,omitempty"`
+	// Earlier, if there is any, stands in for the session's history.
+	Earlier   []PastTurn `json:"earlier,omitempty"`
+	MaxTokens int        `json:"maxTokens,omitempty"`
 }
 
 // An Attachment converts to and from platforms.Attachment.
@@ -269,7 +279,8 @@ func (s *Store) Finish(ctx context.Context, e Ending) error {
 		if err != nil {
 			return err
 		}
-		if t.State == TurnHandedOver || e.Transcribed || t.Details.Withheld != "" {
+		if t.State == TurnHandedOver || e.Transcribed || t.Details.Withheld != "" || t.Details.Client != nil {
+			t.Details.Client = nil
 			if err := tx.Model(&Turn{ID: t.ID}).Select("text", "details").Updates(Turn{Text: t.Text, Details: t.Details}).Error; err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -9,37 +10,67 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
 const (
-	// maxPrompt is the gateway's limit on a message, and maxEarlier the agent's on a quote.
-	maxPrompt  = 64 << 10
-	maxEarlier = 6000
-	maxUser    = 256
+	// maxPrompt is the gateway's limit on a message.
+	maxPrompt = 64 << 10
+	maxUser   = 256
 )
 
-// A chatRequest has the fields of OpenAI's that mean something to an agent. The others are ignored.
+// hints are the fields that clients send by default, and that could change only a reply's style or a provider's
+// books. The agent's models take none of them, so a request passes, and its response names them in unusedHeader.
+var hints = []string{
+	"temperature", "top_p", "frequency_penalty", "presence_penalty", "seed", "parallel_tool_calls",
+	"service_tier", "metadata", "safety_identifier", "prompt_cache_key",
+}
+
+const unusedHeader = "X-Unused-Fields"
+
+// A chatRequest has the fields of OpenAI's that are honoured or checked. Any other that is no hint is refused.
 type chatRequest struct {
 	Messages      []chatMessage `json:"messages"`
 	User          string        `json:"user"`
 	Stream        bool          `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
+		// IncludeObfuscation may only be false.
+		IncludeObfuscation bool `json:"include_obfuscation"`
 	} `json:"stream_options"`
+	Model               string          `json:"model"`
+	ReasoningEffort     string          `json:"reasoning_effort"`
+	MaxTokens           int             `json:"max_tokens"`
+	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	ToolChoice          json.RawMessage `json:"tool_choice"`
 
-	N              int             `json:"n"`
-	ToolChoice     json.RawMessage `json:"tool_choice"`
-	ResponseFormat struct {
-		Type string `json:"type"`
-	} `json:"response_format"`
+	Tools          []json.RawMessage `json:"tools"`
+	N              int               `json:"n"`
+	Modalities     []string          `json:"modalities"`
+	ResponseFormat json.RawMessage   `json:"response_format"`
 }
 
 type chatMessage struct {
 	Role    string  `json:"role"`
+	Name    string  `json:"name"`
 	Content content `json:"content"`
+}
+
+func (m *chatMessage) UnmarshalJSON(data []byte) error {
+	type fields chatMessage
+	_, err := decodeObject(data, (*fields)(m))
+	return err
+}
+
+func (m chatMessage) text() string {
+	text := strings.TrimSpace(m.Content.text)
+	if m.Name != "" && text != "" {
+		return m.Name + ": " + text
+	}
+	return text
 }
 
 // content is a string or a list of parts.
@@ -71,28 +102,63 @@ func (c *content) UnmarshalJSON(data []byte) error {
 
 // check refuses what a client relies on and would not get.
 func (req chatRequest) check() error {
+	if err := req.checkMessages(); err != nil {
+		return err
+	}
+	var format struct{ Type string }
+	switch {
+	case len(req.User) > maxUser:
+		return badRequest(fmt.Sprintf("user is longer than %d bytes: send a short id", maxUser))
+	case req.N != 0 && req.N != 1:
+		return badRequest("n must be 1: a task on the phone runs once")
+	case req.MaxTokens < 0 || req.MaxCompletionTokens < 0:
+		return badRequest("max_tokens and max_completion_tokens cannot be negative")
+	case !slices.Contains([]string{"", `"auto"`, `"none"`}, string(req.ToolChoice)):
+		return badRequest(`tool_choice must be "auto" or "none": the agent calls its own tools, and answers with text`)
+	case len(req.Tools) > 0 && !req.forbidsTools():
+		return badRequest("tools is not supported: the agent calls only its own. Give it yours as an MCP server under mcp.servers")
+	case req.ResponseFormat != nil && (json.Unmarshal(req.ResponseFormat, &format) != nil || format.Type != "text"):
+		return badRequest("response_format is not supported: ask for the format in the message")
+	case slices.ContainsFunc(req.Modalities, func(kind string) bool { return kind != "text" }):
+		return badRequest(`modalities must be ["text"]`)
+	case req.StreamOptions.IncludeObfuscation:
+		return badRequest("stream_options.include_obfuscation is not supported: leave it out")
+	case req.think() != "" && !slices.Contains(agentrunner.ThinkLevels(), req.think()):
+		return badRequest("reasoning_effort must be none or one of " + strings.Join(agentrunner.ThinkLevels(), ", "))
+	}
+	return nil
+}
+
+func (req chatRequest) checkMessages() error {
 	if len(req.Messages) == 0 {
 		return badRequest(`messages is empty: send {"messages": [{"role": "user", "content": "..."}]}`)
+	}
+	for _, m := range req.Messages {
+		if !slices.Contains([]string{"system", "developer", "user", "assistant"}, m.Role) {
+			return badRequest(fmt.Sprintf("the role %q is not supported: use system, developer, user or assistant", m.Role))
+		}
+		if m.Content.other != "" {
+			return badRequest(fmt.Sprintf("content of the type %q is not supported: send text", m.Content.other))
+		}
 	}
 	switch last := req.Messages[len(req.Messages)-1]; {
 	case last.Role != "user":
 		return badRequest(fmt.Sprintf("the last message has the role %q: it must be the user's", last.Role))
-	case last.Content.other != "":
-		return badRequest(fmt.Sprintf("content of the type %q is not supported: send text", last.Content.other))
-	case strings.TrimSpace(last.Content.text) == "":
+	case last.text() == "":
 		return badRequest("the last message is empty")
-	case len(last.Content.text) > maxPrompt:
+	case len(last.text()) > maxPrompt:
 		return problem{http.StatusRequestEntityTooLarge, "request_too_large", "the last message is larger than 64 KiB: send less text"}
-	case len(req.User) > maxUser:
-		return badRequest(fmt.Sprintf("user is longer than %d bytes: send a short id", maxUser))
-	case req.N > 1:
-		return badRequest("n must be 1: a task on the phone runs once")
-	case !slices.Contains([]string{"", "null", `"auto"`, `"none"`}, string(req.ToolChoice)):
-		return badRequest("tool_choice is not supported: the agent calls its own tools, and answers with text")
-	case req.ResponseFormat.Type != "" && req.ResponseFormat.Type != "text":
-		return badRequest("response_format is not supported: ask for the format in the message")
 	}
 	return nil
+}
+
+func (req chatRequest) forbidsTools() bool { return string(req.ToolChoice) == `"none"` }
+
+func (req chatRequest) think() string {
+	if req.ReasoningEffort == "none" {
+		return "off"
+	}
+	return req.ReasoningEffort
 }
 
 // chatPrefix begins the id of every chat of a token's, and of no other's: a
@@ -100,37 +166,52 @@ func (req chatRequest) check() error {
 func chatPrefix(token store.Token) string { return fmt.Sprintf("%s/%.8s/", token.Name, token.Hash) }
 
 // message gives a request with a user that user's session, and any other a new one.
-func (req chatRequest) message(token store.Token) control.ChatMessage {
+func (req chatRequest) message(token store.Token, redact func(string) string) control.ChatMessage {
 	chat := url.QueryEscape(req.User)
 	if chat == "" {
 		// No escaped name has this character.
 		chat = "@" + strings.ToLower(rand.Text()[:12])
 	}
 	last := len(req.Messages) - 1
-	return control.ChatMessage{
+	client := readEarlier(req.Messages[:last], redact)
+	client.MaxTokens = cmp.Or(req.MaxCompletionTokens, req.MaxTokens)
+	m := control.ChatMessage{
 		Platform: local.API, Chat: chatPrefix(token) + chat, User: token.Name, Apps: token.Apps,
-		Text: req.Messages[last].Content.text, Earlier: transcript(req.Messages[:last]),
+		Text: req.Messages[last].text(), Client: &client, Settings: store.Settings{Think: req.think()},
 	}
+	if req.forbidsTools() {
+		m.Settings.Toolsets = []string{}
+	}
+	return m
 }
 
-// transcript keeps the start of the system messages, and the end of the conversation.
-func transcript(messages []chatMessage) string {
-	var system, conversation strings.Builder
+// readEarlier sorts messages into instructions and exchanges, in which the roles alternate as some models insist.
+func readEarlier(messages []chatMessage, redact func(string) string) (client store.ClientRequest) {
+	var instructions, asked, answered []string
+	endExchange := func() {
+		client.Earlier = append(client.Earlier, store.PastTurn{
+			Text:  cmp.Or(strings.Join(asked, "\n\n"), "[The conversation begins.]"),
+			Reply: cmp.Or(strings.Join(answered, "\n\n"), "[No reply was given.]"),
+		})
+		asked, answered = nil, nil
+	}
 	for _, m := range messages {
-		to := &conversation
-		if m.Role == "system" || m.Role == "developer" {
-			to = &system
-		}
-		if text := strings.TrimSpace(m.Content.text); text != "" {
-			fmt.Fprintf(to, "%s: %s\n", m.Role, text)
+		switch text := redact(m.text()); {
+		case text == "":
+		case m.Role == "assistant":
+			answered = append(answered, text)
+		case m.Role == "user":
+			if answered != nil {
+				endExchange()
+			}
+			asked = append(asked, text)
+		default:
+			instructions = append(instructions, text)
 		}
 	}
-	head, tail := system.String(), conversation.String()
-	if len(head)+len(tail) > maxEarlier {
-		const gap = "\n[…]\n"
-		room := maxEarlier - len(gap)
-		head = head[:min(len(head), max(room/2, room-len(tail)))]
-		tail = gap + tail[max(0, len(head)+len(tail)-room):]
+	if asked != nil || answered != nil {
+		endExchange()
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(head+tail, ""))
+	client.Instructions = strings.Join(instructions, "\n\n")
+	return client
 }

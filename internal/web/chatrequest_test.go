@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -18,12 +17,14 @@ func FuzzChatRequest(f *testing.F) {
 			return
 		}
 		token := store.Token{Name: "mine", Hash: "0123456789"}
-		m := req.message(token)
+		m := req.message(token, strings.Clone)
 		if rest, ok := strings.CutPrefix(m.Chat, chatPrefix(token)); !ok || strings.ContainsAny(rest, "/#:\n") {
 			t.Errorf("the chat is %q", m.Chat)
 		}
-		if len(m.Earlier) > maxEarlier || !utf8.ValidString(m.Earlier) {
-			t.Errorf("the earlier messages are %d bytes: %q", len(m.Earlier), m.Earlier)
+		for _, past := range m.Client.Earlier {
+			if past.Text == "" || past.Reply == "" {
+				t.Errorf("the roles do not alternate in %+v", m.Client.Earlier)
+			}
 		}
 	})
 }

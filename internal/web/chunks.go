@@ -42,7 +42,7 @@ func (d *deltas) final(reply string) (piece string, addsUp bool) {
 }
 
 // streamTurn sends a turn as OpenAI's server-sent events. It begins only when the
-// turn does, or has waited a while, so that a refusal still gets its status code.
+// turn has news, or has waited a while, so that a refusal still gets its status code.
 func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *followed, chunk completion, withUsage bool) {
 	out := &stream{w: w, contentType: "text/event-stream"}
 	chunk.Object = "chat.completion.chunk"

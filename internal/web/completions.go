@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
@@ -51,16 +52,12 @@ func usageOf(ended feed.Event) *usage {
 func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 	// OpenAI's clients repeat a failed request, which would repeat what the phone did.
 	w.Header().Set("X-Should-Retry", "false")
-	var req chatRequest
-	err := readJSON(w, r, &req)
-	if err == nil {
-		err = req.check()
-	}
+	req, message, err := s.readChat(w, r)
 	if err != nil {
 		s.refuse(w, r, err)
 		return
 	}
-	turn, err := s.begin(r.Context(), req.message(caller(r)))
+	turn, err := s.begin(r.Context(), message)
 	if err != nil {
 		s.refuse(w, r, err)
 		return
@@ -83,6 +80,33 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, reply)
 }
 
+// readChat checks a request, and names in the response's header what it holds in vain.
+func (s *Server) readChat(w http.ResponseWriter, r *http.Request) (req chatRequest, m control.ChatMessage, err error) {
+	unused, err := readJSON(w, r, &req, hints...)
+	if err == nil {
+		err = req.check()
+	}
+	if err != nil {
+		return req, m, err
+	}
+	m = req.message(caller(r), s.opts.Config.Redact)
+	_, isAlias := s.opts.Config.Models.Aliases[strings.ToLower(req.Model)]
+	switch {
+	case isAlias || strings.Contains(req.Model, "/"):
+		m.Settings.Model, err = s.opts.ResolveModel(req.Model)
+		if err != nil {
+			return req, m, problem{http.StatusBadRequest, "model_not_found", notice.Explain(err).EN}
+		}
+	case req.Model != "" && req.Model != modelName:
+		// A bare name, such as gpt-4o, is the client's default and no choice among the owner's models.
+		unused = slices.Insert(unused, 0, "model")
+	}
+	if len(unused) > 0 {
+		w.Header().Set(unusedHeader, strings.Join(unused, ", "))
+	}
+	return req, m, nil
+}
+
 // A followed turn is one that a request waits for.
 type followed struct {
 	session, messageID string
@@ -102,7 +126,7 @@ func (s *Server) begin(ctx context.Context, m control.ChatMessage) (*followed, e
 	return &followed{session: m.Session(), messageID: accepted.MessageID, events: events, stopListening: stop}, nil
 }
 
-// next returns the turn's next event, or a zero one on a tick. A turn that ends badly gives an error.
+// next returns the turn's next event since its start, or a zero one on a tick. A turn that ends badly gives an error.
 func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event, error) {
 	for {
 		select {
@@ -114,10 +138,11 @@ func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event,
 			if !ok {
 				return e, errors.New("the client read too slowly, so its turn was stopped")
 			}
-			if e.MessageID != f.messageID {
+			if e.MessageID != f.messageID || e.Kind == feed.Started {
 				continue
 			}
-			if f.ended = e.Kind == feed.Ended; f.ended {
+			f.ended = e.Kind == feed.Ended
+			if f.ended {
 				return e, failure(e)
 			}
 			return e, nil
@@ -127,6 +152,9 @@ func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event,
 
 // failure is nil for a turn that has an answer. A hand-over is one: it says what is left for a person to do.
 func failure(ended feed.Event) error {
+	if ended.TooLong {
+		return problem{http.StatusBadRequest, "context_length_exceeded", ended.Text}
+	}
 	status := http.StatusBadGateway
 	switch store.TurnState(ended.State) {
 	case store.TurnDone, store.TurnHandedOver:

@@ -127,14 +127,15 @@ func TestSessionsBelongToOneToken(t *testing.T) {
 	}
 }
 
-func TestTheNewestEarlierMessagesReachTheModel(t *testing.T) {
+func TestMessagesInAnyOrderReachTheModel(t *testing.T) {
 	h := newHarness(t, turnOnWiFi("Noted."))
-	body := `{"messages":[{"role":"system","content":"be brief"},{"role":"user","content":"` + strings.Repeat("很久以前", 2000) + `"},
-		{"role":"assistant","content":null},{"role":"user","content":[{"type":"text","text":"walnut"}]},{"role":"user","content":"and now?"}]}`
+	body := `{"messages":[{"role":"assistant","content":"Welcome","refusal":null,"tool_calls":[]},{"role":"developer","content":"be brief"},
+		{"role":"assistant","content":null},{"role":"user","name":"ann","content":[{"type":"text","text":"walnut"}]},
+		{"role":"user","content":"and now?"}]}`
 	h.do(completions, h.api, body).want(t, http.StatusOK, "Noted.")
-	for _, want := range []string{"system: be brief", "user: walnut", "and now?"} {
-		if prompt := h.lastPrompt().Prompt(); !strings.Contains(prompt, want) {
-			t.Errorf("%q is missing from %.200q", want, prompt)
+	for _, want := range []string{"Welcome", "be brief", "ann: walnut", "and now?"} {
+		if sent := fmt.Sprint(h.lastPrompt().System, h.lastPrompt().Messages); !strings.Contains(sent, want) {
+			t.Errorf("%q is missing from %q", want, sent)
 		}
 	}
 }

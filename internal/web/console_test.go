@@ -76,7 +76,7 @@ func consoleIsClosedToOtherOrigins(t *testing.T, browser context.Context, h *har
 		fetch("http://%[1]s/api/chat", {method: "POST", body: %[3]q, mode: "no-cors", credentials: "include"}),
 		fetch("http://%[1]s/stats", {headers: {Authorization: "Bearer %[2]s"}}),
 	].map((sent) => sent.then((r) => r.text(), () => "")))`, h.addr, h.admin, `{"platform":"console","text":"hi"}`))
-	if sessions := call(h, control.ListSessions, control.Query{}); len(got) != 3 || strings.Join(got, "") != "" || len(sessions) > 0 {
+	if sessions := call(h, control.ListSessions, control.Latest{}); len(got) != 3 || strings.Join(got, "") != "" || len(sessions) > 0 {
 		t.Errorf("another origin read %q and made %v", got, sessions)
 	}
 }

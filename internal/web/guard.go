@@ -3,9 +3,12 @@ package web
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
@@ -20,7 +23,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 func (s *Server) handler(loopback bool) http.Handler {
 	mux := http.NewServeMux()
 	for _, rt := range s.routes() {
-		mux.HandleFunc(rt.pattern, s.require(rt.scope, rt.handle))
+		mux.HandleFunc(rt.pattern, s.require(rt))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -91,12 +94,14 @@ func bearer(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-func (s *Server) require(scope access.Scope, next http.HandlerFunc) http.HandlerFunc {
-	if scope == "" {
-		return next
+func (s *Server) require(rt route) http.HandlerFunc {
+	if rt.scope == "" {
+		return rt.handle
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		switch token, err := s.opts.Guard.Verify(r.Context(), bearer(r), scope); {
+		surplus := r.URL.Query()
+		surplus.Del(rt.parameter)
+		switch token, err := s.opts.Guard.Verify(r.Context(), bearer(r), rt.scope); {
 		case errors.Is(err, access.ErrBadToken):
 			w.Header().Set("WWW-Authenticate", `Bearer realm="hermesd"`)
 			s.refuse(w, r, problem{http.StatusUnauthorized, "invalid_api_key", err.Error()})
@@ -106,8 +111,10 @@ func (s *Server) require(scope access.Scope, next http.HandlerFunc) http.Handler
 			// The cause may name a path, and the caller is not known yet.
 			s.opts.Log.Error("check a token", "err", err)
 			s.refuse(w, r, problem{http.StatusServiceUnavailable, "unavailable", "the token could not be checked: see the gateway's log"})
+		case len(surplus) > 0:
+			s.refuse(w, r, badRequest(fmt.Sprintf("this route has no parameter %q: leave it out", slices.Sorted(maps.Keys(surplus))[0])))
 		default:
-			next(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, token)))
+			rt.handle(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, token)))
 		}
 	}
 }

@@ -33,6 +33,10 @@ func TestEachRouteWantsItsScope(t *testing.T) {
 		t.Errorf("refused requests made %d model calls", calls)
 	}
 	for _, route := range forAPI {
+		body := `{"prompt":"hi"}`
+		if route == completions {
+			body = chatBody("hi")
+		}
 		h.do(route, h.api, body).want(t, http.StatusOK, "")
 		h.do(route, h.admin, body).want(t, http.StatusOK, "")
 	}

@@ -1,12 +1,15 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
@@ -67,24 +70,52 @@ func writeJSON[T any](w http.ResponseWriter, status int, body T) {
 	_ = json.NewEncoder(w).Encode(body) // the client has gone
 }
 
-// readJSON takes a body as editors and shells save it, with a BOM or in UTF-16 too.
-func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) error {
+// readJSON is decodeObject for a body as editors and shells save it, with a BOM or in UTF-16 too.
+func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T, hints ...string) (unused []string, err error) {
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return problem{http.StatusRequestEntityTooLarge, "request_too_large", "the request is larger than 1 MiB: send less text"}
+		return nil, problem{http.StatusRequestEntityTooLarge, "request_too_large", "the request is larger than 1 MiB: send less text"}
 	}
 	var text string
 	if err == nil {
 		text, err = textfile.Decode(data)
 	}
 	if err == nil {
-		err = json.Unmarshal([]byte(text), into)
+		unused, err = decodeObject([]byte(text), into, hints...)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return badRequest(fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value))
+		return nil, badRequest(fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value))
 	}
 	if err != nil {
-		return badRequest("read the body as JSON: " + err.Error())
+		return nil, badRequest("read the body as JSON: " + err.Error())
 	}
-	return nil
+	return unused, nil
+}
+
+// decodeObject refuses any field that T lacks, unless its value is empty and so
+// asks for nothing, or it is one of hints. It returns the hints that were given.
+func decodeObject[T any](data []byte, into *T, hints ...string) (unused []string, err error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return nil, err
+	}
+	for _, name := range hints {
+		if value, given := fields[name]; given && string(value) != "null" {
+			unused = append(unused, name)
+		}
+		delete(fields, name)
+	}
+	maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return isEmpty(value) })
+	data, err = json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	return unused, strict.Decode(into)
+}
+
+func isEmpty(value json.RawMessage) bool {
+	var compact bytes.Buffer
+	return json.Compact(&compact, value) == nil && slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, compact.String())
 }

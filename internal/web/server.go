@@ -48,6 +48,8 @@ type Options struct {
 	Phone      func(context.Context) device.Status
 	// Stop takes back open turns, and waits for them to end.
 	Stop func(context.Context, []store.Turn) bool
+	// ResolveModel returns "provider/id" for a model that a chat may choose.
+	ResolveModel func(name string) (string, error)
 	// Ask makes one model call under a policy.
 	Ask func(ctx context.Context, prompt, policy string) (agentrunner.Answer, error)
 	Log *slog.Logger
@@ -64,27 +66,28 @@ type Server struct {
 // New returns a Server.
 func New(opts Options) *Server { return &Server{opts: opts} }
 
-// A route is open to all if it has no scope.
+// A route is open to all if it has no scope. Any other refuses query parameters besides the one that it reads.
 type route struct {
-	pattern string
-	scope   access.Scope
-	handle  http.HandlerFunc
+	pattern   string
+	scope     access.Scope
+	handle    http.HandlerFunc
+	parameter string
 }
 
 func (s *Server) routes() []route {
 	return []route{
-		{"GET /{$}", "", serveConsole},
-		{"GET /console/{file...}", "", serveConsole},
-		{"GET /health", "", s.health},
-		{"GET /ready", "", s.ready},
-		{"GET /stats", access.ScopeAPI, s.stats},
-		{"GET /metrics", access.ScopeAPI, s.metrics},
-		{"POST /task", access.ScopeAPI, s.task},
-		{"GET /v1/models", access.ScopeAPI, s.listModels},
-		{"GET /v1/models/" + modelName, access.ScopeAPI, s.showModel},
-		{"POST /v1/chat/completions", access.ScopeAPI, s.complete},
-		{"GET /api/events", access.ScopeAdmin, s.events},
-		{"POST /api/{operation...}", access.ScopeAdmin, s.opts.Operations.Handler().ServeHTTP},
+		{"GET /{$}", "", serveConsole, ""},
+		{"GET /console/{file...}", "", serveConsole, ""},
+		{"GET /health", "", s.health, ""},
+		{"GET /ready", "", s.ready, ""},
+		{"GET /stats", access.ScopeAPI, s.stats, "days"},
+		{"GET /metrics", access.ScopeAPI, s.metrics, ""},
+		{"POST /task", access.ScopeAPI, s.task, ""},
+		{"GET /v1/models", access.ScopeAPI, s.listModels, ""},
+		{"GET /v1/models/" + modelName, access.ScopeAPI, s.showModel, ""},
+		{"POST /v1/chat/completions", access.ScopeAPI, s.complete, ""},
+		{"GET /api/events", access.ScopeAdmin, s.events, "session"},
+		{"POST /api/{operation...}", access.ScopeAdmin, s.opts.Operations.Handler().ServeHTTP, ""},
 	}
 }
 

@@ -28,7 +28,7 @@ type taskResponse struct {
 // task makes one routed call, with no tools and no history.
 func (s *Server) task(w http.ResponseWriter, r *http.Request) {
 	var req taskRequest
-	if err := readJSON(w, r, &req); err != nil {
+	if _, err := readJSON(w, r, &req); err != nil {
 		s.refuse(w, r, err)
 		return
 	}

@@ -1,12 +1,16 @@
 package tools
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/access"
 )
 
 // givenPerGeneration bounds the addresses that are remembered, across all chats.
@@ -80,4 +84,33 @@ func (g *givenAddresses) has(session, address string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.recent[key] || g.older[key]
+}
+
+// isGiven reports whether an address was written by someone other than the model, and so holds nothing that it has seen.
+func (b *Box) isGiven(task *access.Task, session, address string) bool {
+	holds := func(text string) bool { return slices.Contains(addressesIn(text), canonical(address)) }
+	return b.given.has(session, address) || holds(task.OwnersWords()) || holds(b.manifestText())
+}
+
+// manifestText is all that skills' manifests and plugins say of their tools.
+func (b *Box) manifestText() string {
+	var texts []string
+	var values []json.RawMessage
+	for _, m := range b.skills.Manifests() {
+		own, args := m.Written()
+		texts, values = append(texts, own...), append(values, args...)
+	}
+	for _, t := range b.plugins.tools() {
+		texts, values = append(texts, t.Description), append(values, t.Schema)
+	}
+	for _, value := range values {
+		// An address may be escaped in JSON, so each string is decoded.
+		tokens := json.NewDecoder(bytes.NewReader(value))
+		for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
+			if text, ok := token.(string); ok {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return strings.Join(texts, "\n")
 }

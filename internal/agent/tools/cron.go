@@ -27,7 +27,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 			optional(text("job", "id or name")),
 			optional(text("schedule", "0 8 * * *, every 2h, in 30m or an ISO time; for skip, a date")),
 			optional(text("prompt", "what to do each time, without the schedule")),
-			optional(text("apps", "packages it may use, comma-separated")),
+			optional(text("apps", "apps it may use, or notifications; comma-separated")),
 			optional(text("toolsets", "default phone,memory,skills; web if needed")),
 			optional(text("zone", "")),
 			optional(text("proof", "screen text that proves success")),
@@ -123,6 +123,9 @@ func (a cronArgs) request(action cron.Action) cron.Request {
 	}
 	if action == cron.Skip {
 		r.Date, a.Schedule = a.Schedule, ""
+	}
+	if action != cron.Edit && a.OnlyChanges != nil && !*a.OnlyChanges {
+		a.OnlyChanges = nil
 	}
 	r.Change = cron.Change{
 		Schedule: given(a.Schedule), Prompt: given(a.Prompt), Name: given(a.Name), Zone: given(a.Zone), Proof: given(a.Proof),

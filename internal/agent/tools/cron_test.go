@@ -14,7 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
-const addBasil = `{"action": "add", "schedule": "in 2m", "prompt": "water the basil", "apps": ["com.a", "com.b"], "deliver": "discord:1"}`
+const addBasil = `{"action": "add", "schedule": "in 2m", "prompt": "water the basil", "apps": ["com.a", "com.b"]}`
 
 type cronHarness struct {
 	*harness
@@ -25,7 +25,8 @@ func newCronHarness(t *testing.T) cronHarness {
 	h := cronHarness{harness: newHarness(t, `{}`)}
 	h.tool = CronTool(cron.New(h.store, cron.Options{
 		Zone: time.UTC, Log: slog.New(slog.DiscardHandler), Wake: func(string) {}, CutOff: h.guard.CutOff,
-		PINLocked: func(context.Context) bool { return false },
+		ResolveApps: func(_ context.Context, names []string) ([]string, error) { return names, nil },
+		PINLocked:   func(context.Context) bool { return false },
 	}))
 	h.in("oc_7", false)
 	return h
@@ -76,8 +77,10 @@ func TestTheModelCannotChangeAJobByItself(t *testing.T) {
 	h.gives(addBasil, "Scheduled")
 	h.gives(`{"action": "pause", "job": 1}`, "paused")
 	h.answer = access.Deny
-	for _, action := range []string{"edit", "resume", "run", "trial", "remove"} {
-		h.gives(`{"action": "`+action+`", "job": "1", "prompt": "other"}`, "denied")
+	h.gives(`{"action": "edit", "job": "1", "prompt": "other"}`, "denied")
+	h.gives(`{"action": "resume", "job": "1", "prompt": "other"}`, "resume takes no prompt")
+	for _, action := range []string{"resume", "run", "trial", "remove"} {
+		h.gives(`{"action": "`+action+`", "job": "1", "prompt": "", "only_changes": false}`, "denied")
 	}
 	h.jobsAre("water the basil paused oc_7 ou_1 [com.a com.b]")
 	h.answer = access.Approve

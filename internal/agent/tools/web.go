@@ -58,7 +58,7 @@ func (b *Box) webFetch(ctx context.Context, call Call, a fetchArgs) (string, err
 		return "", fmt.Errorf("%q is not an http or https address", a.URL)
 	}
 	task := access.TaskFrom(ctx)
-	if !b.given.has(call.SessionKey, address) && !slices.Contains(addressesIn(task.OwnersWords()), canonical(address)) {
+	if !b.isGiven(task, call.SessionKey, address) {
 		if err := task.AskToSendOut(ctx, req.URL, address); err != nil {
 			return "", err
 		}

@@ -39,7 +39,9 @@ type Event struct {
 	Task      string `json:"task,omitempty"`
 	Text      string `json:"text,omitempty"`
 	// State is how an Ended turn ended.
-	State            string             `json:"state,omitempty"`
+	State string `json:"state,omitempty"`
+	// TooLong marks a turn that failed because it did not fit the model's window.
+	TooLong          bool               `json:"tooLong,omitempty"`
 	PromptTokens     int                `json:"promptTokens,omitempty"`
 	CompletionTokens int                `json:"completionTokens,omitempty"`
 	Buttons          []platforms.Button `json:"buttons,omitempty"`
