@@ -2,46 +2,47 @@ package device
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 )
 
 type appArgs struct {
 	Name string `json:"package_name"`
 }
 
-func (c *call) resolveApp(ctx context.Context, name string) (string, error) {
+func (c *toolCall) resolveApp(ctx context.Context, name string) (string, error) {
 	if err := c.hold(ctx); err != nil {
 		return "", err
 	}
-	return phone.Resolve(ctx, c.phone, name)
+	return apps.Resolve(ctx, c.phone, name)
 }
 
-// actOnApp does something that needs leave for pkg but touches nothing on the
+// actOnApp does something that needs approval for pkg but touches nothing on the
 // screen. The question comes before the phone is woken or unlocked.
-func (c *call) actOnApp(ctx context.Context, pkg string, a action) error {
-	if _, err := c.permitApp(ctx, pkg, tierAct); err != nil {
+func (c *toolCall) actOnApp(ctx context.Context, pkg string, a action) error {
+	if _, err := c.permitApp(ctx, pkg, phonetools.Act); err != nil {
 		return err
 	}
-	if err := c.wake(ctx); err != nil {
+	if err := c.wake(ctx, c.tool.Tier); err != nil {
 		return err
 	}
 	return c.do(ctx, a.op, a.do)
 }
 
-func (c *call) resultScreen(ctx context.Context, done string) (*outcome, error) {
+func (c *toolCall) resultScreen(ctx context.Context, done string) (*outcome, error) {
 	after, err := c.readResult(ctx, done)
 	return &outcome{text: done, after: after, compare: true}, err
 }
 
-func openApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
+func openApp(ctx context.Context, c *toolCall, args appArgs) (*outcome, error) {
 	pkg, err := c.resolveApp(ctx, args.Name)
 	if err != nil {
 		return nil, err
@@ -53,34 +54,36 @@ func openApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if offLimits(pkg) != nil {
+	if c.opts.OffLimits.CheckApp(pkg) != nil {
 		return say("Opened %s. Its screen is never read or touched.", pkg), nil
 	}
 	c.app = pkg
 	return c.resultScreen(ctx, "Opened "+pkg+".")
 }
 
-func stopApp(ctx context.Context, c *call, args appArgs) (*outcome, error) {
+func stopApp(ctx context.Context, c *toolCall, args appArgs) (*outcome, error) {
 	pkg, err := c.resolveApp(ctx, args.Name)
 	if err != nil {
 		return nil, err
 	}
-	if err := offLimits(pkg); err != nil {
+	if err := c.opts.OffLimits.CheckApp(pkg); err != nil {
 		return nil, err
 	}
-	if _, err := c.permitApp(ctx, pkg, tierAct); err != nil {
+	if _, err := c.permitApp(ctx, pkg, phonetools.Act); err != nil {
 		return nil, err
 	}
-	front, _ := c.phone.Foreground(ctx)
-	err = c.do(ctx, access.Op{Tool: "app.stop", Summary: "stop " + pkg}, func(ctx context.Context) error { return c.phone.Stop(ctx, pkg) })
-	if err != nil || front.Package != pkg || c.phone.Wake(ctx) != nil {
+	front, _ := c.foreground(ctx)
+	err = c.do(ctx, access.Op{Tool: "app.stop", Summary: "stop " + pkg}, func(ctx context.Context) error {
+		return phone.Do(c.phone, func(d phone.AppManager) error { return d.Stop(ctx, pkg) })
+	})
+	if err != nil || front.Package != pkg || c.lightScreen(ctx) != nil {
 		return say("Stopped %s.", pkg), err // what is on the screen is not this call's doing
 	}
 	return c.resultScreen(ctx, "Stopped "+pkg+".")
 }
 
-func installApp(ctx context.Context, c *call, args struct{ Path string }) (*outcome, error) {
-	dir, name := c.server.opts.Home.Workspace("files"), args.Path
+func installApp(ctx context.Context, c *toolCall, args struct{ Path string }) (*outcome, error) {
+	dir, name := c.opts.Home.Workspace("files"), args.Path
 	if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsAbs(name) {
 		name = rel
 	}
@@ -102,37 +105,35 @@ func installApp(ctx context.Context, c *call, args struct{ Path string }) (*outc
 		return nil, err
 	}
 	err = c.do(ctx, access.Op{Tool: "app.install", Summary: "install " + name}, func(ctx context.Context) error {
-		return c.phone.Install(ctx, apk, info.Size())
+		return phone.Do(c.phone, func(d phone.AppManager) error { return d.Install(ctx, apk, info.Size()) })
 	})
 	return say("Installed %s.", name), err
 }
 
-func startActivity(ctx context.Context, c *call, args struct{ Action, Data, Component string }) (*outcome, error) {
+func startActivity(ctx context.Context, c *toolCall, args struct{ Action, Data, Component string }) (*outcome, error) {
 	words := strings.Join(strings.Fields(args.Action+" "+args.Data+" "+args.Component), " ")
-	if words == "" || len(words) > maxTyped {
-		return nil, fmt.Errorf("give an action, data or a component, of at most %d bytes", maxTyped)
+	if words == "" || len(words) > phonetools.MaxTyped {
+		return nil, fmt.Errorf("give an action, data or a component, of at most %d bytes", phonetools.MaxTyped)
 	}
-	pkg, _, _ := strings.Cut(args.Component, "/")
-	lower := strings.ToLower(words)
-	switch {
-	case offLimits(pkg) != nil, containsAny(lower, "com.termux", "lark://", "feishu://", "discord://", "applink.feishu.", "applink.larksuite.", "discord.com/"):
-		return nil, errors.New("refused: an intent may not reach a chat app that carries approvals, or a shell")
-	case containsAny(lower, "upi:", "wxp:", "weixin://wap/pay", "weixin://wxpay", "qr.alipay.", "alipayqr:", "://pay"),
-		strings.Contains(lower, "alipay") && containsAny(lower, "amount", "transfer", "qrcode", "orderstr"):
-		return nil, errors.New("refused: this intent starts a payment, which is the owner's to make")
+	intent := phone.Intent{Action: args.Action, Data: args.Data, Component: args.Component}
+	if err := c.opts.OffLimits.CheckIntent(intent); err != nil {
+		return nil, err
 	}
 	if err := c.hold(ctx); err != nil {
 		return nil, err
 	}
-	question := access.Question{Permit: access.Permit{Kind: access.Target, Value: "intent: " + words}, Text: notice.AskDeed(notice.DeedIntent(words))}
+	question := access.Question{
+		Permit: access.Permit{Kind: access.Target, Value: "intent: " + words},
+		Text:   notice.AskDeed(notice.DeedIntent(words)),
+	}
 	if err := c.task.Ask(ctx, question); err != nil {
 		return nil, err
 	}
-	if err := c.wake(ctx); err != nil {
+	if err := c.wake(ctx, c.tool.Tier); err != nil {
 		return nil, err
 	}
 	err := c.do(ctx, access.Op{Tool: "app.start_activity", Summary: "start " + words}, func(ctx context.Context) error {
-		return c.phone.Start(ctx, phone.Intent{Action: args.Action, Data: args.Data, Component: args.Component})
+		return phone.Do(c.phone, func(d phone.AppManager) error { return d.Start(ctx, intent) })
 	})
 	if err != nil {
 		return nil, err

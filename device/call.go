@@ -7,33 +7,36 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
+	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/player"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
 const (
 	masked     = "***"
 	maxRepeats = 3
-	// emptyTreeKey in a result's _meta tells the agent that only a model with eyes can go on.
-	emptyTreeKey = "hermesd/emptyTree"
 )
 
-// A call is one use of a tool.
-type call struct {
-	*session
+// A toolCall is one use of a tool.
+type toolCall struct {
+	*visit
 	tool tool
 	args json.RawMessage
 
 	planned *access.Op      // the journal row that a replay has made for it
 	audited string          // the arguments as the audit shows them
-	before  *snapshot       // the screen that was acted on
+	before  *gate.Screen    // the screen that was acted on
 	target  *screen.Element // on before
 	blind   bool            // the touch went where the app describes nothing
 	// goesOnAfter is the failure of a dump that the call can do without: any,
@@ -46,79 +49,99 @@ type outcome struct {
 	text    string
 	summary string // stands for text in the audit, where text is private
 	failed  bool
+	cause   error // of the failure, and of a screen that is not shown
 
-	after   *snapshot // the screen to show, once the gate lets it be seen
+	after   *gate.Screen // the screen to show, once the gate lets it be seen
 	format  screen.Format
 	compare bool // after is the result of an action, which should have changed something
 
 	structured json.RawMessage
 	listing    string
-	picture    *picture
+	picture    *shot
 	stuck      bool // nothing changed
 }
 
 func say(format string, args ...any) *outcome { return &outcome{text: fmt.Sprintf(format, args...)} }
 
 // needsNoElements lets the call go on where a video or a timer defeats the dump.
-func (c *call) needsNoElements() { c.goesOnAfter = phone.ErrDump }
+func (c *toolCall) needsNoElements() { c.goesOnAfter = phone.ErrDump }
 
-// A screenError is a refusal that comes with the screen as it now is, so that
-// the model need not ask for it.
-type screenError struct {
-	error
-	now *snapshot
-}
-
-func (e *screenError) Unwrap() error { return e.error }
-
-func refuseOn(now *snapshot, format string, args ...any) error {
-	return &screenError{fmt.Errorf(format, args...), now}
+func refuseOn(now *gate.Screen, format string, args ...any) error {
+	return &gate.ScreenError{Err: fmt.Errorf(format, args...), Now: now}
 }
 
 // callTool runs one call from its arguments to its audit row.
-func (s *Server) callTool(ctx context.Context, caller access.Caller, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
+func (s *station) callTool(ctx context.Context, caller access.Caller, name string, args json.RawMessage) (*mcp.CallToolResult, error) {
 	task, done := caller.Task()
 	defer done()
-	t, known := s.findTool(name)
+	t, known := findTool(s.tools(), name)
 	if !known {
 		task.Audit(ctx, name, masked, "refused: no such tool")
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %.80q", name)}
 	}
-	c := &call{session: s.sessionOf(task), tool: t, args: args, audited: string(args)}
-	if name == "ui.input_text" {
-		c.audited = masked // until the field is known to be harmless
+	c := &toolCall{visit: s.visitOf(task), tool: t, args: args, audited: string(args)}
+	if t.SecretArgs {
+		c.audited = masked
 	}
 	task.Expose(access.Private)
 	out := c.run(ctx)
 
-	summary := c.mask(cmp.Or(out.summary, out.text))
-	if out.failed {
-		summary = "error: " + summary
-	}
-	task.Audit(ctx, name, c.mask(c.audited), summary)
+	summary := c.audit(ctx, out)
 	if name != "task.get_last_result" {
 		c.view.lastCall.Store(new(fmt.Sprintf("%s (task %s): %.256s", name, task.ID, summary)))
 	}
 	return out.result(), nil
 }
 
-func (c *call) run(ctx context.Context) (out *outcome) {
+// audit writes the call's row, and returns the result as the row has it.
+func (c *toolCall) audit(ctx context.Context, out *outcome) string {
+	summary := c.mask(cmp.Or(out.summary, out.text))
+	if out.failed {
+		summary = "error: " + summary
+	}
+	c.task.Audit(ctx, c.tool.Name, c.mask(c.audited), summary)
+	return summary
+}
+
+// traced is the call as a shortcut would be learned from it.
+func (c *toolCall) traced(out *outcome) player.Call {
+	barred := errors.Is(out.cause, gate.ErrRefused) || errors.Is(out.cause, access.ErrNotGranted) ||
+		errors.Is(out.cause, access.ErrAfterUnknown)
+	return player.Call{
+		Tool: c.tool.Name, Args: c.args, Before: c.before, Target: c.target, After: out.after, Result: out.text,
+		Failed: out.failed, Refused: out.failed && barred || errors.Is(out.cause, access.ErrDenied),
+	}
+}
+
+// check holds the call to its tool's arguments, the config and the driver's interfaces.
+func (c *toolCall) check(ctx context.Context) error {
+	if len(c.tool.Params) == 0 {
+		c.args = nil // Some models cannot call a tool without making an argument up.
+	}
+	args, err := c.tool.Params.Check(c.args)
+	if err != nil {
+		return err
+	}
+	c.args = args.JSON()
+	if slices.Contains(phone.Lacks(c.phone), c.tool.Needs) {
+		st, _ := c.phoneStatus(ctx) // It has the reason even if the phone is away.
+		return phone.Unsupported(st.Missing[c.tool.Needs])
+	}
+	return c.checkPolicy(c.tool.Tier)
+}
+
+func (c *toolCall) run(ctx context.Context) (out *outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.server.opts.Log.Error("phone tool panicked", "tool", c.tool.name, "cause", cause, "stack", string(debug.Stack()))
+			c.log.Error("phone tool panicked", "tool", c.tool.Name, "cause", cause, "stack", string(debug.Stack()))
 			// Whether the phone was touched is unknown, so the task may not go on.
-			out = c.failure(ctx, c.halt(access.Failed, notice.Explain(errors.New("internal error in "+c.tool.name))))
+			out = c.failure(ctx, c.halt(access.Failed, notice.Explain(errors.New("internal error in "+c.tool.Name))))
 		}
 	}()
-	args, err := c.tool.checkArgs(c.args)
-	if err != nil {
+	if err := c.check(ctx); err != nil {
 		return c.failure(ctx, err)
 	}
-	c.args = args
-	if err := c.server.checkPolicy(c.tool.tier); err != nil {
-		return c.failure(ctx, err)
-	}
-	if c.tool.tier != tierStatus {
+	if c.tool.Tier != phonetools.Status {
 		if c.view.stillStopped() {
 			return c.failure(ctx, errStillStopped)
 		}
@@ -137,44 +160,46 @@ func (c *call) run(ctx context.Context) (out *outcome) {
 		}
 	}
 
-	if out, err = c.tool.run(ctx, c); err != nil {
+	out, err := c.tool.run(ctx, c)
+	if err != nil {
 		out = c.failure(ctx, err)
 	}
 	if out.after != nil {
 		c.show(ctx, out)
 	}
-	if c.tool.tier == tierAct {
+	if c.tool.Tier == phonetools.Act {
 		c.watchProgress(out)
 	}
-	c.record(step{c.tool.name, c.args, c.before, c.target, out.after, out.text, out.failed})
+	c.trace.Add(c.traced(out))
 	return out
 }
 
-func (c *call) failure(ctx context.Context, err error) *outcome {
+func (c *toolCall) failure(ctx context.Context, err error) *outcome {
 	if c.task.Unattended() && phone.IsAway(err) {
 		err = c.unavailable(notice.PhoneAway(err.Error()))
 	}
 	if halt := c.task.Halted(); halt != nil && ctx.Err() != nil && !errors.Is(err, halt) {
 		err = fmt.Errorf("%w (%w)", halt, err)
 	}
-	out := &outcome{text: err.Error(), failed: true}
+	out := &outcome{text: err.Error(), failed: true, cause: err}
 	if errors.Is(err, phone.ErrDump) && !errors.Is(err, c.goesOnAfter) {
 		out.text += ". Try screen.capture: ui.tap by x,y, ui.scroll and Back work without elements"
 	}
-	if on, ok := errors.AsType[*screenError](err); ok {
-		out.after = on.now
+	if on, ok := errors.AsType[*gate.ScreenError](err); ok {
+		out.after = on.Now
 	}
 	return out
 }
 
 // watchProgress ends a task that keeps doing what has no effect.
-func (c *call) watchProgress(out *outcome) {
+func (c *toolCall) watchProgress(out *outcome) {
 	if !out.failed && !out.stuck {
 		clear(c.repeats)
 		return
 	}
-	key := c.tool.name + string(c.args)
-	if c.repeats[key]++; c.repeats[key] >= maxRepeats && c.task.Context().Err() == nil {
+	key := c.tool.Name + string(c.args)
+	c.repeats[key]++
+	if c.repeats[key] >= maxRepeats && c.task.Context().Err() == nil {
 		last, _, _ := strings.Cut(c.mask(out.text), "\n")
 		out.text, out.failed = c.halt(access.Failed, notice.NoProgress(last)).Error(), true
 	}
@@ -188,9 +213,9 @@ func (o *outcome) result() *mcp.CallToolResult {
 		result.StructuredContent = o.structured
 	}
 	if o.listing != "" {
-		result.Content = append(result.Content, &mcp.TextContent{Text: o.listing})
+		result.Content = append(result.Content, &mcp.TextContent{Text: o.listing, Meta: mcp.Meta{mcpmeta.ScreenKey: true}})
 		if o.after.Empty() {
-			result.Meta = mcp.Meta{emptyTreeKey: true}
+			result.Meta = mcp.Meta{mcpmeta.EmptyTreeKey: true}
 		}
 	}
 	if o.picture != nil {

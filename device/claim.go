@@ -15,7 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
-// A lease is a session's claim on the phone, against other gateways.
+// A lease is a visit's claim on the phone, against other gateways.
 type lease struct {
 	claims.Claim
 	end      context.CancelFunc
@@ -38,59 +38,56 @@ func claimName(task *access.Task, gateway string) string {
 }
 
 // claim halts the task if another gateway has the phone or the task, and keeps them from it otherwise.
-func (ss *session) claim(ctx context.Context) error {
-	if ss.lease == nil {
-		gateway := ss.server.opts.Store.Identity()
+func (v *visit) claim(ctx context.Context) error {
+	if v.lease == nil {
+		gateway := v.opts.Store.Identity()
 		// The claim outlives the task, until the phone has been put back.
 		life, end := context.WithCancel(context.WithoutCancel(ctx))
-		ss.lease = &lease{Claim: claims.Claim{Phone: ss.phone, Gateway: gateway, Task: claimName(ss.task, gateway)}, end: end}
-		ss.lease.renewing.Go(func() { ss.renewClaim(life) })
-		_ = ss.lease.FreeAfter(ctx, life) // Without this, the claim of a gateway that dies takes longer to end.
+		v.lease = &lease{Claim: claims.Claim{Phone: v.phone, Gateway: gateway, Task: claimName(v.task, gateway)}, end: end}
+		v.lease.renewing.Go(func() { v.renewClaim(life) })
+		_ = v.lease.FreeAfter(ctx, life) // Without this, the claim of a gateway that dies takes longer to end.
 	}
-	return ss.takeClaim(ctx)
+	return v.takeClaim(ctx)
 }
 
-func (ss *session) renewClaim(ctx context.Context) {
+func (v *visit) renewClaim(ctx context.Context) {
 	for {
 		select {
 		case <-time.After(claims.Renew):
-			_ = ss.takeClaim(ctx) // A refusal has halted the task.
+			_ = v.takeClaim(ctx) // A refusal has halted the task.
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (ss *session) takeClaim(ctx context.Context) error {
-	opts := ss.server.opts
-	err := ss.lease.Take(ctx)
+func (v *visit) takeClaim(ctx context.Context) error {
+	err := v.lease.Take(ctx)
 	if !errors.Is(err, claims.ErrHeld) && !errors.Is(err, claims.ErrTaken) {
 		if err != nil {
-			opts.Log.Debug("the phone cannot tell whether another gateway holds it", "err", err)
+			v.log.Debug("the phone cannot tell whether another gateway holds it", "err", err)
 		}
 		return nil
 	}
-	ss.lease.lost.Store(true)
-	if opts.SecondGateway != nil {
-		opts.SecondGateway(ctx)
-	}
+	v.lease.lost.Store(true)
+	v.opts.SecondGateway(ctx)
 	switch {
 	case errors.Is(err, claims.ErrTaken):
-		return ss.halt(access.Elsewhere, notice.LeftToOtherGateway())
-	case ss.task.Unattended():
-		return ss.unavailable(notice.PhoneHeldByOtherGateway())
+		return v.halt(access.Elsewhere, notice.LeftToOtherGateway())
+	case v.task.Unattended():
+		return v.unavailable(notice.PhoneHeldByOtherGateway())
 	}
-	return ss.halt(access.Failed, notice.PhoneHeldByOtherGateway())
+	return v.halt(access.Failed, notice.PhoneHeldByOtherGateway())
 }
 
 // freeClaim returns once other gateways can have the phone.
-func (ss *session) freeClaim() {
-	if ss.lease == nil {
+func (v *visit) freeClaim() {
+	if v.lease == nil {
 		return
 	}
-	ss.lease.end()
-	ss.lease.renewing.Wait()
+	v.lease.end()
+	v.lease.renewing.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), restoreTimeout)
 	defer cancel()
-	_ = ss.lease.Free(ctx)
+	_ = v.lease.Free(ctx)
 }

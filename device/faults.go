@@ -10,7 +10,8 @@ import (
 
 // Faults is the phone's [health.Source]. It does not touch the phone.
 func (s *Server) Faults(ctx context.Context) []health.Fault {
-	if barred, _ := s.opts.Store.Phone(store.DefaultPhone).PINBarred(ctx); !barred || s.opts.Config.UnlockPIN == "" {
+	st := s.stations[store.DefaultPhone]
+	if barred, _ := st.rows.PINBarred(ctx); !barred || st.config.UnlockPIN == "" {
 		return nil
 	}
 	text, fix := notice.PINFault()

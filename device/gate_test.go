@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
+	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -77,13 +79,13 @@ func TestAppThatAnActionLeadsToIsAskedForBeforeItIsShown(t *testing.T) {
 
 func TestConfigAllowsOrDeniesATierButNeverASend(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Config.Perceive, o.Config.Act = allow, allow })
+	h := newHarness(t, func(o *Phone) { o.Config.Perceive, o.Config.Act = allow, allow })
 	c := h.turn()
 	c.open(phonesim.Messages)
 	c.click("Alice", "Send")
 	h.wantAsked(`tap "Send"`)
 
-	h = newHarness(t, func(o *Options) { o.Config.Act = deny })
+	h = newHarness(t, func(o *Phone) { o.Config.Act = deny })
 	c = h.turn()
 	c.look()
 	c.refused("app.open", `{"package_name":"Settings"}`, "device.approvals.act")
@@ -91,7 +93,7 @@ func TestConfigAllowsOrDeniesATierButNeverASend(t *testing.T) {
 		t.Error("a denied tool is offered")
 	}
 
-	h = newHarness(t, func(o *Options) { o.Config.Perceive = deny })
+	h = newHarness(t, func(o *Phone) { o.Config.Perceive = deny })
 	if r := h.turn().open("Settings"); r.listing != "" {
 		t.Error("an action showed the screen though looking is denied")
 	}
@@ -139,32 +141,6 @@ func TestEnterInASearchBoxNeedsNoQuestion(t *testing.T) {
 	h.wantAsked(phonesim.Shop)
 	c.ok("ui.input_text", textArg("tea\nand what follows\n"))
 	h.wantAsked("and what follows")
-}
-
-func TestLabelsAreJudgedInEnglishAndChinese(t *testing.T) {
-	for want, labels := range map[risk][]string{
-		pays: {
-			"Pay now", "PAY $12.00", "Buy now", "Place your order", "Confirm and pay", "Slide to pay", "P\u200bay", "Ｐａｙ", "Send money",
-			"Checkout · $20", "Subscribe for $9.99", "立即支付", "支 付", "确认付款", "提交订单", "立即购买", "转账", "充值", "用支付宝付款", "確認訂單",
-			"Send $20.00", "Confirm · 12,50 €", "Tip £2", "确认 ￥30", "提交 30元", "Complete your purchase with the saved card that ends in 4242",
-			"Pay 12 dollars to Example Coffee Roasters with the card that ends in 4242",
-		},
-		sends:    {"Send", "Send SMS", "Post", "Reply all", "Call", "发送", "发 布", "回复", "傳送"},
-		deletes:  {"Delete", "Delete conversation", "Yes, remove it", "Uninstall", "Erase all data (factory reset)", "删除", "清空聊天记录", "卸载"},
-		installs: {"Install", "安装"},
-		confirms: {"Confirm", "OK", "Submit", "I agree", "Allow", "Checkout", "确认", "确定", "同意并继续", "始终允许"},
-		harmless: {
-			"Wi-Fi", "Display", "PayPal", "Payments", "Sent", "Okinawa", "Check in", "Check out", "Cancel", "Add to cart", "Add to cart $5", "Don’t allow", "Purchase history",
-			"Recently deleted", "支付宝", "待付款", "已发送", "签到", "取消", "不同意", "充值记录", "最近删除",
-			"To improve device experience, apps and services can still scan and send data at any time",
-		},
-	} {
-		for _, label := range labels {
-			if got := riskOf(label); got != want {
-				t.Errorf("riskOf(%q) = %d, want %d", label, got, want)
-			}
-		}
-	}
 }
 
 func TestIconIsJudgedByItsIDOrByWhatWasJustTyped(t *testing.T) {
@@ -273,7 +249,7 @@ func TestChatAppsMayBeOpenedButNeverReadOrTouched(t *testing.T) {
 func TestNotificationRepliesAreRefused(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t)
-	h.showPage(systemUI, phonesim.Button("回复", nothing), phonesim.Field("Text", "reply"))
+	h.showPage(gate.SystemUI, phonesim.Button("回复", nothing), phonesim.Field("Text", "reply"))
 	h.sim.Touch("Text")
 	c := h.turn()
 	c.refused("ui.click_text", textArg("回复"), "notification")
@@ -287,7 +263,7 @@ func TestBlindTapsAskWithAMarkedScreenshot(t *testing.T) {
 	h.sim.SetResolution(360, 800)
 	c := h.turn()
 	r := c.open(phonesim.Game)
-	if r.Meta[emptyTreeKey] != true || r.jpeg == nil || !strings.Contains(r.listing, "360x800") {
+	if r.Meta[mcpmeta.EmptyTreeKey] != true || r.jpeg == nil || !strings.Contains(r.listing, "360x800") {
 		t.Fatalf("an empty tree gave %v, %q", r.Meta, r.listing)
 	}
 	c.ok("screen.capture", `{"max_width":180}`)
@@ -337,7 +313,7 @@ func TestAppIsBroughtBackAndCheckedAgainAfterAnApproval(t *testing.T) {
 
 func TestLocationInstallAndIntentsAskEachTime(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Config.Perceive, o.Config.Act = allow, allow })
+	h := newHarness(t, func(o *Phone) { o.Config.Perceive, o.Config.Act = allow, allow })
 	files := h.server.opts.Home.Workspace("files")
 	h.must(os.MkdirAll(files, 0o700))
 	h.must(os.WriteFile(filepath.Join(files, "a.apk"), []byte("PK\x03\x04 an app"), 0o600))

@@ -21,7 +21,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -31,12 +33,14 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A harness is the real server, guard, store and adb driver on a simulated phone.
 type harness struct {
 	*testing.T
-	sim    *phonesim.Phone
-	store  *store.Store
-	guard  *access.Guard
-	server *Server
-	url    string
-	turns  atomic.Int64
+	sim     *phonesim.Phone
+	spare   *phonesim.Phone // a second phone, named "spare"
+	store   *store.Store
+	guard   *access.Guard
+	server  *Server
+	station *station
+	url     string
+	turns   atomic.Int64
 
 	mu    sync.Mutex
 	said  []access.Message
@@ -45,14 +49,14 @@ type harness struct {
 }
 
 // newHarness starts a server whose owner approves everything.
-func newHarness(t *testing.T, configure ...func(*Options)) *harness {
+func newHarness(t *testing.T, configure ...func(*Phone)) *harness {
 	t.Helper()
 	return newHarnessOn(t, phonesim.New(), configure...)
 }
 
-func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Options)) *harness {
+func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Phone)) *harness {
 	t.Helper()
-	h := &harness{T: t, sim: sim, open: make(chan int64, 8)}
+	h := &harness{T: t, sim: sim, spare: phonesim.New(), open: make(chan int64, 8)}
 	h.answer(access.Approve)
 	home := t.TempDir()
 	var err error
@@ -62,11 +66,24 @@ func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Options)
 	adbServer, err := phonesim.ServeADB(h.sim)
 	h.must(err)
 	driver := adb.New(adb.Options{Server: adbServer.Addr()})
-	opts := Options{Phone: driver, Guard: h.guard, Store: h.store, Home: config.Home(home)}
+	library, err := shortcuts.Open(t.Context(), shortcuts.Options{Home: config.Home(home), Store: h.store.Phone(store.DefaultPhone)})
+	h.must(err)
+	opts := Phone{Driver: driver, Shortcuts: library}
 	for _, change := range configure {
 		change(&opts)
 	}
-	h.server = New(opts)
+	spareServer, err := phonesim.ServeADB(h.spare)
+	h.must(err)
+	spare := Phone{Driver: adb.New(adb.Options{Server: spareServer.Addr()}), Shortcuts: library}
+	h.server = New(Options{
+		Phones: map[string]Phone{store.DefaultPhone: opts, "spare": spare},
+		Guard:  h.guard, Store: h.store, Home: config.Home(home), SecondGateway: func(context.Context) {},
+		OffLimits: gate.OffLimits{
+			Apps:  []string{"com.ss.android.lark", "com.larksuite.suite", "com.discord"},
+			Links: []string{"lark://", "feishu://", "discord://", "applink.feishu.", "applink.larksuite.", "discord.com/"},
+		},
+	})
+	h.station = h.server.stations[store.DefaultPhone]
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
 	h.must(err)
 	h.url = "http://" + ln.Addr().String() + "/mcp"
@@ -79,6 +96,7 @@ func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Options)
 		h.guard.Close()
 		h.must(driver.Close())
 		adbServer.Close()
+		spareServer.Close()
 		h.must(h.store.Close())
 	})
 	return h

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -16,95 +18,93 @@ const inUseWithin = time.Minute
 
 // hold waits for the task's turn at the phone. It does not wake it. After a
 // gap, such as the computer's sleep, it looks at the phone afresh.
-func (c *call) hold(ctx context.Context) error {
-	waited, err := c.server.queue.acquire(ctx, c.session)
+func (v *visit) hold(ctx context.Context) error {
+	waited, err := v.queue.acquire(ctx, v)
 	if err == nil {
-		err = c.task.AwaitGaps(ctx)
+		err = v.task.AwaitGaps(ctx)
 	}
 	if err == nil && waited {
-		err = c.task.CheckGrace()
+		err = v.task.CheckGrace()
 	}
-	gaps := c.task.Gaps()
-	if err != nil || c.status != nil && c.gaps == gaps {
+	gaps := v.task.Gaps()
+	if err != nil || v.status != nil && v.gaps == gaps {
 		return err
 	}
-	st, err := c.server.phoneStatus(ctx)
+	st, err := v.phoneStatus(ctx)
 	if err != nil {
-		if c.status == nil {
-			c.server.queue.release(c.session) // there is nothing to keep others from
+		if v.status == nil {
+			v.queue.release(v) // there is nothing to keep others from
 		}
 		return err
 	}
-	if err := c.claim(ctx); err != nil {
+	if err := v.claim(ctx); err != nil {
 		return err
 	}
-	if c.task.Unattended() {
+	if v.task.Unattended() {
 		switch {
 		case st.InCall:
-			return c.unavailable(notice.PhoneInCall)
+			return v.unavailable(notice.PhoneInCall)
 		case st.ScreenOn && !st.Locked && st.IdleKnown && st.Idle < inUseWithin:
-			return c.unavailable(notice.PhoneInUse)
+			return v.unavailable(notice.PhoneInUse)
 		}
 	}
-	// Without this answer the launcher is asked for like any app, which is safe.
-	c.system, _ = c.phone.System(ctx)
-	c.status, c.gaps = &st, gaps
+	v.system = apps.System(ctx, v.phone)
+	v.status, v.gaps = &st, gaps
 	return nil
 }
 
 // wake gets the phone past its lock screen, which may have come back since the last call.
-func (c *call) wake(ctx context.Context) error {
-	if err := c.hold(ctx); err != nil {
+func (v *visit) wake(ctx context.Context, t phonetools.Tier) error {
+	if err := v.hold(ctx); err != nil {
 		return err
 	}
-	err := c.phone.Wake(ctx)
+	err := v.lightScreen(ctx)
 	if !errors.Is(err, phone.ErrLocked) {
 		return err
 	}
-	if c.server.opts.Config.UnlockPIN == "" {
-		return c.lockedOut(notice.PhoneLocked)
+	if v.config.UnlockPIN == "" {
+		return v.lockedOut(notice.PhoneLocked)
 	}
-	return c.unlock(ctx)
+	return v.unlock(ctx, t)
 }
 
 // unlock enters the PIN for a task that has been approved for something.
-func (c *call) unlock(ctx context.Context) error {
-	db := c.server.opts.Store.Phone(c.task.Phone)
-	if barred, err := db.PINBarred(ctx); err != nil {
+func (v *visit) unlock(ctx context.Context, t phonetools.Tier) error {
+	if barred, err := v.rows.PINBarred(ctx); err != nil {
 		return err
 	} else if barred {
-		return c.lockedOut(notice.PINBarred)
+		return v.lockedOut(notice.PINBarred)
 	}
-	if !c.allowed(c.tool.tier) && !c.holdsAnApp(ctx) {
-		question := access.Question{Permit: appPermit(c.launcher()), Text: notice.AskUnlock()}
-		if err := c.task.Ask(ctx, question); err != nil {
+	if !v.allowed(t) && !v.holdsAnApp(ctx) {
+		question := access.Question{Permit: appPermit(v.launcher()), Text: notice.AskUnlock()}
+		if err := v.task.Ask(ctx, question); err != nil {
 			return err
 		}
-		if err := c.phone.Wake(ctx); !errors.Is(err, phone.ErrLocked) {
+		if err := v.lightScreen(ctx); !errors.Is(err, phone.ErrLocked) {
 			return err // the owner unlocked it to answer
 		}
 	}
 
 	// The PIN is barred first and cleared on success: wrong tries can wipe a phone.
-	if err := db.BarPIN(ctx); errors.Is(err, store.ErrDuplicate) {
-		return c.lockedOut(notice.PINBarred)
+	if err := v.rows.BarPIN(ctx); errors.Is(err, store.ErrDuplicate) {
+		return v.lockedOut(notice.PINBarred)
 	} else if err != nil {
 		return err
 	}
-	err := c.phone.EnterPIN(ctx, c.server.opts.Config.UnlockPIN)
+	err := phone.Do(v.phone, func(u phone.Unlocker) error { return u.EnterPIN(ctx, v.config.UnlockPIN) })
 	if err != nil && (errors.Is(err, phone.ErrWrongPIN) || !phone.IsNotDone(err)) {
-		c.task.Audit(ctx, "unlock", "", "error: "+err.Error())
-		return c.lockedOut(notice.PINBarred)
+		v.task.Audit(ctx, "unlock", "", "error: "+err.Error())
+		return v.lockedOut(notice.PINBarred)
 	}
 	if err == nil {
-		c.task.Audit(ctx, "unlock", "", "Unlocked the phone.")
+		v.task.Audit(ctx, "unlock", "", "Unlocked the phone.")
 	}
-	resetErr := db.ResetPIN(context.WithoutCancel(ctx))
+	resetErr := v.rows.ResetPIN(context.WithoutCancel(ctx))
 	switch {
 	case errors.Is(err, phone.ErrSIMLocked):
-		err = c.lockedOut(notice.SIMLocked)
+		err = v.lockedOut(notice.SIMLocked)
 	case errors.Is(err, phone.ErrNoPINField):
-		err = c.lockedOut(notice.NoPINField)
+		err = v.lockedOut(notice.NoPINField)
 	}
 	return errors.Join(err, resetErr)
 }
@@ -112,9 +112,11 @@ func (c *call) unlock(ctx context.Context) error {
 // A lockedError is a lock screen that the task cannot get past.
 type lockedError struct{ error }
 
-func (c *call) lockedOut(why notice.Text) error {
-	if c.task.Unattended() {
-		return c.unavailable(why)
+func (lockedError) Unwrap() error { return phone.ErrLocked }
+
+func (v *visit) lockedOut(why notice.Text) error {
+	if v.task.Unattended() {
+		return v.unavailable(why)
 	}
 	return lockedError{errors.New(why.EN)}
 }

@@ -18,7 +18,7 @@ var checkInGrant = store.Grant{Apps: []string{phonesim.CheckIn, phonesim.Setting
 
 func (h *harness) waitQueued(n int) {
 	for {
-		if _, waiting := h.server.queue.state(); waiting == n {
+		if _, waiting := h.station.queue.state(); waiting == n {
 			return
 		}
 		runtime.Gosched()
@@ -107,7 +107,7 @@ func TestPhoneIsWokenKeptAwakeAndLeftAsFound(t *testing.T) {
 func TestPINIsEnteredOnlyForAnApprovedTask(t *testing.T) {
 	t.Parallel()
 	const pin = "739154"
-	h := newHarness(t, func(o *Options) { o.Config.UnlockPIN = pin })
+	h := newHarness(t, func(o *Phone) { o.Config.UnlockPIN = pin })
 	h.sim.Lock(pin)
 	h.answer(access.Deny)
 	c := h.turn()
@@ -130,7 +130,7 @@ func TestPINIsEnteredOnlyForAnApprovedTask(t *testing.T) {
 
 func TestOneWrongPINDisablesItUntilReset(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Config.UnlockPIN = "1111" })
+	h := newHarness(t, func(o *Phone) { o.Config.UnlockPIN = "1111" })
 	h.sim.Lock("2222")
 	for range 2 {
 		c := h.turn()
@@ -176,7 +176,7 @@ func TestJobThatHasActedIsNotTriedAgainWhenThePhoneGoes(t *testing.T) {
 
 func TestJobDoesWhatAnAttendedRunWasAllowedAndNoMore(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Config.Perceive, o.Config.Act = allow, allow })
+	h := newHarness(t, func(o *Phone) { o.Config.Perceive, o.Config.Act = allow, allow })
 	h.sim.UseChinese()
 	c := h.job(checkInGrant)
 	c.refused("app.open", `{"package_name":"`+phonesim.Shop+`"}`, "outside the job's grant")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
@@ -57,7 +58,7 @@ func TestBlindSwipeThatFitsInAButtonIsAskedLikeATap(t *testing.T) {
 
 func TestJobDoesNotBackOutWhereActingIsDenied(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Config.Act = deny })
+	h := newHarness(t, func(o *Phone) { o.Config.Act = deny })
 	h.sim.Show(phonesim.CheckIn)
 	c := h.job(checkInGrant)
 	c.look()
@@ -71,10 +72,10 @@ func TestChatAppsAreNotReadThroughOtherWindows(t *testing.T) {
 	h := newHarness(t)
 	c := h.turn()
 	h.sim.AddNotification(phonesim.Notification{Package: feishu, Title: "Bob", Text: "The merger is on Friday"})
-	h.sim.ShowXML(window(systemUI, `text="Internet" clickable="true" bounds="[0,100][500,300]"`))
+	h.sim.ShowXML(window(gate.SystemUI, `text="Internet" clickable="true" bounds="[0,100][500,300]"`))
 	c.look()
 	for _, label := range []string{"The merger is on Friday", "飞书"} {
-		h.sim.ShowXML(window(systemUI, `text="`+label+`" bounds="[0,600][1080,700]"`))
+		h.sim.ShowXML(window(gate.SystemUI, `text="`+label+`" bounds="[0,600][1080,700]"`))
 		c.refused("ui.get_accessibility_tree", "{}", "never read")
 	}
 
@@ -127,7 +128,7 @@ func TestOutsideClientStaysStoppedUntilItHasBeenQuiet(t *testing.T) {
 	c.refused("ui.click_text", textArg("Battery"), "emergency stop")
 	c.ok("emergency_stop", "{}")
 	c.refused("ui.click_text", textArg("Battery"), "emergency stop")
-	h.server.clients["token:cli"].stoppedAt.Store(new(time.Now().Add(-stopLasts)))
+	h.station.clients["token:cli"].stoppedAt.Store(new(time.Now().Add(-stopLasts)))
 	c.click("Battery")
 }
 
@@ -143,7 +144,7 @@ func TestWithSeveralPhonesNoneIsTouchedUntilOneIsChosen(t *testing.T) {
 	}
 	t.Cleanup(server.Close)
 	on := func(serial string) *client {
-		return newHarness(t, func(o *Options) { o.Phone = adb.New(adb.Options{Server: server.Addr(), Serial: serial}) }).turn()
+		return newHarness(t, func(o *Phone) { o.Driver = adb.New(adb.Options{Server: server.Addr(), Serial: serial}) }).turn()
 	}
 	c := on("")
 	c.refused("app.open", `{"package_name":"Settings"}`, "serial0, serial1")

@@ -88,7 +88,7 @@ func TestAScheduledRunKeepsOffACallInAnAppAndALockThatIsNoPINs(t *testing.T) {
 		"SIM":       func(p *phonesim.Phone) { p.Lock("1234"); p.LockSIM() },
 		"PIN field": func(p *phonesim.Phone) { p.LockWithPassword("hunter2") },
 	} {
-		h := newHarness(t, func(o *Options) { o.Config.UnlockPIN = "1234" })
+		h := newHarness(t, func(o *Phone) { o.Config.UnlockPIN = "1234" })
 		setUp(h.sim)
 		c := h.job(store.Grant{Apps: []string{phonesim.Settings}})
 		c.refused("app.open", `{"package_name":"Settings"}`, why)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,9 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -38,10 +41,14 @@ type treeArgs struct {
 	Clickable *bool `json:"include_clickable"`
 }
 
-func readScreen(ctx context.Context, c *call, args treeArgs) (*outcome, error) {
+func readScreen(ctx context.Context, c *toolCall, args treeArgs) (*outcome, error) {
 	c.goesOnAfter = phone.ErrRestless
-	now, err := c.look(ctx, tierPerceive)
-	format := screen.Format{Bounds: args.Bounds, NoText: args.Text != nil && !*args.Text, NoControls: args.Clickable != nil && !*args.Clickable}
+	now, err := c.look(ctx, phonetools.Perceive)
+	format := screen.Format{
+		Bounds:     args.Bounds,
+		NoText:     args.Text != nil && !*args.Text,
+		NoControls: args.Clickable != nil && !*args.Clickable,
+	}
 	return &outcome{text: "Read the screen.", after: now, format: format}, err
 }
 
@@ -51,7 +58,7 @@ type waitArgs struct {
 	Millis int `json:"timeout_ms"`
 }
 
-func waitFor(ctx context.Context, c *call, args waitArgs) (*outcome, error) {
+func waitFor(ctx context.Context, c *toolCall, args waitArgs) (*outcome, error) {
 	limit := cmp.Or(time.Duration(args.Millis)*time.Millisecond, defaultWait)
 	if screen.Clean(args.Text) == "" || limit < 0 || limit > maxWait {
 		return nil, fmt.Errorf("give a text, and a timeout_ms of at most %d", maxWait.Milliseconds())
@@ -59,7 +66,7 @@ func waitFor(ctx context.Context, c *call, args waitArgs) (*outcome, error) {
 	state := map[bool]string{false: "on the screen", true: "gone"}[args.Gone]
 	var deadline time.Time
 	for {
-		now, err := c.look(ctx, tierPerceive)
+		now, err := c.look(ctx, phonetools.Perceive)
 		if deadline.IsZero() {
 			deadline = time.Now().Add(limit) // the queue and the question do not count
 		}
@@ -86,9 +93,9 @@ type captureArgs struct {
 	Return string `json:"return_type"`
 }
 
-func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
+func capture(ctx context.Context, c *toolCall, args captureArgs) (*outcome, error) {
 	c.needsNoElements()
-	now, err := c.look(ctx, tierPerceive)
+	now, err := c.look(ctx, phonetools.Perceive)
 	if err != nil {
 		return nil, err
 	}
@@ -97,11 +104,11 @@ func capture(ctx context.Context, c *call, args captureArgs) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.server.deliver(pic, args.Return, fmt.Sprintf("Screenshot of %s. From now on %s.", now.app(), c.view.spaceName()))
+	return c.deliver(pic, args.Return, fmt.Sprintf("Screenshot of %s. From now on %s.", now.App(), c.view.spaceName()))
 }
 
 // deliver returns a picture as content, or saves it and returns its path.
-func (s *Server) deliver(pic *picture, returnType, text string) (*outcome, error) {
+func (s *station) deliver(pic *shot, returnType, text string) (*outcome, error) {
 	if returnType != "path" {
 		return &outcome{text: text, picture: pic}, nil
 	}
@@ -138,15 +145,15 @@ func savePicture(files string, jpeg []byte) (string, error) {
 // permitSense asks for a reading that belongs to no app: each time for a
 // Target, and once for the task for an App. Nobody is asked about a phone that
 // cannot give it.
-func (c *call) permitSense(ctx context.Context, kind access.PermitKind, name string, deed notice.Text) error {
-	st, err := c.server.phoneStatus(ctx)
+func (c *toolCall) permitSense(ctx context.Context, kind access.PermitKind, name string, deed notice.Text) error {
+	st, err := c.phoneStatus(ctx)
 	if err != nil {
 		return err
 	}
-	if why, lacks := st.Missing[c.tool.needs]; lacks {
+	if why, lacks := st.Missing[c.tool.Needs]; lacks {
 		return phone.Unsupported(why)
 	}
-	if kind == access.App && c.allowed(tierPerceive) {
+	if kind == access.App && c.allowed(phonetools.Perceive) {
 		return nil
 	}
 	return c.task.Ask(ctx, access.Question{Permit: access.Permit{Kind: kind, Value: name}, Text: notice.AskDeed(deed)})
@@ -158,7 +165,7 @@ type photoArgs struct {
 	Return string `json:"return_type"`
 }
 
-func takePhoto(ctx context.Context, c *call, args photoArgs) (*outcome, error) {
+func takePhoto(ctx context.Context, c *toolCall, args photoArgs) (*outcome, error) {
 	camera, deed := phone.BackCamera, notice.DeedBackPhoto
 	if args.Camera == phone.FrontCamera {
 		camera, deed = phone.FrontCamera, notice.DeedFrontPhoto
@@ -170,15 +177,16 @@ func takePhoto(ctx context.Context, c *call, args photoArgs) (*outcome, error) {
 		return nil, err
 	}
 	// No photo is taken silently: if the phone cannot say so, there is none.
-	if err := c.phone.Notify(ctx, notice.OnPhonePhoto.In(c.task.Lang())); err != nil {
+	if err := c.announce(ctx, notice.OnPhonePhoto); err != nil {
 		return nil, fmt.Errorf("announce the photo on the phone: %w", err)
 	}
 	c.notified = true
-	var pic *picture
-	err := c.do(ctx, access.Op{Tool: "camera.take_photo", Summary: "take a photo with the " + string(camera) + " camera"}, func(ctx context.Context) error {
-		img, err := c.phone.Photo(ctx, camera)
+	var pic *shot
+	op := access.Op{Tool: "camera.take_photo", Summary: "take a photo with the " + string(camera) + " camera"}
+	err := c.do(ctx, op, func(ctx context.Context) error {
+		img, err := phone.Get(c.phone, func(d phone.Photographer) (image.Image, error) { return d.Photo(ctx, camera) })
 		if err == nil {
-			pic, err = newPicture(img, photoWidth)
+			pic, err = newShot(img, photoWidth)
 		}
 		return err
 	})
@@ -189,14 +197,14 @@ func takePhoto(ctx context.Context, c *call, args photoArgs) (*outcome, error) {
 	if args.Flash {
 		text += " The flash was not set: this phone offers no way to. Tell the user."
 	}
-	return c.server.deliver(pic, args.Return, text)
+	return c.deliver(pic, args.Return, text)
 }
 
-func readSensors(ctx context.Context, c *call, args struct{ Name string }) (*outcome, error) {
+func readSensors(ctx context.Context, c *toolCall, args struct{ Name string }) (*outcome, error) {
 	if err := c.permitSense(ctx, access.App, "sensors", notice.DeedSensors); err != nil {
 		return nil, err
 	}
-	readings, err := c.phone.Sensors(ctx, args.Name)
+	readings, err := phone.Get(c.phone, func(d phone.SensorReader) ([]phone.Reading, error) { return d.Sensors(ctx, args.Name) })
 	lines := []string{fmt.Sprintf("%d sensors:", len(readings))}
 	for _, r := range readings {
 		lines = append(lines, fmt.Sprintf("%s: %v", screen.Clean(r.Sensor), r.Values))
@@ -204,30 +212,31 @@ func readSensors(ctx context.Context, c *call, args struct{ Name string }) (*out
 	return &outcome{text: strings.Join(lines, "\n")}, err
 }
 
-func locate(ctx context.Context, c *call) (*outcome, error) {
+func locate(ctx context.Context, c *toolCall) (*outcome, error) {
 	if err := c.permitSense(ctx, access.Target, "location", notice.DeedLocation); err != nil {
 		return nil, err
 	}
 	c.task.Expose(access.Confidential)
-	at, err := c.phone.Location(ctx)
+	at, err := phone.Get(c.phone, func(d phone.Locator) (phone.Location, error) { return d.Location(ctx) })
 	out := say("latitude %.6f, longitude %.6f, accuracy %.0f m, from %s, %v old",
 		at.Latitude, at.Longitude, at.Accuracy, at.Provider, at.Age.Round(time.Second))
 	out.summary = "Read the location."
 	return out, err
 }
 
-func listNotifications(ctx context.Context, c *call, args struct{ Package string }) (*outcome, error) {
-	if err := offLimits(args.Package); err != nil {
+func listNotifications(ctx context.Context, c *toolCall, args struct{ Package string }) (*outcome, error) {
+	if err := c.opts.OffLimits.CheckApp(args.Package); err != nil {
 		return nil, err
 	}
 	if err := c.permitSense(ctx, access.App, "notifications", notice.DeedNotifications); err != nil {
 		return nil, err
 	}
 	c.task.Expose(access.Confidential)
-	all, err := c.phone.Notifications(ctx)
+	all, err := c.notifications(ctx)
 	var lines []string
 	for _, n := range all {
-		if offLimits(n.Package) != nil || args.Package != "" && n.Package != args.Package && !phone.IsLabelOf(args.Package, n.Package) {
+		wanted := args.Package == "" || n.Package == args.Package || apps.IsLabelOf(args.Package, n.Package)
+		if !wanted || c.opts.OffLimits.CheckApp(n.Package) != nil {
 			continue
 		}
 		line := fmt.Sprintf("\n%s %.200q %.1000q", n.Package, screen.Clean(n.Title), screen.Clean(n.Text))
@@ -244,16 +253,17 @@ func listNotifications(ctx context.Context, c *call, args struct{ Package string
 	return &outcome{text: count + strings.Join(lines, ""), summary: count}, err
 }
 
-func readLog(ctx context.Context, c *call, args struct{ Lines int }) (*outcome, error) {
+func readLog(ctx context.Context, c *toolCall, args struct{ Lines int }) (*outcome, error) {
 	if err := c.permitSense(ctx, access.App, "log", notice.DeedLog); err != nil {
 		return nil, err
 	}
 	c.task.Expose(access.Confidential)
-	log, err := c.phone.Log(ctx, min(cmp.Or(max(args.Lines, 0), defaultLogLines), maxLogLines))
+	wanted := min(cmp.Or(max(args.Lines, 0), defaultLogLines), maxLogLines)
+	log, err := phone.Get(c.phone, func(d phone.LogReader) (string, error) { return d.Log(ctx, wanted) })
 	// Android logs the commands that it is sent, and with them the PIN's keys.
-	pin := c.server.opts.Config.UnlockPIN
+	telltales := []string{"input text", "keyevent", "KEYCODE_", "ADB_INPUT", c.config.UnlockPIN}
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(log)), func(line string) bool {
-		return containsAny(line, "input text", "keyevent", "KEYCODE_", "ADB_INPUT") || pin != "" && strings.Contains(line, pin)
+		return slices.ContainsFunc(telltales, func(s string) bool { return s != "" && strings.Contains(line, s) })
 	})
 	count := fmt.Sprintf("%d log lines.", len(lines))
 	return &outcome{text: count + "\n" + strings.Join(lines, ""), summary: count}, err

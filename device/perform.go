@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"image"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
+	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -22,27 +25,16 @@ type action struct {
 	target *screen.Element // nil for a key, or where the app describes nothing
 	points []image.Point   // where a finger comes down, then where it lifts
 	apps   []string        // the apps that it touches or opens, besides the screen's own
-	// judge gives the gate's verdict for the screen that it would be done on.
-	judge func(*snapshot) verdict
-	do    func(context.Context) error
-}
-
-// A verdict is what the gate makes of an action. The zero value lets it through.
-type verdict struct {
-	refusal  error
-	handOver risk
-	question notice.Text
-	permit   access.Permit
-	blind    bool // the question needs a picture
-	sends    bool // the typed text is gone afterwards
+	judged gate.Action     // nil for a key that only navigates
+	do     func(context.Context) error
 }
 
 // perform takes an action through the gate and the journal, and returns the
 // screen that it led to. Every touch of a screen goes through here.
 //
-// before must be fresh and admitted. Unless someone has to be asked, perform
-// costs one dump. Its result has not been admitted yet.
-func (c *call) perform(ctx context.Context, before *snapshot, a action) (*snapshot, error) {
+// before must be fresh and permitted. Unless someone has to be asked, perform
+// costs one dump. Its result has not been permitted yet.
+func (c *toolCall) perform(ctx context.Context, before *gate.Screen, a action) (*gate.Screen, error) {
 	c.before, c.target = before, a.target
 	if err := c.permitAction(ctx, before, a); err != nil {
 		return nil, err
@@ -54,7 +46,7 @@ func (c *call) perform(ctx context.Context, before *snapshot, a action) (*snapsh
 }
 
 // readResult reads the screen after an action, whose success a failure here must not hide.
-func (c *call) readResult(ctx context.Context, done string) (*snapshot, error) {
+func (c *toolCall) readResult(ctx context.Context, done string) (*gate.Screen, error) {
 	c.goesOnAfter = cmp.Or(c.goesOnAfter, phone.ErrRestless)
 	after, err := c.read(ctx)
 	if err != nil {
@@ -64,17 +56,17 @@ func (c *call) readResult(ctx context.Context, done string) (*snapshot, error) {
 }
 
 // act performs a, and words the outcome.
-func (c *call) act(ctx context.Context, before *snapshot, a action) (*outcome, error) {
+func (c *toolCall) act(ctx context.Context, before *gate.Screen, a action) (*outcome, error) {
 	after, err := c.perform(ctx, before, a)
 	return &outcome{text: a.done, after: after, compare: true}, err
 }
 
-func (c *call) permitAction(ctx context.Context, now *snapshot, a action) error {
-	if err := now.offLimits(); err != nil {
+func (c *toolCall) permitAction(ctx context.Context, now *gate.Screen, a action) error {
+	if err := c.opts.OffLimits.CheckScreen(now); err != nil {
 		return err
 	}
-	for _, pkg := range append([]string{now.app()}, a.apps...) {
-		asked, err := c.permitApp(ctx, pkg, tierAct)
+	for _, pkg := range append([]string{now.App()}, a.apps...) {
+		asked, err := c.permitApp(ctx, pkg, phonetools.Act)
 		if asked && err == nil {
 			now, err = c.recheck(ctx, now, a)
 		}
@@ -83,32 +75,50 @@ func (c *call) permitAction(ctx context.Context, now *snapshot, a action) error 
 		}
 	}
 
-	v := a.judge(now)
-	c.blind = v.blind
+	v := c.verdict(now, a)
+	c.blind = v.Blind
 	switch {
-	case v.refusal != nil:
-		return v.refusal
-	case v.handOver != harmless:
-		return c.handOver(ctx, now, v.handOver)
-	case v.question.IsZero() || c.task.Holds(ctx, v.permit):
+	case v.Refusal != nil:
+		return v.Refusal
+	case v.HandOver != gate.Harmless:
+		return c.leaveToOwner(ctx, now, v.HandOver)
+	case v.Question.IsZero() || c.task.Holds(ctx, permitOf(v)):
 	default:
 		if err := c.askEachTime(ctx, now, a, v); err != nil {
 			return err
 		}
 	}
-	if v.sends {
+	if v.Sends {
 		c.typed = ""
 	}
 	return nil
 }
 
-func (c *call) askEachTime(ctx context.Context, now *snapshot, a action, v verdict) error {
-	question := access.Question{Permit: v.permit, Text: v.question, QuotesScreen: true}
+func (v *visit) verdict(now *gate.Screen, a action) gate.Verdict {
+	withTyped := *now
+	withTyped.Typed = v.typed
+	return gate.Judge(&withTyped, a.judged, v.opts.OffLimits)
+}
+
+// permitOf is what a yes to the verdict's question allows.
+func permitOf(v gate.Verdict) access.Permit {
+	switch {
+	case v.Target != "":
+		return access.Permit{Kind: access.Target, Value: v.Target}
+	case v.Page != "":
+		return access.Permit{Kind: access.Blind, Value: v.Page}
+	}
+	return access.Permit{Kind: access.Once}
+}
+
+func (c *toolCall) askEachTime(ctx context.Context, now *gate.Screen, a action, v gate.Verdict) error {
+	question := access.Question{Permit: permitOf(v), Text: v.Question, QuotesScreen: true}
 	var shown image.Image
-	if v.blind && !c.task.Unattended() {
+	if v.Blind && !c.task.Unattended() {
 		// A protected window has no picture; the question then stands alone.
-		if shown, _ = c.phone.Screenshot(ctx); shown != nil {
-			pic, err := newPicture(shown, defaultWidth, a.points...)
+		shown, _ = c.screenshot(ctx)
+		if shown != nil {
+			pic, err := newShot(shown, defaultWidth, a.points...)
 			if err != nil {
 				return err
 			}
@@ -116,13 +126,13 @@ func (c *call) askEachTime(ctx context.Context, now *snapshot, a action, v verdi
 		}
 	}
 	err := c.task.Ask(ctx, question)
-	if errors.Is(err, access.ErrNotGranted) && a.target != nil && !v.blind {
-		gone := func(s *snapshot) bool { return s.Match(now.Listing, a.target) == nil }
+	if errors.Is(err, access.ErrNotGranted) && a.target != nil && !v.Blind {
+		gone := func(s *gate.Screen) bool { return s.Match(now.Listing, a.target) == nil }
 		left, backErr := c.backOut(ctx, now, gone)
 		if backErr != nil {
 			return backErr
 		}
-		return &screenError{err, left}
+		return &gate.ScreenError{Err: err, Now: left}
 	}
 	if err != nil {
 		return err
@@ -130,51 +140,59 @@ func (c *call) askEachTime(ctx context.Context, now *snapshot, a action, v verdi
 	if now, err = c.recheck(ctx, now, a); err != nil || shown == nil {
 		return err
 	}
-	live, err := c.phone.Screenshot(ctx)
+	live, err := c.screenshot(ctx)
 	if err != nil {
 		return fmt.Errorf("not done: the screen could not be checked again: %w", err)
 	}
 	for _, p := range a.points {
-		if !alikeAround(shown, live, p) {
-			return &screenError{errChanged, now}
+		if !picture.AlikeAround(shown, live, p) {
+			return &gate.ScreenError{Err: errChanged, Now: now}
 		}
 	}
 	return nil
 }
 
 // recheck makes sure, after a question, that the action is still the one that was asked about.
-func (c *call) recheck(ctx context.Context, old *snapshot, a action) (*snapshot, error) {
+func (c *toolCall) recheck(ctx context.Context, old *gate.Screen, a action) (*gate.Screen, error) {
 	now, err := c.comeBack(ctx, old)
 	if err != nil {
 		return nil, err
 	}
-	same := now.front == old.front && old.Similar(now.Listing) && a.judge(now).question == a.judge(old).question
+	same := now.Front == old.Front && old.Similar(now.Listing) && c.verdict(now, a).Question == c.verdict(old, a).Question
 	if a.target != nil {
 		same = same && now.Match(old.Listing, a.target) != nil
 	}
 	if len(a.points) > 0 {
-		same = same && now.sameAt(old, a.points[0])
+		same = same && now.SameTouchAt(old, a.points[0])
 	} else if a.target != nil {
 		same = same && now.Of(now.Tree.Focused()) == now.Match(old.Listing, a.target)
 	}
 	if !same {
-		return nil, &screenError{errChanged, now}
+		return nil, &gate.ScreenError{Err: errChanged, Now: now}
 	}
 	return now, nil
 }
 
-// do changes the phone, inside the journal.
-func (c *call) do(ctx context.Context, op access.Op, act func(context.Context) error) error {
-	if err := c.task.Err(); err != nil {
+// do is journal for the call's own action, which takes the row that a replay has planned for it.
+func (c *toolCall) do(ctx context.Context, op access.Op, act func(context.Context) error) error {
+	if c.planned != nil && c.planned.Tool == op.Tool && c.task.Err() == nil {
+		c.planned.Summary = op.Summary
+		op, c.planned = *c.planned, nil
+	}
+	return c.journal(ctx, op, act)
+}
+
+// journal changes the phone, with a row in the journal before and after.
+func (v *visit) journal(ctx context.Context, op access.Op, act func(context.Context) error) error {
+	if err := v.task.Err(); err != nil {
 		return err
 	}
-	if !c.notified {
-		c.notified = true
-		c.notify(ctx, notice.OnPhoneWorking)
+	if !v.notified {
+		v.notified = true
+		v.notify(ctx, notice.OnPhoneWorking)
 	}
-	op.Summary = c.mask(op.Summary)
-	op = c.takePlanned(op)
-	return c.task.Do(ctx, op, func(ctx context.Context) error {
+	op.Summary = v.mask(op.Summary)
+	return v.task.Do(ctx, op, func(ctx context.Context) error {
 		crash.Point("phone.before")
 		err := act(ctx)
 		crash.Point("phone.after")
@@ -182,7 +200,7 @@ func (c *call) do(ctx context.Context, op access.Op, act func(context.Context) e
 		case err == nil:
 			return nil
 		case phone.IsNotDone(err):
-			return access.NotDone(fmt.Errorf("not done: %w", err))
+			return fmt.Errorf("not done: %w", err)
 		}
 		return fmt.Errorf("it is unknown whether this was done (%s), so it must not be repeated: %w", op.Summary, err)
 	})

@@ -6,24 +6,24 @@ import (
 	"sync"
 )
 
-// A queue gives the phone to one session at a time, in order of arrival.
+// A queue gives the phone to one visit at a time, in order of arrival.
 type queue struct {
 	mu      sync.Mutex
 	entries []queued // the first one holds the phone
 }
 
 type queued struct {
-	session *session
-	turn    chan struct{} // closed when it is first
+	visit *visit
+	first chan struct{} // closed when it is first
 }
 
 // acquire waits for s's turn. The holder passes at once.
-func (q *queue) acquire(ctx context.Context, s *session) (waited bool, err error) {
+func (q *queue) acquire(ctx context.Context, s *visit) (waited bool, err error) {
 	q.mu.Lock()
 	if len(q.entries) == 0 {
-		q.entries = append(q.entries, queued{session: s})
+		q.entries = append(q.entries, queued{visit: s})
 	}
-	if q.entries[0].session == s {
+	if q.entries[0].visit == s {
 		q.mu.Unlock()
 		return false, nil
 	}
@@ -32,7 +32,7 @@ func (q *queue) acquire(ctx context.Context, s *session) (waited bool, err error
 	q.mu.Unlock()
 
 	select {
-	case <-entry.turn:
+	case <-entry.first:
 		return true, nil
 	case <-ctx.Done():
 		q.release(s)
@@ -41,24 +41,25 @@ func (q *queue) acquire(ctx context.Context, s *session) (waited bool, err error
 }
 
 // release takes s out of the queue, wherever it stands.
-func (q *queue) release(s *session) {
+func (q *queue) release(s *visit) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	i := slices.IndexFunc(q.entries, func(e queued) bool { return e.session == s })
+	i := slices.IndexFunc(q.entries, func(e queued) bool { return e.visit == s })
 	if i < 0 {
 		return
 	}
-	if q.entries = slices.Delete(q.entries, i, i+1); i == 0 && len(q.entries) > 0 {
-		close(q.entries[0].turn)
+	q.entries = slices.Delete(q.entries, i, i+1)
+	if i == 0 && len(q.entries) > 0 {
+		close(q.entries[0].first)
 	}
 }
 
 // state returns the holder, if any, and how many wait behind it.
-func (q *queue) state() (holder *session, waiting int) {
+func (q *queue) state() (holder *visit, waiting int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.entries) == 0 {
 		return nil, 0
 	}
-	return q.entries[0].session, len(q.entries) - 1
+	return q.entries[0].visit, len(q.entries) - 1
 }

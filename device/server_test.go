@@ -17,9 +17,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -139,7 +139,7 @@ func (panicky) Open(context.Context, string) error { panic("a bug") }
 
 func TestPanicEndsOneTaskAndFreesThePhone(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Phone = panicky{o.Phone} })
+	h := newHarness(t, func(o *Phone) { o.Driver = panicky{o.Driver} })
 	h.turn().refused("app.open", `{"package_name":"Settings"}`, "internal error")
 	h.turn().look()
 }
@@ -188,32 +188,11 @@ func TestStatusToolsAnswerWithoutAQuestion(t *testing.T) {
 	h.wantAsked()
 }
 
-func TestArgumentsAreCoercedOrExplained(t *testing.T) {
-	tap, _ := New(Options{}).findTool("ui.tap")
-	for given, want := range map[string]string{
-		`{"ref":"12","x":null,"long_press":"True"}`: `{"long_press":true,"ref":12}`,
-		`{"x":10.6,"y":-0.2}`:                       `{"x":11,"y":0}`,
-		`{"ref":"Wi-Fi"}`:                           "ref: want a number",
-		`{"x":1e99}`:                                "x: want a number",
-		`{"x":[1]}`:                                 "x: want a value of type integer",
-		`{"index":1}`:                               `ui.tap has no argument "index": it takes ref, x, y, long_press`,
-		`[1]`:                                       "the arguments must be a JSON object",
-	} {
-		got, err := tap.checkArgs(json.RawMessage(given))
-		if err != nil {
-			got = []byte(err.Error())
-		}
-		if string(got) != want {
-			t.Errorf("%s gave %s, want %s", given, got, want)
-		}
-	}
-}
-
 func TestSchemasFitFiveKilobytes(t *testing.T) {
 	var functions []string
 	for _, tool := range builtinTools() {
-		schema, _ := json.Marshal(tool.schema())
-		functions = append(functions, fmt.Sprintf(`{"type":"function","function":{"name":%q,"description":%q,"parameters":%s}}`, tool.name, tool.about, schema))
+		schema, _ := json.Marshal(tool.Params.Schema())
+		functions = append(functions, fmt.Sprintf(`{"type":"function","function":{"name":%q,"description":%q,"parameters":%s}}`, tool.Name, tool.About, schema))
 	}
 	size := len("[" + strings.Join(functions, ",") + "]")
 	t.Logf("%d tools take %d bytes in OpenAI's format", len(functions), size)
@@ -230,12 +209,12 @@ func TestToolReferenceIsTrue(t *testing.T) {
 	var table string
 	for _, tool := range builtinTools() {
 		var params []string
-		for _, p := range tool.params {
-			s := "`" + p.name + "`"
-			if p.required {
+		for _, p := range tool.Params {
+			s := "`" + p.Name + "`"
+			if p.Required {
 				s = "**" + s + "**"
 			}
-			if p.hidden {
+			if p.Hidden {
 				s += "†"
 			}
 			if p.Enum != nil {
@@ -243,7 +222,7 @@ func TestToolReferenceIsTrue(t *testing.T) {
 			}
 			params = append(params, s)
 		}
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", tool.name, tool.tier, strings.Join(params, ", "), tool.about)
+		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", tool.Name, tool.Tier, strings.Join(params, ", "), tool.About)
 	}
 	if !strings.Contains(strings.ReplaceAll(string(doc), "\r", ""), "|---|\n"+table+"\n") {
 		t.Errorf("docs/mcp.md should hold this table:\n%s", table)

@@ -9,232 +9,61 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/player"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
 // shortcutTools offers each sound file of the library as a tool.
-func (s *Server) shortcutTools() (tools []tool) {
-	if s.opts.Shortcuts == nil {
-		return nil
-	}
-	for _, sc := range s.opts.Shortcuts.All() {
-		t := tool{name: sc.Tool(), about: fmt.Sprintf("Replay the shortcut %s. %.200s", sc.Name, sc.Header.Description), tier: tierStatus}
+func (s *station) shortcutTools() (tools []tool) {
+	for _, sc := range s.shortcuts.All() {
+		t := phonetools.Tool{
+			Name: sc.Tool(), About: fmt.Sprintf("Replay the shortcut %s. %.200s", sc.Name, sc.Header.Description),
+			Params: sc.Params.Args(), Tier: phonetools.Status, ReadOnly: true, Phrases: []string{"run shortcut " + sc.Name},
+			SecretArgs: len(sc.Params) > 0, // Each step's own row shows what is harmless.
+		}
 		for _, step := range sc.Steps {
-			if tier := s.stepTool(step).tier; tier == tierAct || t.tier == tierStatus {
-				t.tier = tier
+			used := player.ToolOf(step.Tool)
+			t.ReadOnly = t.ReadOnly && used.ReadOnly
+			if used.Tier == phonetools.Act || t.Tier == phonetools.Status {
+				t.Tier = used.Tier
 			}
 		}
-		for _, p := range sc.Params {
-			required := p.Default == nil && (p.Required == nil || *p.Required)
-			t.params = append(t.params, param{name: p.Name, Type: cmp.Or(p.Type, "string"), About: p.Description, required: required})
-		}
-		t.run = func(ctx context.Context, c *call) (*outcome, error) { return replay(ctx, c, sc) }
-		tools = append(tools, t)
+		tools = append(tools, tool{t, true, func(ctx context.Context, c *toolCall) (*outcome, error) { return replay(ctx, c, sc) }})
 	}
 	return tools
 }
 
-// stepTool is the tool whose tier and journal entry a step has.
-func (s *Server) stepTool(step shortcuts.Step) tool {
-	name := step.Tool
-	switch name {
-	case shortcuts.ToolRead:
-		name = shortcuts.ToolLook
-	case shortcuts.ToolClick:
-		name = shortcuts.ToolTap
-	}
-	return s.builtin[slices.IndexFunc(s.builtin, func(t tool) bool { return t.name == name })]
-}
-
-// takePlanned gives an operation the journal row that a replay planned for it.
-func (c *call) takePlanned(op access.Op) access.Op {
-	if c.planned == nil || c.planned.Tool != op.Tool || strings.HasSuffix(op.Summary, " to back out") {
-		return op
-	}
-	planned := *c.planned
-	planned.Summary, c.planned = op.Summary, nil
-	return planned
-}
-
-// A player is one replay of a shortcut.
-type player struct {
-	*call
-	shortcut *shortcuts.Shortcut
-	scope    *steps.Scope
-	plan     map[int]access.Op // by step
-	report   shortcuts.Report
-
-	// now is the latest screen. Each step starts from the one that the step before led to.
-	now *snapshot
-	// left is the page that the last action was taken on, which may linger.
-	left    shortcuts.Screen
-	opened  string // the app that the last step opened
-	aliases []shortcuts.Alias
-}
-
-// A lostError is a screen on which the replay cannot go on.
-type lostError struct{ error }
-
-func lost(format string, args ...any) error { return lostError{fmt.Errorf(format, args...)} }
-
-// An unmetError is a precondition that does not hold.
-type unmetError struct{ error }
-
-func replay(ctx context.Context, c *call, sc *shortcuts.Shortcut) (*outcome, error) {
-	if len(sc.Params) > 0 {
-		c.audited = masked // they are typed, and each step's own row shows what is harmless
-	}
+func replay(ctx context.Context, c *toolCall, sc *shortcuts.Shortcut) (*outcome, error) {
 	scope, err := sc.Params.Bind(c.args, steps.Shortcut)
 	if err != nil {
 		return nil, err
 	}
-	p := &player{call: c, shortcut: sc, scope: scope, plan: map[int]access.Op{}}
-	next, err := p.play(ctx)
-	p.report.Ending = shortcuts.Done
-	if err != nil {
-		p.report.Ending, p.report.Why = p.ending(err), c.mask(c.failure(ctx, err).text)
-		for _, step := range sc.Steps[next:] {
-			if !step.Extra.Optional {
-				p.report.Left = append(p.report.Left, p.describe(step))
-			}
-		}
-		if on, ok := errors.AsType[*screenError](err); ok {
-			p.now = on.now
+	run := player.Play(ctx, player.Stage{Phone: gatedPhone{c}, Task: c.task, Trace: &c.trace, Library: c.shortcuts}, sc, scope)
+	if run.Err != nil {
+		run.Report.Why = c.mask(c.failure(ctx, run.Err).text)
+	}
+	if ending := run.Report.Ending; ending == shortcuts.Done || ending == shortcuts.Lost {
+		if err := c.shortcuts.Played(ctx, sc, run.Err == nil, c.trace.ForLearning(ctx, c.phone), run.Aliases); err != nil {
+			c.log.Warn("count a replay", "shortcut", sc.Name, "err", err)
 		}
 	}
-	if ending := p.report.Ending; ending == shortcuts.Done || ending == shortcuts.Lost {
-		if err := c.server.opts.Shortcuts.Played(ctx, sc, err == nil, c.server.Trace(ctx, c.task), p.aliases); err != nil {
-			c.server.opts.Log.Warn("count a replay", "shortcut", sc.Name, "err", err)
-		}
-	}
-	return p.outcome()
+	return replayOutcome(sc.Name, run)
 }
 
-// play returns the index of the first step that it has not taken.
-func (p *player) play(ctx context.Context) (next int, err error) {
-	if err := cmp.Or(p.checkRequires(ctx), p.checkPolicies()); err != nil {
-		return 0, err
-	}
-	if err := p.journalPlan(ctx); err != nil {
-		return 0, err
-	}
-	for i := range p.shortcut.Steps {
-		ran := len(p.report.Ran)
-		result, err := p.take(ctx, i)
-		if err != nil {
-			return i + len(p.report.Ran) - ran, err
-		}
-		p.scope.Record(result)
-	}
-	header := p.shortcut.Header
-	if ends := header.Ends; ends != (shortcuts.Screen{}) {
-		ends.Title = p.scope.Text(ends.Title)
-		if _, err := p.arrive(ctx, ends); err != nil {
-			return len(p.shortcut.Steps), err
-		}
-	}
-	p.report.Reply, p.report.Ask = p.scope.Text(header.Reply), p.scope.Text(header.Ask)
-	if p.now != nil && (header.Ask != "" || header.Ends == shortcuts.Screen{}) {
-		_, err = p.arrive(ctx, shortcuts.Screen{}) // nobody can judge by a spinner
-	}
-	if p.now != nil && err == nil {
-		p.report.Showing = shortcuts.Title(p.now.Listing)
-	}
-	return len(p.shortcut.Steps), err
-}
-
-func (p *player) checkPolicies() (err error) {
-	for _, step := range p.shortcut.Steps {
-		err = cmp.Or(err, p.server.checkPolicy(p.server.stepTool(step).tier))
-	}
-	return err
-}
-
-func (p *player) checkRequires(ctx context.Context) error {
-	needs := p.shortcut.Header.Requires
-	for _, app := range needs.Apps {
-		if _, err := p.phone.Version(ctx, app); errors.Is(err, phone.ErrNoApp) {
-			return unmetError{fmt.Errorf("it needs the app %s, which is not installed", app)}
-		}
-	}
-	if needs.Battery == 0 && !needs.Charging {
-		return nil
-	}
-	switch st, err := p.server.phoneStatus(ctx); {
-	case err != nil:
-		return err
-	case st.Battery == nil:
-		return unmetError{errors.New("it depends on the battery, which this phone does not report")}
-	case st.Battery.Percent < needs.Battery:
-		return unmetError{fmt.Errorf("it needs %d%% of battery, and there is %d%%", needs.Battery, st.Battery.Percent)}
-	case needs.Charging && !st.Battery.Charging:
-		return unmetError{errors.New("it needs the phone to be charging")}
-	}
-	return nil
-}
-
-// journalPlan writes down the actions ahead, so that a crash can tell which were skipped.
-func (p *player) journalPlan(ctx context.Context) error {
-	var ops []access.Op
-	var at []int
-	for i, step := range p.shortcut.Steps {
-		t := p.server.stepTool(step)
-		if t.describe().Annotations.ReadOnlyHint {
-			continue
-		}
-		if p.plan[i] = (access.Op{Tool: t.name, Summary: p.describe(step)}); !step.Extra.Optional {
-			ops, at = append(ops, p.plan[i]), append(at, i)
-		}
-	}
-	if len(ops) == 0 {
-		return nil
-	}
-	if err := p.hold(ctx); err != nil {
-		return err
-	}
-	ops, err := p.task.Plan(ctx, ops...)
-	for i, op := range ops {
-		p.plan[at[i]] = op
-	}
-	return err
-}
-
-func (p *player) describe(step shortcuts.Step) string {
-	if filled, err := step.Fill(p.scope); err == nil {
-		step = filled
-	}
-	return p.mask(shortcuts.Describe(step))
-}
-
-func (p *player) ending(err error) shortcuts.Ending {
-	_, unmet := errors.AsType[unmetError](err)
-	_, isLost := errors.AsType[lostError](err)
-	_, onScreen := errors.AsType[*screenError](err)
-	unknown := slices.ContainsFunc(p.task.Ops(), func(op store.Op) bool { return op.State == store.OpUnknown })
-	_, locked := errors.AsType[lockedError](err)
-	switch {
-	case errors.Is(err, access.ErrDenied):
-		return shortcuts.Denied
-	case unmet, unknown, locked, phone.IsAway(err), p.task.Context().Err() != nil:
-		return shortcuts.Failed
-	case (isLost || onScreen) && !errors.Is(err, access.ErrNotGranted):
-		return shortcuts.Lost
-	}
-	return shortcuts.Blocked
-}
-
-func (p *player) outcome() (*outcome, error) {
-	r := p.report
-	lines := []string{"The shortcut " + p.shortcut.Name + " ran to its end."}
+func replayOutcome(name string, run player.Run) (*outcome, error) {
+	r := run.Report
+	lines := []string{"The shortcut " + name + " ran to its end."}
 	if r.Ending != shortcuts.Done {
-		lines[0] = "The shortcut " + p.shortcut.Name + " stopped: " + r.Why
+		lines[0] = "The shortcut " + name + " stopped: " + r.Why
 	}
-	out := &outcome{summary: lines[0], failed: r.Ending != shortcuts.Done}
+	out := &outcome{summary: lines[0], failed: r.Ending != shortcuts.Done, cause: run.Err}
 	if len(r.Ran) > 0 {
 		lines = append(lines, "Steps done, which must not be repeated: "+strings.Join(r.Ran, "; "))
 	}
@@ -246,9 +75,75 @@ func (p *player) outcome() (*outcome, error) {
 	}
 	out.text = strings.TrimSpace(strings.Join(slices.Concat(lines, r.Results, []string{r.Reply}), "\n"))
 	if r.Ending != shortcuts.Denied && r.Ending != shortcuts.Failed {
-		out.after = p.now
+		out.after = run.Now
 	}
 	var err error
 	out.structured, err = json.Marshal(r)
 	return out, err
+}
+
+// A gatedPhone is the phone as a replay gets it: each move passes the gate as a call of its own.
+type gatedPhone struct{ replay *toolCall }
+
+func (g gatedPhone) CheckPolicy(t phonetools.Tier) error { return g.replay.checkPolicy(t) }
+func (g gatedPhone) Hold(ctx context.Context) error      { return g.replay.hold(ctx) }
+func (g gatedPhone) App() string                         { return g.replay.app }
+func (g gatedPhone) Mask(text string) string             { return g.replay.mask(text) }
+
+func (g gatedPhone) Status(ctx context.Context) (phone.Status, error) {
+	return g.replay.phoneStatus(ctx)
+}
+
+func (g gatedPhone) Version(ctx context.Context, app string) (string, error) {
+	return apps.Version(ctx, g.replay.phone, app)
+}
+
+func (g gatedPhone) Look(ctx context.Context) (*gate.Screen, error) {
+	return g.replay.look(ctx, g.replay.tool.Tier)
+}
+
+func (g gatedPhone) Permit(ctx context.Context, now *gate.Screen) (*gate.Screen, error) {
+	return g.replay.permitScreen(ctx, now, g.replay.tool.Tier)
+}
+
+func (g gatedPhone) ComeBack(ctx context.Context, old *gate.Screen) (*gate.Screen, error) {
+	return g.replay.comeBack(ctx, old)
+}
+
+func (g gatedPhone) Make(ctx context.Context, m player.Move) (player.Result, error) {
+	t, _ := findTool(g.replay.builtin, m.Tool)
+	c := &toolCall{visit: g.replay.visit, tool: t, args: m.Args, planned: m.Planned, audited: "in " + g.replay.tool.Name}
+	out, err := c.makeMove(ctx, m)
+	ops := c.task.Ops()
+	acted := m.Planned != nil && c.planned == nil && len(ops) > 0 && ops[len(ops)-1].State == store.OpSucceeded
+	switch {
+	case err == nil:
+	case acted && errors.Is(err, phone.ErrDump): // the next step looks again
+		out, err = say("Done."), nil
+	default:
+		out = &outcome{text: err.Error(), failed: true, cause: err}
+	}
+	c.audit(ctx, out)
+	return player.Result{Call: c.traced(out), Acted: acted}, err
+}
+
+func (c *toolCall) makeMove(ctx context.Context, m player.Move) (*outcome, error) {
+	switch args := shortcuts.ArgsOf(shortcuts.Step{Args: m.Args}); {
+	case m.On == nil:
+		if err := c.check(ctx); err != nil {
+			return nil, err
+		}
+		return c.tool.run(ctx, c)
+	case m.Already:
+		c.before, c.target = m.On, m.Target
+		return say("It was so already."), nil
+	case m.Tool == shortcuts.ToolTap:
+		return c.tapElement(ctx, m.On, m.Target, args.Long)
+	case m.Tool == shortcuts.ToolType:
+		return c.typeInto(ctx, m.On, args.Text, args.Clear)
+	case m.Tool == shortcuts.ToolScroll:
+		return c.act(ctx, m.On, c.scrolling(m.On, nil, cmp.Or(args.Direction, "down")))
+	default:
+		return c.act(ctx, m.On, c.pressing(args.Key))
+	}
 }

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -20,8 +22,6 @@ const (
 	abilitiesLast = 30 * time.Second
 	// firstStatusWait bounds the one tools/list that waits for the phone.
 	firstStatusWait = time.Second
-	// stopLasts is how long an outside client must keep quiet after an emergency stop.
-	stopLasts = time.Minute
 )
 
 // A Status is the state of the phone and of its server. It is also the answer
@@ -30,7 +30,7 @@ type Status struct {
 	Connected bool `json:"connected"`
 	// Problem says why the phone cannot be reached, and what to do.
 	Problem string `json:"problem,omitempty"`
-	// Way is "adb", "termux" or "upstream".
+	// Way is "adb", "termux", "upstream", or what a program's own driver calls itself.
 	Way     string `json:"way"`
 	Model   string `json:"model,omitempty"`
 	Android string `json:"android,omitempty"`
@@ -60,25 +60,29 @@ type Status struct {
 
 // Status asks the phone how it is. It never waits for a task.
 func (s *Server) Status(ctx context.Context) Status {
+	return s.stations[store.DefaultPhone].report(ctx)
+}
+
+func (s *station) report(ctx context.Context) Status {
 	p, err := s.phoneStatus(ctx)
 	st := Status{
-		Connected: err == nil, Way: string(p.Way), Model: p.Model, Android: p.Android, InCall: p.InCall, PINLock: p.Secure,
-		Permissions: map[string]string{string(tierPerceive): s.policy(tierPerceive), string(tierAct): s.policy(tierAct)},
+		Connected: err == nil, Way: cmp.Or(string(p.Way), "custom"), Model: p.Model, Android: p.Android, InCall: p.InCall, PINLock: p.Secure,
+		Permissions: map[string]string{"perceive": s.policy(phonetools.Perceive), "act": s.policy(phonetools.Act)},
 		Missing:     map[string]string{},
 	}
 	if p.Battery != nil {
 		st.BatteryPercent, st.Charging = &p.Battery.Percent, &p.Battery.Charging
 	}
 	if err != nil {
-		st.Problem, p.Missing = err.Error(), withoutPhone()
+		st.Problem, p.Missing = err.Error(), s.withoutPhone()
 	} else if _, blind := p.Missing[phone.CanLock]; !blind {
 		st.ScreenOn, st.Locked = &p.ScreenOn, &p.Locked
 	}
 	for _, t := range s.tools() {
 		if why := s.whyNot(t, p.Missing); why == "" {
-			st.Tools = append(st.Tools, t.name)
+			st.Tools = append(st.Tools, t.Name)
 		} else if st.Connected {
-			st.Missing[t.name] = why
+			st.Missing[t.Name] = why
 		}
 	}
 	if why, lacks := p.Missing[phone.CanUnicode]; lacks {
@@ -87,9 +91,9 @@ func (s *Server) Status(ctx context.Context) Status {
 	if why, lacks := p.Missing[phone.CanStayAwake]; lacks {
 		st.Missing["a longer screen timeout"] = why
 	}
-	if s.opts.Config.UnlockPIN != "" {
+	if s.config.UnlockPIN != "" {
 		st.Unlock = "ready"
-		if barred, err := s.opts.Store.Phone(store.DefaultPhone).PINBarred(ctx); barred || err != nil {
+		if barred, err := s.rows.PINBarred(ctx); barred || err != nil {
 			st.Unlock = "disabled"
 		}
 	}
@@ -105,43 +109,15 @@ func (st Status) NeedsPIN() bool { return st.PINLock && st.Unlock != "ready" }
 // Screenshot returns the screen as a JPEG, for an owner who asks to see it. It
 // passes no gate, waits for no task and does not wake the phone.
 func (s *Server) Screenshot(ctx context.Context) ([]byte, error) {
-	img, err := s.phone.Screenshot(ctx)
+	img, err := s.stations[store.DefaultPhone].screenshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	pic, err := newPicture(img, defaultWidth)
+	pic, err := newShot(img, defaultWidth)
 	if err != nil {
 		return nil, err
 	}
 	return pic.jpeg, nil
-}
-
-// EmergencyStop ends every open turn, run and outside task that could reach the
-// phone, with the calls that they are blocked in. It returns how many there were.
-func (s *Server) EmergencyStop(ctx context.Context) int { return s.stopAll(ctx, nil) }
-
-// stopAll is an emergency stop by a caller, which is nil for the owner.
-func (s *Server) stopAll(ctx context.Context, by *view) int {
-	for _, ss := range s.running() {
-		if ss.task.Outside() && ss.view != by && ss.task.Err() == nil {
-			ss.view.stoppedAt.Store(new(time.Now()))
-		}
-	}
-	return s.opts.Guard.StopPhoneTasks(ctx)
-}
-
-var errStillStopped = errors.New("refused: an emergency stop ended your task. Tell the user, and do not go on unless they ask. " +
-	"The phone is closed to you until you have left it alone for a minute")
-
-// stillStopped reports whether an outside client has kept calling since an
-// emergency stop. Each such call would otherwise begin a new task.
-func (v *view) stillStopped() bool {
-	at := v.stoppedAt.Load()
-	if at == nil || time.Since(*at) >= stopLasts {
-		return false
-	}
-	v.stoppedAt.Store(new(time.Now()))
-	return true
 }
 
 // abilities is what the phone last said that it lacks.
@@ -150,22 +126,30 @@ type abilities struct {
 	asked   time.Time
 }
 
-func (s *Server) phoneStatus(ctx context.Context) (phone.Status, error) {
+func (s *station) phoneStatus(ctx context.Context) (phone.Status, error) {
 	st, err := s.phone.Status(ctx)
+	st.Missing = s.withUnsupported(st.Missing)
 	if err == nil {
 		s.mu.Lock()
 		s.known = abilities{st.Missing, time.Now()}
-		if st.Missing == nil {
-			s.known.missing = map[phone.Capability]string{}
-		}
 		s.mu.Unlock()
 	}
 	return st, err
 }
 
+// withUnsupported returns what the driver says that it lacks, and what it has no interface for.
+func (s *station) withUnsupported(said map[phone.Capability]string) map[phone.Capability]string {
+	missing := map[phone.Capability]string{}
+	for _, c := range phone.Lacks(s.phone) {
+		missing[c] = "its driver has no way to do that"
+	}
+	maps.Copy(missing, said)
+	return missing
+}
+
 // lacking returns what the phone cannot do. Every turn lists the tools, so only
 // the first call waits for the phone; later ones use what is known and refresh it.
-func (s *Server) lacking(serving context.Context) map[phone.Capability]string {
+func (s *station) lacking(serving context.Context) map[phone.Capability]string {
 	refreshed := make(chan struct{})
 	s.mu.Lock()
 	first := s.known.asked.IsZero()
@@ -187,13 +171,13 @@ func (s *Server) lacking(serving context.Context) map[phone.Capability]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known.missing == nil {
-		return withoutPhone()
+		return s.withoutPhone()
 	}
 	return s.known.missing
 }
 
 // withoutPhone leaves the basic tools, which say what to plug in.
-func withoutPhone() map[phone.Capability]string {
+func (s *station) withoutPhone() map[phone.Capability]string {
 	missing := map[phone.Capability]string{}
 	for _, c := range []phone.Capability{
 		phone.CanStop, phone.CanInstall, phone.CanStart, phone.CanFiles, phone.CanNotifications,
@@ -201,26 +185,26 @@ func withoutPhone() map[phone.Capability]string {
 	} {
 		missing[c] = "no phone is connected"
 	}
-	return missing
+	return s.withUnsupported(missing)
 }
 
-func (s *Server) offered(missing map[phone.Capability]string) []tool {
+func (s *station) offered(missing map[phone.Capability]string) []tool {
 	return slices.DeleteFunc(s.tools(), func(t tool) bool { return s.whyNot(t, missing) != "" })
 }
 
 // whyNot says why t is not offered, or is empty if it is.
-func (s *Server) whyNot(t tool, missing map[phone.Capability]string) string {
-	if s.policy(t.tier) == deny {
-		return "device.approvals." + string(t.tier) + " is deny"
+func (s *station) whyNot(t tool, missing map[phone.Capability]string) string {
+	if s.policy(t.Tier) == deny {
+		return "device.approvals." + string(t.Tier) + " is deny"
 	}
-	if why, lacks := missing[t.needs]; lacks {
+	if why, lacks := missing[t.Needs]; lacks {
 		return cmp.Or(why, phone.ErrUnsupported.Error())
 	}
 	return ""
 }
 
-func getStatus(ctx context.Context, c *call) (*outcome, error) {
-	st := c.server.Status(ctx)
+func getStatus(ctx context.Context, c *toolCall) (*outcome, error) {
+	st := c.report(ctx)
 	if !st.Connected && c.task.Unattended() {
 		return nil, c.unavailable(notice.PhoneAway(st.Problem))
 	}
@@ -228,16 +212,16 @@ func getStatus(ctx context.Context, c *call) (*outcome, error) {
 	return &outcome{text: string(data)}, err
 }
 
-func currentActivity(ctx context.Context, c *call) (*outcome, error) {
-	front, err := c.phone.Foreground(ctx)
+func currentActivity(ctx context.Context, c *toolCall) (*outcome, error) {
+	front, err := c.foreground(ctx)
 	return say("package: %s\nactivity: %s", front.Package, cmp.Or(front.Name, "unknown")), err
 }
 
-func listApps(ctx context.Context, c *call) (*outcome, error) {
-	packages, err := c.phone.Packages(ctx)
+func listApps(ctx context.Context, c *toolCall) (*outcome, error) {
+	packages, err := apps.Installed(ctx, c.phone)
 	lines := []string{fmt.Sprintf("%d apps:", len(packages))}
 	for _, pkg := range packages {
-		if name, _ := phone.AppName(pkg); name != pkg {
+		if name, _ := apps.Name(pkg); name != pkg {
 			pkg += " (" + name + ")"
 		}
 		lines = append(lines, pkg)
@@ -245,21 +229,17 @@ func listApps(ctx context.Context, c *call) (*outcome, error) {
 	return &outcome{text: strings.Join(lines, "\n")}, err
 }
 
-func lastResult(_ context.Context, c *call) (*outcome, error) {
+func lastResult(_ context.Context, c *toolCall) (*outcome, error) {
 	if last := c.view.lastCall.Load(); last != nil {
 		return &outcome{text: *last}, nil
 	}
 	return say("No call has been made yet."), nil
 }
 
-func checkFile(ctx context.Context, c *call, args struct{ Path string }) (*outcome, error) {
+func checkFile(ctx context.Context, c *toolCall, args struct{ Path string }) (*outcome, error) {
 	if !strings.HasPrefix(args.Path, "/") {
 		return nil, fmt.Errorf("path: want an absolute path such as /sdcard/Download/a.pdf, not %.80q", args.Path)
 	}
-	exists, err := c.phone.FileExists(ctx, args.Path)
+	exists, err := phone.Get(c.phone, func(d phone.FileChecker) (bool, error) { return d.FileExists(ctx, args.Path) })
 	return say("exists: %t", exists), err
-}
-
-func emergencyStop(ctx context.Context, c *call) (*outcome, error) {
-	return say("Stopped %d phone task(s).", c.server.stopAll(ctx, c.view)), nil
 }

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -27,41 +29,42 @@ const (
 )
 
 // tapping is a tap, or a long press, at p.
-func (c *call) tapping(now *snapshot, p image.Point, long bool) action {
+func (c *toolCall) tapping(now *gate.Screen, p image.Point, long bool) action {
 	a := action{
 		target: now.At(p), points: []image.Point{p},
-		judge: func(now *snapshot) verdict { return c.judgeTouch(now, p, notice.DeedTap) },
-		do:    func(ctx context.Context) error { return c.phone.Tap(ctx, p) },
+		judged: gate.Tap{At: p},
+		do:     func(ctx context.Context) error { return c.phone.Tap(ctx, p) },
 	}
-	if p.In(now.keyboard) {
+	if p.In(now.Keyboard) {
 		a.target = nil
 	}
 	what := fmt.Sprintf("the phone's pixel %d,%d", p.X, p.Y)
 	if e := a.target; e != nil && !e.Panel {
-		if what = fmt.Sprintf("%.60q", e.Label()); e.Node.Editable {
+		what = fmt.Sprintf("%.60q", e.Label())
+		if e.Node.Editable {
 			what = "a text field" // its label is what someone typed
 		}
-		if pkg := e.Node.Package; pkg != "" && pkg != now.Tree.Package() && offLimits(pkg) == nil {
-			_, user := phone.SplitApp(now.app())
+		if pkg := e.Node.Package; pkg != "" && pkg != now.Tree.Package() && c.opts.OffLimits.CheckApp(pkg) == nil {
+			_, user := phone.SplitApp(now.App())
 			a.apps = []string{phone.AppID(pkg, user)}
 		}
 	}
 	a.op, a.done = access.Op{Tool: "ui.tap", Summary: "tap " + what}, "Tapped "+what+"."
 	if long {
 		a.op.Summary, a.done = "long-press "+what, "Long-pressed "+what+"."
-		a.do = func(ctx context.Context) error { return c.phone.LongPress(ctx, p) }
+		a.do = func(ctx context.Context) error { return c.longPress(ctx, p) }
 	}
 	return a
 }
 
 // tapAt taps p. An app's icon is asked for as the app, before it opens.
-func (c *call) tapAt(ctx context.Context, now *snapshot, p image.Point, long bool) (*outcome, error) {
+func (c *toolCall) tapAt(ctx context.Context, now *gate.Screen, p image.Point, long bool) (*outcome, error) {
 	a := c.tapping(now, p, long)
 	if a.target != nil && a.target.Node.Disabled {
 		return nil, refuseOn(now, "not done: %.60q is disabled", a.target.Label())
 	}
-	if a.target != nil && !long && c.isLauncher(now.app()) {
-		if pkg, err := phone.Resolve(ctx, c.phone, a.target.Label()); err == nil {
+	if a.target != nil && !long && c.isLauncher(now.App()) {
+		if pkg, err := apps.Resolve(ctx, c.phone, a.target.Label()); err == nil {
 			a.apps = append(a.apps, pkg)
 		}
 	}
@@ -69,8 +72,8 @@ func (c *call) tapAt(ctx context.Context, now *snapshot, p image.Point, long boo
 }
 
 // tapElement taps e, unless something that is no part of it lies on top.
-func (c *call) tapElement(ctx context.Context, now *snapshot, e *screen.Element, long bool) (*outcome, error) {
-	if now.Aim(e).In(now.keyboard) {
+func (c *toolCall) tapElement(ctx context.Context, now *gate.Screen, e *screen.Element, long bool) (*outcome, error) {
+	if now.Aim(e).In(now.Keyboard) {
 		var err error
 		now, e, err = c.uncover(ctx, now, e)
 		if err != nil {
@@ -85,7 +88,7 @@ func (c *call) tapElement(ctx context.Context, now *snapshot, e *screen.Element,
 }
 
 // uncover closes the keyboard that lies over e, and returns the screen and e as they then are.
-func (c *call) uncover(ctx context.Context, old *snapshot, e *screen.Element) (*snapshot, *screen.Element, error) {
+func (c *toolCall) uncover(ctx context.Context, old *gate.Screen, e *screen.Element) (*gate.Screen, *screen.Element, error) {
 	back := c.pressing(phone.KeyBack)
 	back.op.Summary, back.done = "press back to close the keyboard", "Closed the keyboard, and has not tapped yet."
 	now, err := c.perform(ctx, old, back)
@@ -93,7 +96,7 @@ func (c *call) uncover(ctx context.Context, old *snapshot, e *screen.Element) (*
 		return nil, nil, err
 	}
 	same := now.Match(old.Listing, e)
-	if same == nil || now.front != old.front || now.Aim(same).In(now.keyboard) {
+	if same == nil || now.Front != old.Front || now.Aim(same).In(now.Keyboard) {
 		return nil, nil, refuseOn(now,
 			"not done: the keyboard covered %.60q, so Back was pressed. Choose again from this screen", e.Label())
 	}
@@ -105,7 +108,7 @@ type tapArgs struct {
 	Long      bool `json:"long_press"`
 }
 
-func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
+func tap(ctx context.Context, c *toolCall, args tapArgs) (*outcome, error) {
 	if args.Ref == nil && (args.X == nil || args.Y == nil) {
 		return nil, errors.New("give ref, or both x and y")
 	}
@@ -114,7 +117,7 @@ func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
 	if !byRef {
 		c.needsNoElements()
 	}
-	now, err := c.look(ctx, tierAct)
+	now, err := c.look(ctx, phonetools.Act)
 	if err != nil {
 		return nil, err
 	}
@@ -129,23 +132,14 @@ func tap(ctx context.Context, c *call, args tapArgs) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if seen := c.view.seen; seen != nil && !now.sameAt(seen, p) {
-		return nil, &screenError{errChanged, now}
+	if seen := c.view.seen; seen != nil && !now.SameTouchAt(seen, p) {
+		return nil, &gate.ScreenError{Err: errChanged, Now: now}
 	}
 	return c.tapAt(ctx, now, p, args.Long)
 }
 
-// screenArea is the whole display, which may have turned or folded since the task began.
-func (c *call) screenArea(now *snapshot) image.Rectangle {
-	size, window := cmp.Or(now.display, c.status.Size), now.Tree.Bounds()
-	if window.Max.X > size.X || window.Max.Y > size.Y {
-		size.X, size.Y = size.Y, size.X
-	}
-	return image.Rectangle{Max: size}.Union(window)
-}
-
-func (c *call) locatePoint(now *snapshot, x, y int) (image.Point, error) {
-	p, area := c.view.point(x, y), c.screenArea(now)
+func (c *toolCall) locatePoint(now *gate.Screen, x, y int) (image.Point, error) {
+	p, area := c.view.point(x, y), now.Area()
 	if x < 0 || y < 0 || !area.Empty() && !p.In(area) {
 		scale := cmp.Or(c.view.scale, 1)
 		return p, fmt.Errorf("not done: %d,%d is off the screen, which is %.0fx%.0f (%s)",
@@ -159,11 +153,11 @@ type clickArgs struct {
 	Mode screen.Mode `json:"match_mode"`
 }
 
-func clickText(ctx context.Context, c *call, args clickArgs) (*outcome, error) {
+func clickText(ctx context.Context, c *toolCall, args clickArgs) (*outcome, error) {
 	if screen.Clean(args.Text) == "" {
 		return nil, errors.New("text is empty")
 	}
-	now, err := c.look(ctx, tierAct)
+	now, err := c.look(ctx, phonetools.Act)
 	if err != nil {
 		return nil, err
 	}
@@ -180,15 +174,15 @@ func clickText(ctx context.Context, c *call, args clickArgs) (*outcome, error) {
 	if seen := c.view.seen; seen != nil {
 		was := seen.Find(args.Text, args.Mode)
 		if len(was) == 1 && (!seen.Similar(now.Listing) || was[0].On() != found[0].On() || was[0].Label() != found[0].Label()) {
-			return nil, &screenError{errChanged, now}
+			return nil, &gate.ScreenError{Err: errChanged, Now: now}
 		}
 	}
 	return c.tapElement(ctx, now, found[0], false)
 }
 
-func (c *call) ambiguous(ctx context.Context, now *snapshot, text string, found []*screen.Element) error {
+func (c *toolCall) ambiguous(ctx context.Context, now *gate.Screen, text string, found []*screen.Element) error {
 	var lines []string
-	if c.server.policy(tierPerceive) != deny && c.holdsApp(ctx, now.app(), tierPerceive) {
+	if c.policy(phonetools.Perceive) != deny && c.holdsApp(ctx, now.App(), phonetools.Perceive) {
 		c.view.see(now)
 		for _, e := range found[:min(len(found), maxCandidates)] {
 			lines = append(lines, "\n"+e.Line(c.view.format(screen.Format{Bounds: true})))
@@ -198,12 +192,12 @@ func (c *call) ambiguous(ctx context.Context, now *snapshot, text string, found 
 }
 
 // swiping is a finger moving from one point to another.
-func (c *call) swiping(now *snapshot, from, to image.Point, d time.Duration) action {
+func (c *toolCall) swiping(now *gate.Screen, from, to image.Point, d time.Duration) action {
 	a := c.tapping(now, from, false)
 	a.points = append(a.points, to)
 	a.op = access.Op{Tool: "ui.swipe", Summary: fmt.Sprintf("swipe from %d,%d to %d,%d", from.X, from.Y, to.X, to.Y)}
 	a.done = "Swiped."
-	a.judge = func(now *snapshot) verdict { return c.judgeSwipe(now, from, to, d >= dragTime) }
+	a.judged = gate.Swipe{From: from, To: to, Drags: d >= dragTime}
 	a.do = func(ctx context.Context) error { return c.phone.Swipe(ctx, from, to, d) }
 	return a
 }
@@ -213,13 +207,13 @@ type swipeArgs struct {
 	Millis         int `json:"duration_ms"`
 }
 
-func swipe(ctx context.Context, c *call, args swipeArgs) (*outcome, error) {
+func swipe(ctx context.Context, c *toolCall, args swipeArgs) (*outcome, error) {
 	d := cmp.Or(time.Duration(args.Millis)*time.Millisecond, swipeTime)
 	if d < 0 || d > maxSwipeTime {
 		return nil, fmt.Errorf("duration_ms: want 1 to %d", maxSwipeTime.Milliseconds())
 	}
 	c.needsNoElements()
-	now, err := c.look(ctx, tierAct)
+	now, err := c.look(ctx, phonetools.Act)
 	if err != nil {
 		return nil, err
 	}
@@ -229,21 +223,22 @@ func swipe(ctx context.Context, c *call, args swipeArgs) (*outcome, error) {
 		return nil, err
 	}
 	if seen := c.view.seen; seen != nil && !seen.Similar(now.Listing) {
-		return nil, &screenError{errChanged, now}
+		return nil, &gate.ScreenError{Err: errChanged, Now: now}
 	}
 	return c.act(ctx, now, c.swiping(now, from, to, d))
 }
 
 // scrolling reveals what lies in direction within list, or within the main list if that is nil.
-func (c *call) scrolling(now *snapshot, list *screen.Element, direction string) action {
+func (c *toolCall) scrolling(now *gate.Screen, list *screen.Element, direction string) action {
 	box := now.Tree.Bounds()
-	if list = cmp.Or(list, mainList(now)); list != nil {
+	list = cmp.Or(list, now.MainList())
+	if list != nil {
 		box = list.Box
 	} else if box.Empty() {
-		box = c.screenArea(now)
+		box = now.Area()
 	}
-	if !now.keyboard.Empty() && now.keyboard.Min.Y > box.Min.Y {
-		box.Max.Y = min(box.Max.Y, now.keyboard.Min.Y) // a swipe on the keyboard would type a word
+	if !now.Keyboard.Empty() && now.Keyboard.Min.Y > box.Min.Y {
+		box.Max.Y = min(box.Max.Y, now.Keyboard.Min.Y) // a swipe on the keyboard would type a word
 	}
 	at := func(along, across int) image.Point { // in hundredths of the box
 		if direction == "up" || direction == "left" {
@@ -258,7 +253,7 @@ func (c *call) scrolling(now *snapshot, list *screen.Element, direction string) 
 	var a action
 	for _, start := range [...][2]int{{75, 50}, {75, 20}, {65, 50}, {85, 50}, {65, 80}, {55, 10}, {75, 50}} {
 		a = c.swiping(now, at(start[0], start[1]), at(start[0]-50, start[1]), scrollTime)
-		if v := a.judge(now); v.question.IsZero() && v.handOver == harmless && v.refusal == nil {
+		if c.verdict(now, a).Passes() {
 			break
 		}
 	}
@@ -266,27 +261,16 @@ func (c *call) scrolling(now *snapshot, list *screen.Element, direction string) 
 	return a
 }
 
-// mainList is the largest list, or the one inside it that fills most of it.
-func mainList(now *snapshot) (main *screen.Element) {
-	size := func(e *screen.Element) int { return e.Box.Dx() * e.Box.Dy() }
-	for _, e := range now.Elements {
-		if e.Node.Scrollable && (main == nil || size(e) > size(main) || e.Inside(main) && size(e) > size(main)/2) {
-			main = e
-		}
-	}
-	return main
-}
-
 type scrollArgs struct {
 	Direction string
 	Ref       int
 }
 
-func scroll(ctx context.Context, c *call, args scrollArgs) (*outcome, error) {
+func scroll(ctx context.Context, c *toolCall, args scrollArgs) (*outcome, error) {
 	if args.Ref == 0 {
 		c.needsNoElements()
 	}
-	now, err := c.look(ctx, tierAct)
+	now, err := c.look(ctx, phonetools.Act)
 	if err != nil {
 		return nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
-	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/termux"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
@@ -24,7 +24,7 @@ func TestGateStandsBeforeEveryWayIn(t *testing.T) {
 	t.Parallel()
 	for name, options := range map[string]func(*testing.T, *phonesim.Phone) auto.Options{
 		"a real adb server": func(t *testing.T, p *phonesim.Phone) auto.Options {
-			adb := phonetest.RealADB(t, p)
+			adb := adbtest.RealADB(t, p)
 			return auto.Options{ADBServer: adb.Server, Serial: adb.Serial}
 		},
 		"the app's own server": func(t *testing.T, p *phonesim.Phone) auto.Options {
@@ -40,7 +40,7 @@ func TestGateStandsBeforeEveryWayIn(t *testing.T) {
 			sim := phonesim.New()
 			driver := auto.New(options(t, sim))
 			t.Cleanup(func() { _ = driver.Close() })
-			h := newHarness(t, func(o *Options) { o.Phone = driver })
+			h := newHarness(t, func(o *Phone) { o.Driver = driver })
 			h.sim = sim
 			c := h.turn()
 			c.open("Settings")
@@ -70,7 +70,7 @@ func TestPhotoIsAskedForEachTimeAndNeverSilent(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	shown := &noticed{}
-	h := newHarness(t, func(o *Options) { shown.Driver = termux.New(o.Phone); o.Phone = shown })
+	h := newHarness(t, func(o *Phone) { shown.Driver = termux.New(o.Driver); o.Driver = shown })
 	_, err := phonesim.InstallTermux(h.sim, dir)
 	h.must(err)
 	c := h.turn()
@@ -106,8 +106,10 @@ func (n *noticed) Notify(ctx context.Context, text string) error {
 	if strings.Contains(text, "photo") {
 		n.photos.Add(1)
 	}
-	return n.Driver.Notify(ctx, text)
+	return phone.Do(n.Driver, func(d phone.Notifier) error { return d.Notify(ctx, text) })
 }
+
+func (n *noticed) Unwrap() phone.Driver { return n.Driver }
 
 // slowOnce is a phone whose first screenshot runs out of time.
 type slowOnce struct {
@@ -119,12 +121,12 @@ func (s *slowOnce) Screenshot(ctx context.Context) (image.Image, error) {
 	if !s.tried.Swap(true) {
 		return nil, phone.ErrTimeout
 	}
-	return s.Driver.Screenshot(ctx)
+	return s.Driver.(phone.Screenshotter).Screenshot(ctx)
 }
 
 func TestScreenshotTimeoutIsNotPassedOffAsAPicture(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, func(o *Options) { o.Phone = &slowOnce{Driver: o.Phone} })
+	h := newHarness(t, func(o *Phone) { o.Driver = &slowOnce{Driver: o.Driver} })
 	h.sim.SetResolution(360, 800)
 	c := h.turn()
 	if r := c.refused("screen.capture", "{}", "did not answer in time"); r.jpeg != nil {

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
 )
 
 // appListPatience is how long the phone gets to list its apps.
@@ -31,7 +32,7 @@ func appResolver(driver phone.Driver) func(context.Context, []string) ([]string,
 				// A package needs no phone, and may be installed later.
 				granted = append(granted, name)
 			default:
-				app, err := phone.Resolve(ctx, driver, name)
+				app, err := apps.Resolve(ctx, driver, name)
 				if err != nil {
 					return nil, notice.Fail(notice.AppNotResolved(name, err))
 				}

@@ -18,6 +18,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/backup"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
@@ -37,6 +38,8 @@ type Options struct {
 	Log  *slog.Logger
 	// Platforms are offered besides the built-in ones, each configured under channels.NAME.
 	Platforms []platforms.Kind
+	// Phones are drivers by name, which the Runner closes. The one name so far is "default", which replaces the built-in driver.
+	Phones map[string]phone.Driver
 	// Attach leaves the platforms' connections and the schedules alone, and
 	// takes any free port for MCP: the gateway then serves only what is asked
 	// of it on this machine, as for one `hermesd chat`.
@@ -73,6 +76,9 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
+	if err := checkPhones(opts.Phones); err != nil {
+		return nil, err
+	}
 	cfg, err = cfg.With(opts.Platforms)
 	if err != nil {
 		return nil, err
@@ -100,6 +106,18 @@ func New(ctx context.Context, cfg *config.Config, opts Options) (_ *Runner, err 
 		return nil, errors.Join(err, opened.close())
 	}
 	return r, nil
+}
+
+func checkPhones(phones map[string]phone.Driver) error {
+	for name, driver := range phones {
+		switch {
+		case name != store.DefaultPhone:
+			return fmt.Errorf("phone %q: a gateway works one phone so far; name it %q", name, store.DefaultPhone)
+		case driver == nil:
+			return fmt.Errorf("phone %q: its driver is nil; give one, or leave it out for the built-in one", name)
+		}
+	}
+	return nil
 }
 
 // Ready is closed once Run has recovered and is serving.

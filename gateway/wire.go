@@ -16,6 +16,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/commands"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
@@ -70,10 +71,14 @@ func wire(ctx context.Context, cfg *config.Config, st *store.Store, opts Options
 	if err != nil {
 		return nil, err
 	}
-	driver := auto.New(auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial, Upstream: cfg.Device.Upstream})
+	driver := opts.Phones[store.DefaultPhone]
+	if driver == nil {
+		driver = auto.New(auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial, Upstream: cfg.Device.Upstream})
+	}
 	*opened = append(*opened, driver.Close)
 	phoneServer := device.New(device.Options{
-		Phone: driver, Guard: guard, Store: st, Shortcuts: library, Config: cfg.Device, Home: cfg.Home,
+		Phones: map[string]device.Phone{store.DefaultPhone: {Driver: driver, Config: cfg.Device, Shortcuts: library}},
+		Guard:  guard, Store: st, Home: cfg.Home, OffLimits: gate.OffLimits{Apps: cfg.ChatApps, Links: cfg.ChatLinks},
 		Version: version.Number, SecondGateway: messenger.noteSecondGateway, Log: log,
 	})
 

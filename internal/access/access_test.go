@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -169,7 +170,7 @@ func TestJournalComesFirstAndAnUnknownOutcomeBarsFurtherActions(t *testing.T) {
 		}
 		planned, err := task.Plan(t.Context(), Op{}, Op{}, Op{}, Op{})
 		must(t, err)
-		for i, result := range []error{nil, NotDone(errors.New("unplugged")), context.DeadlineExceeded, ErrAfterUnknown} {
+		for i, result := range []error{nil, notdone.Mark(errors.New("unplugged")), context.DeadlineExceeded, ErrAfterUnknown} {
 			err := task.Do(t.Context(), planned[i], func(context.Context) error {
 				if !strings.Contains(states(), "RUNNING") || i == 3 {
 					t.Errorf("step %d acted with the journal at %s", i, states())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -28,18 +29,6 @@ type Op struct {
 	planned int64
 }
 
-type notDone struct{ error }
-
-func (n notDone) Unwrap() error { return n.error }
-
-// NotDone marks err as proof that an operation had no effect. Nil stays nil.
-func NotDone(err error) error {
-	if err == nil {
-		return nil
-	}
-	return notDone{err}
-}
-
 // Plan journals operations as NOT_STARTED, so that after a crash the user can
 // be told which were skipped. Pass what it returns to Do.
 func (t *Task) Plan(ctx context.Context, ops ...Op) ([]Op, error) {
@@ -58,7 +47,7 @@ func (t *Task) Plan(ctx context.Context, ops ...Op) ([]Op, error) {
 }
 
 // Do commits op as RUNNING, calls act, and records the outcome: SUCCEEDED for
-// nil, FAILED for an error marked by [NotDone], and otherwise UNKNOWN, after
+// nil, FAILED for an error that [notdone.Mark] has marked, and otherwise UNKNOWN, after
 // which the task may not act again. Act's context ends if the task is halted.
 func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) error {
 	ctx, cancel := t.bind(ctx)
@@ -82,9 +71,9 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	if err := t.start(ctx, row); err != nil {
 		return fmt.Errorf("not done, since it could not be journalled: %w", err)
 	}
-	err := NotDone(t.Err())
+	err := notdone.Mark(t.Err())
 	if err == nil && t.guard.opts.Hearing.Gaps() != gaps {
-		err = NotDone(ErrPaused)
+		err = notdone.Mark(ErrPaused)
 	}
 	if err == nil {
 		err = act(ctx)
@@ -92,7 +81,7 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	row.State = store.OpSucceeded
 	if err != nil {
 		row.State, row.Error = store.OpUnknown, t.guard.clip(err.Error(), maxResult)
-		if _, proven := errors.AsType[notDone](err); proven {
+		if notdone.Is(err) {
 			row.State = store.OpFailed
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
-	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const typingSample = "你好"
@@ -64,12 +63,12 @@ func tryTyping(ctx context.Context, driver phone.Driver) error {
 	return err
 }
 
-func focusedField(ctx context.Context, driver phone.Driver) (*screen.Node, error) {
-	tree, err := driver.Dump(ctx)
+func focusedField(ctx context.Context, driver phone.Driver) (*phone.Node, error) {
+	now, err := driver.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	field := tree.Focused()
+	field := now.Tree.Focused()
 	if field == nil || field.Password {
 		return nil, errors.New("no text field has the cursor: unlock the phone, and tap one that is not for a password")
 	}

@@ -75,7 +75,9 @@ func start(t testing.TB) *harness {
 	h.store = must(store.Open(context.Background(), home.DB()))
 	h.guard = access.New(h.store, access.Options{Send: h.answer})
 	h.lib = must(shortcuts.Open(t.Context(), shortcuts.Options{Home: home, Store: h.store.Phone(store.DefaultPhone), Changed: h.client.Invalidate}))
-	h.server = device.New(device.Options{Phone: driver, Guard: h.guard, Store: h.store, Home: home, Shortcuts: h.lib})
+	h.server = device.New(device.Options{
+		Phones: map[string]device.Phone{store.DefaultPhone: {Driver: driver, Shortcuts: h.lib}}, Guard: h.guard, Store: h.store, Home: home,
+	})
 	h.cfg.Home = home
 	ln := must(net.Listen("tcp", "127.0.0.1:0"))
 	h.url = "http://" + ln.Addr().String() + "/mcp"

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // A Mode says how closely a label must match the text sought.
@@ -133,11 +135,22 @@ func (l *Listing) Aim(e *Element) image.Point {
 }
 
 // Of returns the element made from n, or nil.
-func (l *Listing) Of(n *Node) *Element {
+func (l *Listing) Of(n *phone.Node) *Element {
 	for _, e := range l.Elements {
 		if e.Node == n {
 			return e
 		}
 	}
 	return nil
+}
+
+// MainList is the largest list, or the one inside it that fills most of it.
+func (l *Listing) MainList() (main *Element) {
+	size := func(e *Element) int { return e.Box.Dx() * e.Box.Dy() }
+	for _, e := range l.Elements {
+		if e.Node.Scrollable && (main == nil || size(e) > size(main) || e.Inside(main) && size(e) > size(main)/2) {
+			main = e
+		}
+	}
+	return main
 }

@@ -1,3 +1,6 @@
+// Package screen turns a phone's accessibility tree into something a model can
+// read and code can reason about: a compact listing, the element under a point,
+// the same element on a later screen. It does no I/O.
 package screen
 
 import (
@@ -5,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // A Role says what an element does when it is touched.
@@ -32,10 +37,10 @@ const maxRowLabels = 10
 type Element struct {
 	Index  int // position in Listing.Elements
 	Role   Role
-	Node   *Node
+	Node   *phone.Node
 	Box    image.Rectangle // the part inside the window
 	Labels []string        // cleaned, without repeats; a field's content is Node.Text
-	Toggle *Node           // the view whose on or off state this element shows, or nil
+	Toggle *phone.Node     // the view whose on or off state this element shows, or nil
 	Parent *Element
 
 	// Panel marks an element that only holds others, or that is so large that
@@ -45,7 +50,7 @@ type Element struct {
 
 // A Listing is a tree reduced to its visible elements, in drawing order.
 type Listing struct {
-	Tree     *Tree
+	Tree     *phone.Tree
 	Elements []*Element
 
 	window image.Rectangle
@@ -53,7 +58,7 @@ type Listing struct {
 }
 
 // NewListing reduces t, in time linear in its size.
-func NewListing(t *Tree) *Listing {
+func NewListing(t *phone.Tree) *Listing {
 	l := &Listing{Tree: t, window: t.Bounds()}
 	if l.window.Empty() {
 		for n := range t.All() {
@@ -66,7 +71,7 @@ func NewListing(t *Tree) *Listing {
 	return l
 }
 
-func (l *Listing) add(n *Node, parent *Element) {
+func (l *Listing) add(n *phone.Node, parent *Element) {
 	box, labels := n.Bounds.Intersect(l.window), ownLabels(n)
 	inRow := parent != nil && !parent.Panel && parent.Role != Text
 	role := roleOf(n)
@@ -107,7 +112,7 @@ func area(r image.Rectangle) int64 { return int64(r.Dx()) * int64(r.Dy()) }
 
 // countLabels counts the labels that n would take as a row. It stops at the
 // next control, so each view is counted for one ancestor only.
-func countLabels(n *Node) int {
+func countLabels(n *phone.Node) int {
 	count := 0
 	for _, c := range n.Children {
 		if roleOf(c) != Text {
@@ -121,7 +126,7 @@ func countLabels(n *Node) int {
 	return count
 }
 
-func roleOf(n *Node) Role {
+func roleOf(n *phone.Node) Role {
 	switch {
 	case n.Password:
 		return Password
@@ -143,7 +148,7 @@ func roleOf(n *Node) Role {
 	return Text
 }
 
-func ownLabels(n *Node) []string {
+func ownLabels(n *phone.Node) []string {
 	var labels []string
 	for _, s := range [...]string{n.Text, n.Desc, n.Hint} {
 		if s = Clean(s); s != "" {
@@ -205,8 +210,8 @@ func (l *Listing) CutAtBottom() bool {
 		return false // a dialog ends where it pleases
 	}
 	sliver := min(l.window.Dx(), l.window.Dy()) / 12 // 30 dp, where a control should have 48
-	var cut func(n *Node, inControl bool) bool
-	cut = func(n *Node, inControl bool) bool {
+	var cut func(n *phone.Node, inControl bool) bool
+	cut = func(n *phone.Node, inControl bool) bool {
 		if n.Scrolls() || n.HoldsRows() {
 			return false // rows are cut as a matter of course
 		}
@@ -215,9 +220,9 @@ func (l *Listing) CutAtBottom() bool {
 			(n.Bounds.Dy() <= 0 || n.Bounds.Max.Y >= l.window.Max.Y && n.Bounds.Dy() < sliver) {
 			return true
 		}
-		return slices.ContainsFunc(n.Children, func(c *Node) bool { return cut(c, inControl) })
+		return slices.ContainsFunc(n.Children, func(c *phone.Node) bool { return cut(c, inControl) })
 	}
-	return slices.ContainsFunc(l.Tree.Roots, func(root *Node) bool { return cut(root, false) })
+	return slices.ContainsFunc(l.Tree.Roots, func(root *phone.Node) bool { return cut(root, false) })
 }
 
 // Texts returns every visible label, in drawing order.

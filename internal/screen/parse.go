@@ -8,6 +8,8 @@ import (
 	"image"
 	"strconv"
 	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // maxDepth is several times the deepest real window, and bounds recursion.
@@ -15,15 +17,15 @@ const maxDepth = 512
 
 // Parse reads the output of `uiautomator dump`. Text before and after the
 // hierarchy, such as a vendor's stack trace, is ignored.
-func Parse(dump []byte) (*Tree, error) {
+func Parse(dump []byte) (*phone.Tree, error) {
 	start := bytes.Index(dump, []byte("<hierarchy"))
 	if start < 0 {
 		return nil, errors.New("parse screen: no <hierarchy> in the dump")
 	}
 	d := xml.NewDecoder(bytes.NewReader(bytes.Map(xmlRune, dump[start:])))
 	d.Strict = false // some phones leave a bare & in a label
-	top := &Node{}
-	open := []*Node{top}
+	top := &phone.Node{}
+	open := []*phone.Node{top}
 	for {
 		tok, err := d.RawToken()
 		if err != nil {
@@ -42,7 +44,7 @@ func Parse(dump []byte) (*Tree, error) {
 			open = append(open, n)
 		case xml.EndElement:
 			if tok.Name.Local == "hierarchy" {
-				return NewTree(top.Children...), nil
+				return phone.NewTree(top.Children...), nil
 			}
 			if tok.Name.Local == "node" && len(open) > 1 {
 				open = open[:len(open)-1]
@@ -59,8 +61,8 @@ func xmlRune(r rune) rune {
 	return r
 }
 
-func newNode(attrs []xml.Attr) *Node {
-	n := &Node{}
+func newNode(attrs []xml.Attr) *phone.Node {
+	n := &phone.Node{}
 	for _, a := range attrs {
 		on := a.Value == "true"
 		switch a.Name.Local {

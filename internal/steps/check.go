@@ -85,7 +85,7 @@ func (f *File[H, X]) checkParams() (used map[string]bool, faults []error) {
 		case !isType(p.kind()):
 			faults = append(faults, f.Errorf(p.Line, "parameter %q has type %q: use string, number, integer or boolean", p.Name, p.Type))
 		case p.Default != nil:
-			if _, err := p.value(p.Default); err != nil {
+			if _, err := p.checked(); err != nil {
 				faults = append(faults, f.Errorf(p.Line, "default of %v", err))
 			}
 		}

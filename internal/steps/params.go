@@ -3,13 +3,12 @@ package steps
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 // A Param is a value that the caller gives.
@@ -72,93 +71,40 @@ func isType(name string) bool {
 
 func (p Param) kind() string { return cmp.Or(p.Type, "string") }
 
-func (p Param) required() bool { return p.Default == nil && (p.Required == nil || *p.Required) }
-
-// value checks a given value against the parameter's type. It takes "3" for 3
-// and 3 for "3", since people and models both mix them up.
-func (p Param) value(given json.RawMessage) (value, error) {
-	text := string(given)
-	if json.Unmarshal(given, &text) != nil && strings.ContainsAny(text, "{[") {
-		return value{}, fmt.Errorf("%s: want a %s, not a list or an object", p.Name, p.kind())
+// checked returns the parameter as a tool's argument, and an error if its default is not of its type.
+func (p Param) checked() (arg toolargs.Param, err error) {
+	arg = toolargs.Param{Name: p.Name, Type: p.kind(), Description: p.Description}
+	arg.Required = p.Default == nil && (p.Required == nil || *p.Required)
+	if p.Default != nil {
+		arg.Default, err = arg.Coerce(p.Default)
 	}
-	if p.kind() == "string" {
-		return value{text: text}, nil
-	}
-	text = strings.TrimSpace(text)
-	var err error
-	switch p.kind() {
-	case "integer":
-		_, err = strconv.ParseInt(text, 10, 64)
-	case "number":
-		_, err = strconv.ParseFloat(text, 64)
-	default:
-		err = json.Unmarshal([]byte(text), new(bool))
-	}
-	if err != nil || text == "null" || !json.Valid([]byte(text)) {
-		return value{}, fmt.Errorf("%s: %q is not a valid %s", p.Name, text, p.kind())
-	}
-	return value{text: text, typed: true}, nil
+	return arg, err
 }
 
-// Schema returns the JSON Schema of the arguments, for offering the file as a tool.
-func (ps Params) Schema() json.RawMessage {
-	type property struct {
-		Type        string          `json:"type"`
-		Description string          `json:"description,omitempty"`
-		Default     json.RawMessage `json:"default,omitempty"`
+// Args returns the parameters as those of a tool.
+func (ps Params) Args() toolargs.Params {
+	args := make(toolargs.Params, len(ps))
+	for i, p := range ps {
+		args[i], _ = p.checked() // Check has reported a bad default.
 	}
-	schema := struct {
-		Type       string              `json:"type"`
-		Properties map[string]property `json:"properties"`
-		Required   []string            `json:"required,omitempty"`
-	}{Type: "object", Properties: map[string]property{}}
-	for _, p := range ps {
-		prop := property{Type: p.kind(), Description: p.Description}
-		if v, err := p.value(p.Default); p.Default != nil && err == nil {
-			prop.Default = v.json()
-		}
-		schema.Properties[p.Name] = prop
-		if p.required() {
-			schema.Required = append(schema.Required, p.Name)
-		}
-	}
-	data, _ := json.Marshal(schema) // text and checked values always encode
-	return data
+	return args
 }
 
 // Bind checks a call's arguments, a JSON object, and starts a run with them.
-func (ps Params) Bind(args json.RawMessage, d Dialect) (*Scope, error) {
-	var given map[string]json.RawMessage
-	if len(args) > 0 && json.Unmarshal(args, &given) != nil {
-		return nil, errors.New("the arguments must be a JSON object")
+func (ps Params) Bind(raw json.RawMessage, d Dialect) (*Scope, error) {
+	args, err := ps.Args().Check(raw)
+	if err != nil {
+		return nil, err
 	}
 	scope := &Scope{dialect: d, values: map[string]value{}}
-	var names []string
 	for _, p := range ps {
-		names = append(names, p.Name)
-		raw := given[p.Name]
-		if raw == nil || string(raw) == "null" {
-			raw = p.Default
-		}
 		var v value
-		var err error
-		switch {
-		case raw != nil:
-			v, err = p.value(raw)
-		case p.required():
-			err = fmt.Errorf("%s is required", p.Name)
-		default:
-			v.absent = p.kind() != "string"
-		}
-		if err != nil {
-			return nil, err
+		if p.kind() == toolargs.String {
+			_ = json.Unmarshal(args[p.Name], &v.text) // One that is not given stays empty.
+		} else {
+			v = value{text: string(args[p.Name]), typed: true, absent: !args.Has(p.Name)}
 		}
 		scope.values[p.Name] = v
-	}
-	for name := range given {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("there is no parameter %q: the parameters are %q", name, names)
-		}
 	}
 	return scope, nil
 }

@@ -125,15 +125,15 @@ func TestArgumentsAreChecked(t *testing.T) {
 		t.Fatal(err)
 	}
 	for args, want := range map[string]string{
-		`{}`: "城市 is required", `{"城市":["a"]}`: "not a list", `{"城市":"a","times":"1,\"x\":2"}`: "not a valid integer",
-		`{"城市":"a","time":1}`: `no parameter "time"`, `3`: "JSON object",
+		`{}`: "城市 is required", `{"城市":["a"]}`: "not a list", `{"城市":"a","times":"1,\"x\":2"}`: "times: want a number",
+		`{"城市":"a","time":1}`: `no argument "time"`, `3`: "JSON object",
 	} {
 		if _, err := f.Params.Bind(json.RawMessage(args), Shortcut); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", args, err, want)
 		}
 	}
 	want := `{"type":"object","properties":{"times":{"type":"integer","default":2},"城市":{"type":"string","description":"Where to go"}},"required":["城市"]}`
-	if got := string(f.Params.Schema()); got != want {
+	if got := string(f.Params.Args().Schema()); got != want {
 		t.Errorf("schema = %s", got)
 	}
 }

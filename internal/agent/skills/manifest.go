@@ -84,7 +84,7 @@ func parseManifest(path, text string, known func(string) bool) (*Manifest, error
 	if err := f.Check(rules); err != nil {
 		return nil, err
 	}
-	m.Schema = f.Params.Schema()
+	m.Schema = f.Params.Args().Schema()
 	return m, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -188,7 +189,7 @@ type effect struct {
 }
 
 // do asks, then runs act under the journal. act marks an error that proves
-// nothing happened with access.NotDone.
+// nothing happened with notdone.Mark.
 func (e effect) do(ctx context.Context, act func(context.Context) error) error {
 	task := access.TaskFrom(ctx)
 	if e.question.IsZero() && task.Turn.Details.InGroup && task.Exposure() == access.Confidential {
@@ -209,7 +210,7 @@ func (e effect) do(ctx context.Context, act func(context.Context) error) error {
 
 // atomically is do for a change that happens whole or not at all.
 func (e effect) atomically(ctx context.Context, act func() error) error {
-	return e.do(ctx, func(context.Context) error { return access.NotDone(act()) })
+	return e.do(ctx, func(context.Context) error { return notdone.Mark(act()) })
 }
 
 func matches(patterns []string, name string) bool {

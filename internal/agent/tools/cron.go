@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -92,7 +93,7 @@ func (c cronCall) run(ctx context.Context) (string, error) {
 	var done cron.Result
 	err = c.task.Do(ctx, access.Op{Tool: "cron", Summary: c.Action + " job " + proposal.Job.Name}, func(ctx context.Context) (err error) {
 		done, err = proposal.Commit(ctx)
-		return access.NotDone(err) // The store's errors mean that nothing changed.
+		return notdone.Mark(err) // The store's errors mean that nothing changed.
 	})
 	switch {
 	case err != nil:

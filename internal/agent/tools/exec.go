@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -65,7 +65,7 @@ func (s *shells) run(ctx context.Context, shell ShellStatus, command string) (st
 	switch {
 	case errors.Is(err, errNotStarted):
 		s.record(shell, before)
-		return "", access.NotDone(err)
+		return "", notdone.Mark(err)
 	case err != nil || ctx.Err() != nil && !finished:
 		s.record(shell, ShellBroken)
 		return "", fmt.Errorf("the command was cut off, and may have partly run: %w. The shell is %s. Output so far:\n%s", cmp.Or(context.Cause(ctx), err), ShellBroken, output)
@@ -73,7 +73,7 @@ func (s *shells) run(ctx context.Context, shell ShellStatus, command string) (st
 		gone := shell.Dir
 		shell.Dir = s.home(shell.Backend)
 		s.record(shell, ShellIdle)
-		return "", access.NotDone(fmt.Errorf("the command did not run: the directory %s is gone, and the shell is back in %s", gone, shell.Dir))
+		return "", notdone.Mark(fmt.Errorf("the command did not run: the directory %s is gone, and the shell is back in %s", gone, shell.Dir))
 	}
 	shell.Dir = cmp.Or(dir, shell.Dir)
 	s.record(shell, ShellIdle)

@@ -17,8 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -167,7 +167,7 @@ func (p *plugin) run(ctx context.Context, name, tool string, args json.RawMessag
 func (p *plugin) call(ctx context.Context, tool string, args json.RawMessage) (*mcp.CallToolResult, error) {
 	session, err := p.connected(ctx)
 	if err != nil {
-		return nil, access.NotDone(err)
+		return nil, notdone.Mark(err)
 	}
 	p.calls.Add(1)
 	defer p.calls.Add(-1)
@@ -176,7 +176,7 @@ func (p *plugin) call(ctx context.Context, tool string, args json.RawMessage) (*
 	case err == nil:
 		return reply, nil
 	case isRefusal(err):
-		return nil, access.NotDone(err)
+		return nil, notdone.Mark(err)
 	}
 	return nil, fmt.Errorf("the call may or may not have run: %w", err)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
+	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
@@ -99,7 +100,7 @@ func (b *Box) skillsInstall(ctx context.Context, _ Call, a skillArgs) (string, e
 		question: notice.AskInstallSkill(r.Ref(), r.Version, r.Verdict, r.Passed),
 	}.do(ctx, func(ctx context.Context) (err error) {
 		skill, err = b.skills.Install(ctx, b.hub, r)
-		return access.NotDone(err)
+		return notdone.Mark(err)
 	})
 	if skill.Unavailable != "" {
 		return fmt.Sprintf("Installed %s, but %s.", skill.Name, skill.Unavailable), err

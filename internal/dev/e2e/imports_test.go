@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -21,8 +22,8 @@ var layers = []string{
 	"internal/replay",
 	"agentrunner",
 	"internal/agent",
-	"device",
-	"internal/phone",
+	"device device/phone/phonetest",
+	"internal/phone internal/gate",
 	"internal/audience",
 	"internal/access",
 	"cron",
@@ -33,6 +34,8 @@ var layers = []string{
 	"platforms",
 	"internal/catalogue internal/footnote",
 	"internal/text internal/outbound internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
+	"device/phone",
+	"internal/toolargs internal/picture internal/mcpmeta internal/notdone",
 	"internal/sim internal/dev",
 }
 
@@ -40,9 +43,17 @@ func within(pkg string, trees ...string) bool {
 	return slices.ContainsFunc(trees, func(tree string) bool { return pkg == tree || strings.HasPrefix(pkg, tree+"/") })
 }
 
+// layer is the row that names pkg, or else the nearest folder above it.
 func layer(pkg string) int {
-	return slices.IndexFunc(layers, func(row string) bool { return within(pkg, strings.Fields(row)...) })
+	i := slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), pkg) })
+	if i < 0 && pkg != "." {
+		return layer(path.Dir(pkg))
+	}
+	return i
 }
+
+// gateMayUse is all of ours that the gate may depend on. None of it does I/O.
+var gateMayUse = []string{"device/phone", "internal/phone/apps", "internal/screen", "internal/notice", "internal/notdone"}
 
 func TestImportsKeepToTheArchitecture(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, module+"...").Output()
@@ -58,7 +69,8 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 			switch {
 			case isOurs && layer(ours) < layer(pkg):
 				t.Errorf("%s imports %s, which is above it", pkg, ours)
-			case isOurs && within(ours, "internal/sim") && !within(pkg, "internal/sim", "internal/demo", "internal/dev/bench", "internal/dev/chaos", "internal/phone/phonetest"):
+			case isOurs && within(ours, "internal/sim") && !within(pkg, "internal/sim", "internal/demo", "internal/dev/bench",
+				"internal/dev/chaos", "internal/phone/adb/adbtest", "device/phone/phonetest"):
 				t.Errorf("%s imports the simulator %s", pkg, ours)
 			case within(imported, "gorm.io", "modernc.org") && !within(pkg, "internal/store", "internal/dev/bench"):
 				t.Errorf("%s imports %s, which only the store may", pkg, imported)
@@ -67,6 +79,10 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 		for dep := range strings.FieldsSeq(fields[2]) {
 			if within(pkg, "agentrunner", "internal/agent") && within(dep, module+"device", module+"internal/phone") {
 				t.Errorf("%s depends on %s, and so could reach the phone past MCP", pkg, dep)
+			}
+			ours, isOurs := strings.CutPrefix(dep, module)
+			if pkg == "internal/gate" && (isOurs && !slices.Contains(gateMayUse, ours) || within(dep, "net", "os/exec", "database")) {
+				t.Errorf("the gate depends on %s, and must decide from a screen and an action alone", dep)
 			}
 		}
 	}

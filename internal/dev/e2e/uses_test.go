@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
-	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -35,7 +35,7 @@ func TestFeishuDMDrivesThePhone(t *testing.T) {
 
 func TestProductWorksThroughTheRealADBServer(t *testing.T) {
 	u := newUser(t, turnOnWiFi)
-	adb := phonetest.RealADB(t, u.Phone)
+	adb := adbtest.RealADB(t, u.Phone)
 	u.setenv(map[string]string{"ADB_SERVER_SOCKET": "tcp:" + adb.Server, "ANDROID_SERIAL": adb.Serial})
 	u.turnsOnWiFiFromFeishu()
 }

@@ -14,9 +14,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
-	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -78,15 +79,15 @@ func TestEachWayOfBeingAwayIsNamedAndPasses(t *testing.T) {
 
 func TestWithoutADBTheErrorSaysWhatToInstall(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := New(Options{Server: phonetest.FreeAddr(t)}).Status(t.Context())
+	_, err := New(Options{Server: adbtest.FreeAddr(t)}).Status(t.Context())
 	if wantNotDone(t, err, phone.ErrNoPhone); !strings.Contains(err.Error(), "platform-tools") {
 		t.Errorf("err = %v", err)
 	}
 }
 
 func TestARealServerIsStartedAndConnectedToAWiFiPhone(t *testing.T) {
-	program, addr := testenv.Program(t, "adb"), phonetest.FreeAddr(t)
-	for _, setting := range phonetest.Isolated(t) {
+	program, addr := testenv.Program(t, "adb"), adbtest.FreeAddr(t)
+	for _, setting := range adbtest.Isolated(t) {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
@@ -103,7 +104,7 @@ func TestARealServerIsStartedAndConnectedToAWiFiPhone(t *testing.T) {
 }
 
 func TestARealServersRefusalsAreNamed(t *testing.T) {
-	server := phonetest.RealADB(t, phonesim.New())
+	server := adbtest.RealADB(t, phonesim.New())
 	_, err := New(Options{Server: server.Server, Serial: "absent"}).Status(t.Context())
 	wantNotDone(t, err, phone.ErrNoPhone)
 
@@ -245,11 +246,11 @@ func TestACopyIsNeverWhatABareNameMeans(t *testing.T) {
 	p, d := plugIn(t)
 	p.Add(phonesim.App{Package: "com.tencent.mm@10", Pages: map[string]phonesim.Page{"main": {}}})
 	for _, name := range []string{"微信", "com.tencent.mm", "com.tencent.mm@11", "com.tencent.mm@010"} {
-		_, err := phone.Resolve(t.Context(), d, name)
+		_, err := apps.Resolve(t.Context(), d, name)
 		wantNotDone(t, err, phone.ErrNoApp)
 	}
 	wantNotDone(t, d.Open(t.Context(), "com.tencent.mm"), phone.ErrNoApp)
-	app, err := phone.Resolve(t.Context(), d, "WeChat@10")
+	app, err := apps.Resolve(t.Context(), d, "WeChat@10")
 	must(t, err)
 	equal(t, app, "com.tencent.mm@10")
 }

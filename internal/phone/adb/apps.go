@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const (
@@ -34,7 +34,7 @@ done`
 	installedScript = `pm path --user "$u" "$p" | grep -q package:`
 )
 
-// Packages implements phone.Apps.
+// Packages implements phone.AppLister.
 func (d *Driver) Packages(ctx context.Context) ([]string, error) {
 	out, err := d.read(ctx, "list apps", packagesScript)
 	return parseApps(out), err
@@ -70,7 +70,7 @@ func noApp(op, pkg string) error {
 	return phone.NotDone(fmt.Errorf("%s %q: %w", op, pkg, phone.ErrNoApp))
 }
 
-// Version implements phone.Apps.
+// Version implements phone.AppLister.
 func (d *Driver) Version(ctx context.Context, app string) (string, error) {
 	const op = "read the version of"
 	r, err := d.runOnApp(ctx, op, app, installedScript+` && dumpsys package "$p" | grep versionName=`)
@@ -81,7 +81,7 @@ func (d *Driver) Version(ctx context.Context, app string) (string, error) {
 	return version, phone.NotDone(err)
 }
 
-// Open implements phone.Apps. An app with several icons resolves to the
+// Open implements phone.Driver. An app with several icons resolves to the
 // system's chooser, and is opened by the first of them.
 func (d *Driver) Open(ctx context.Context, app string) error {
 	r, err := d.runOnApp(ctx, "open", app, fmt.Sprintf(`for how in resolve-activity query-activities; do
@@ -100,7 +100,7 @@ done; done; exit %[3]d`, launchIntent, launchFlags, exitNoApp))
 	return wrap("open "+app, activityError(r))
 }
 
-// Stop implements phone.Apps.
+// Stop implements phone.AppManager.
 func (d *Driver) Stop(ctx context.Context, app string) error {
 	script := fmt.Sprintf(`%s || exit %d; am force-stop --user "$u" "$p"`, installedScript, exitNoApp)
 	r, err := d.runOnApp(ctx, "stop", app, script)
@@ -141,7 +141,7 @@ func activityError(r result) error {
 	return nil
 }
 
-// Start implements phone.Apps.
+// Start implements phone.AppManager.
 func (d *Driver) Start(ctx context.Context, intent phone.Intent) error {
 	const op = "start an activity"
 	if intent.Action+intent.Data+intent.Component == "" {
@@ -163,7 +163,7 @@ func (d *Driver) Start(ctx context.Context, intent phone.Intent) error {
 	return wrap(op, err)
 }
 
-// Install implements phone.Apps.
+// Install implements phone.AppManager.
 func (d *Driver) Install(ctx context.Context, apk io.Reader, size int64) error {
 	r, err := d.run(ctx, command{
 		script: fmt.Sprintf("cmd package install -r -S %d", size), stdin: io.LimitReader(apk, size), timeout: 10 * time.Minute,

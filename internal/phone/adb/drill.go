@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -207,7 +207,7 @@ func (d *drill) typeAndClear(ctx context.Context, s step, text string) {
 	}
 }
 
-func (d *drill) focusedField(ctx context.Context) (*screen.Node, error) {
+func (d *drill) focusedField(ctx context.Context) (*phone.Node, error) {
 	tree, err := d.Dump(ctx)
 	if err != nil {
 		return nil, err

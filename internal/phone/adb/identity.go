@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // identifyTimeout passes over a Wi-Fi link that is dead but still listed.

@@ -7,22 +7,22 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const longPress = 800 * time.Millisecond
 
-// Tap implements phone.Input.
+// Tap implements phone.Driver.
 func (d *Driver) Tap(ctx context.Context, at image.Point) error {
 	return d.inject(ctx, "tap", command{script: fmt.Sprintf("input tap %d %d", at.X, at.Y)})
 }
 
-// LongPress implements phone.Input.
+// LongPress implements phone.LongPresser.
 func (d *Driver) LongPress(ctx context.Context, at image.Point) error {
 	return d.inject(ctx, "long press", swipe(at, at, longPress))
 }
 
-// Swipe implements phone.Input.
+// Swipe implements phone.Driver.
 func (d *Driver) Swipe(ctx context.Context, from, to image.Point, duration time.Duration) error {
 	return d.inject(ctx, "swipe", swipe(from, to, duration))
 }
@@ -34,7 +34,7 @@ func swipe(from, to image.Point, d time.Duration) command {
 	return command{script: fmt.Sprintf("input swipe %d %d %d %d %d", from.X, from.Y, to.X, to.Y, d.Milliseconds()), timeout: d}
 }
 
-// Press implements phone.Input.
+// Press implements phone.Driver.
 func (d *Driver) Press(ctx context.Context, key phone.Key) error {
 	code, ok := map[phone.Key]int{
 		phone.KeyHome: 3, phone.KeyBack: 4, phone.KeyVolumeUp: 24, phone.KeyVolumeDown: 25,

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const (
@@ -19,7 +19,7 @@ func appendEntry(text string) string {
 	return `read up idle < /proc/uptime && echo "$up "` + quote(text) + " >> " + logbookFile
 }
 
-// AppendLogbookAfter implements phone.Reader. The script waits for its input
+// AppendLogbookAfter implements phone.Logbook. The script waits for its input
 // to end, which it does when the connection closes for whatever reason.
 func (d *Driver) AppendLogbookAfter(ctx, life context.Context, text string) error {
 	script := "trap '' HUP; echo; read never; " + appendEntry(text)
@@ -30,7 +30,7 @@ func (d *Driver) AppendLogbookAfter(ctx, life context.Context, text string) erro
 	return wrap("leave an entry for the logbook", err)
 }
 
-// AppendLogbook implements phone.Reader. The kernel puts appends to one file
+// AppendLogbook implements phone.Logbook. The kernel puts appends to one file
 // in an order, which is all that those who share it need in order to agree.
 func (d *Driver) AppendLogbook(ctx context.Context, text string) ([]phone.LogbookEntry, error) {
 	const op = "write in the logbook"

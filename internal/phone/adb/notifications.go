@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // Android prints a notification's text as it is, line breaks included, so a
@@ -27,7 +27,7 @@ printf '%s\n' "` + divider + ` $key"; cmd notification get "$key" </dev/null; do
 esac`
 }
 
-// Notifications implements phone.Reader.
+// Notifications implements phone.NotificationLister.
 func (d *Driver) Notifications(ctx context.Context) ([]phone.Notification, error) {
 	divider := newDivider()
 	out, err := d.read(ctx, "list notifications", notificationsScript(divider))

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // field returns the rest of the first line that starts with prefix.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
 )
 
 func equal[T any](t *testing.T, got, want T) {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const (
@@ -55,7 +55,7 @@ func (d *Driver) lockState(ctx context.Context) (lockState, error) {
 	return parseLock(out), err
 }
 
-// Wake implements phone.Power.
+// Wake implements phone.Waker.
 func (d *Driver) Wake(ctx context.Context) error {
 	state, err := d.lockState(ctx)
 	if err != nil {
@@ -135,7 +135,7 @@ func (d *Driver) letSleep(ctx context.Context) {
 	}
 }
 
-// Restore implements phone.Power.
+// Restore implements phone.Waker.
 func (d *Driver) Restore(ctx context.Context, relock bool) error {
 	d.mu.Lock()
 	found := d.found
@@ -145,11 +145,6 @@ func (d *Driver) Restore(ctx context.Context, relock bool) error {
 	if found == nil || !relock || found.on && !found.locked {
 		return nil
 	}
-	return d.Lock(ctx)
-}
-
-// Lock implements phone.Power.
-func (d *Driver) Lock(ctx context.Context) error {
 	return d.inject(ctx, "lock", command{script: "input keyevent 223"})
 }
 

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
 	"path"
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -37,13 +37,30 @@ id=${lit#*Display id 0:}; id=${id#*uniqueId \"local:}; id=${id%%\"*}
 var errOtherClient = fmt.Errorf(
 	"%w, since Android allows one automation tool at a time: stop Appium, uiautomator2 or the like", phone.ErrDump)
 
-// Dump implements phone.Reader.
-func (d *Driver) Dump(ctx context.Context) (*screen.Tree, error) {
+// Read relies on uiautomator, which dumps a screen only once it is at rest.
+func (d *Driver) Read(ctx context.Context) (phone.Screen, error) {
+	tree, dumpErr := d.Dump(ctx)
+	if dumpErr != nil && !errors.Is(dumpErr, phone.ErrDump) {
+		return phone.Screen{}, dumpErr
+	}
+	window, err := d.Foreground(ctx)
+	if dumpErr != nil {
+		return phone.Screen{Window: window}, dumpErr
+	}
+	// Without an answer, a dual app would pass for the main copy.
+	if err != nil && (tree.Package() == "" || phone.IsAway(err) || errors.Is(err, phone.ErrTimeout)) {
+		return phone.Screen{}, err
+	}
+	return phone.Screen{Tree: tree, Window: window, AtRest: true}, nil
+}
+
+// Dump reads the active window. Dumps are made one at a time, and tried again where that can help.
+func (d *Driver) Dump(ctx context.Context) (*phone.Tree, error) {
 	tree, err := d.dump(ctx)
 	return tree, phone.NotDone(wrap("read the screen", err))
 }
 
-func (d *Driver) dump(ctx context.Context) (*screen.Tree, error) {
+func (d *Driver) dump(ctx context.Context) (*phone.Tree, error) {
 	select {
 	case d.dumping <- struct{}{}:
 		defer func() { <-d.dumping }()
@@ -66,7 +83,7 @@ func (d *Driver) dump(ctx context.Context) (*screen.Tree, error) {
 var errDumper = fmt.Errorf("%w, since Android's dumper failed", phone.ErrDump)
 
 // dumpWhenShown tries again only while no window is active, which soon passes.
-func (d *Driver) dumpWhenShown(ctx context.Context, option string) (*screen.Tree, error) {
+func (d *Driver) dumpWhenShown(ctx context.Context, option string) (*phone.Tree, error) {
 	for try := 1; ; try++ {
 		r, err := d.run(ctx, command{script: fmt.Sprintf(dumpScript, option), timeout: 10 * time.Second})
 		if err != nil {
@@ -99,7 +116,7 @@ func (d *Driver) unlessDark(ctx context.Context, err error) error {
 	return err
 }
 
-// Screenshot implements phone.Reader.
+// Screenshot implements phone.Screenshotter.
 func (d *Driver) Screenshot(ctx context.Context) (image.Image, error) {
 	img, err := d.screenshot(ctx)
 	return img, phone.NotDone(wrap("take a screenshot", err))
@@ -119,17 +136,17 @@ func (d *Driver) screenshot(ctx context.Context) (image.Image, error) {
 		}
 		return nil, r.failure()
 	}
-	img, err := png.Decode(strings.NewReader(r.stdout[start:]))
+	img, err := picture.Decode([]byte(r.stdout[start:]))
 	if err != nil {
 		return nil, err
 	}
-	if phone.IsBlank(img) {
+	if picture.IsBlank(img) {
 		return nil, d.unlessDark(ctx, phone.ErrSecureWindow)
 	}
 	return img, nil
 }
 
-// FileExists implements phone.Reader.
+// FileExists implements phone.FileChecker.
 func (d *Driver) FileExists(ctx context.Context, name string) (bool, error) {
 	const op = "check a file"
 	if !path.IsAbs(name) || strings.ContainsRune(name, 0) {
@@ -139,7 +156,7 @@ func (d *Driver) FileExists(ctx context.Context, name string) (bool, error) {
 	return strings.TrimSpace(out) == "yes", err
 }
 
-// Log implements phone.Reader.
+// Log implements phone.LogReader.
 func (d *Driver) Log(ctx context.Context, lines int) (string, error) {
 	return d.read(ctx, "read the log", fmt.Sprintf("logcat -d -t %d", max(lines, 1)))
 }
@@ -156,14 +173,4 @@ func (d *Driver) Location(ctx context.Context) (phone.Location, error) {
 		return fix, phone.NotDone(wrap(op, errors.New("the phone has no recent fix: turn location on and open a map")))
 	}
 	return fix, nil
-}
-
-// Photo is not possible over adb.
-func (d *Driver) Photo(context.Context, phone.Camera) (image.Image, error) {
-	return nil, phone.Unsupported("the camera " + needsTermux)
-}
-
-// Sensors is not possible over adb.
-func (d *Driver) Sensors(context.Context, string) ([]phone.Reading, error) {
-	return nil, phone.Unsupported("reading sensors " + needsTermux)
 }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
-	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetest"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -85,8 +85,8 @@ func TestLinksThatAreAllDownAreNotSeveralPhones(t *testing.T) {
 
 func TestARealServerThatListsOnePhoneTwiceGivesOnePhone(t *testing.T) {
 	p := phonesim.New()
-	server := phonetest.RealADB(t, p)
-	server.Connect(t, p)
+	server := adbtest.RealADB(t, p)
+	server.Attach(t, p)
 	for _, serial := range []string{"", p.Serial()} {
 		d := New(Options{Server: server.Server, Serial: serial})
 		must(t, d.Press(t.Context(), phone.KeyHome))

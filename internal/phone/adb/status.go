@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 	audioScript = "dumpsys audio | grep -E '^ *- (Actual|Current) mode = '"
 )
 
-// Status implements phone.Reader.
+// Status implements phone.Driver.
 func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 	status := phone.Status{Way: phone.WayADB, Missing: map[phone.Capability]string{
 		phone.CanCamera: needsTermux, phone.CanSensors: needsTermux,

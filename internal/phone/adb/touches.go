@@ -9,12 +9,12 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const touchDevicesScript = "getevent -lp"
 
-// Touches implements phone.Reader.
+// Touches implements phone.TouchWatcher.
 func (d *Driver) Touches(ctx context.Context) (*phone.Touches, error) {
 	const op = "watch touches"
 	out, err := d.readAll(ctx, op, touchDevicesScript, sizeScript)
@@ -46,7 +46,7 @@ func (d *Driver) Touches(ctx context.Context) (*phone.Touches, error) {
 	events := func(yield func(phone.InputEvent, error) bool) {
 		defer s.close()
 		for lines.Scan() {
-			device, event, ok := phone.ParseEvent(lines.Text())
+			device, event, ok := parseEvent(lines.Text())
 			panel, known := panels[device]
 			if ok && known && !yield(panel.inPixels(event, size), nil) {
 				return

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
-	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // pinFields are the ids of the lock screen's own PIN field, in AOSP and its
@@ -30,7 +29,7 @@ key() { safe || { opens && exit 0; exit "$halted"; }; input "$@" || exit; }
 `
 )
 
-// EnterPIN implements phone.Power.
+// EnterPIN implements phone.Unlocker.
 func (d *Driver) EnterPIN(ctx context.Context, pin string) error {
 	const op = "enter the PIN"
 	if pin == "" || strings.Trim(pin, "0123456789") != "" {
@@ -99,7 +98,7 @@ func (d *Driver) findPINField(ctx context.Context, raise string) (window string,
 }
 
 // pinFieldHasFocus goes by the package that Android gives a node, which no app can choose.
-func pinFieldHasFocus(tree *screen.Tree) bool {
+func pinFieldHasFocus(tree *phone.Tree) bool {
 	for n := range tree.All() {
 		if n.Package == systemUI && n.Focused && !n.Disabled && slices.Contains(pinFields, n.ShortID()) {
 			return true

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const systemUI = "com.android.systemui"
@@ -27,7 +27,7 @@ echo "$w"`
 	resumedScript = "dumpsys activity activities | grep ResumedActivity"
 )
 
-// Foreground implements phone.Reader.
+// Foreground implements phone.Foregrounder.
 func (d *Driver) Foreground(ctx context.Context) (phone.Window, error) {
 	const op = "read the app in front"
 	out, err := d.read(ctx, op, windowScript)

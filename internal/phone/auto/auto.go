@@ -4,7 +4,7 @@ package auto
 import (
 	"runtime"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/termux"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/upstream"
@@ -37,7 +37,7 @@ func New(opts Options) phone.Driver {
 	case opts.Upstream != "":
 		d = upstream.New(opts.Upstream)
 	case opts.ADB().Self != "":
-		d = fallback{adb.New(opts.ADB()), upstream.New(upstream.LocalURL)}
+		d = phone.Fallback(adb.New(opts.ADB()), upstream.New(upstream.LocalURL))
 	default:
 		d = adb.New(opts.ADB())
 	}

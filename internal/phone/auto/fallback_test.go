@@ -6,19 +6,19 @@ import (
 	"image"
 	"testing"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/upstream"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
 // bothWays uses two phones, so that a test can tell which way was taken.
-func bothWays(t *testing.T) (d fallback, byADB, byApp *phonesim.Phone) {
+func bothWays(t *testing.T) (d phone.Driver, byADB, byApp *phonesim.Phone) {
 	byADB, byApp = phonesim.New(), phonesim.New()
-	return fallback{
+	return phone.Fallback(
 		adb.New(adb.Options{Server: serve(t)(phonesim.ServeADB(byADB))}),
-		upstream.New("http://" + serve(t)(phonesim.ServeApp(byApp, ""))),
-	}, byADB, byApp
+		upstream.New("http://"+serve(t)(phonesim.ServeApp(byApp, ""))),
+	), byADB, byApp
 }
 
 func TestTheAppServesOnlyWhileADBHasNoPhone(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const (
@@ -31,13 +31,13 @@ var (
 
 // A Claim is one gateway's wish to have the phone for one task. Both names are single words.
 type Claim struct {
-	Phone         phone.Reader
+	Phone         phone.Driver
 	Gateway, Task string
 }
 
 // Take makes or renews the claim. Any error but [ErrHeld] and [ErrTaken] means that the phone cannot tell.
 func (c Claim) Take(ctx context.Context) error {
-	entries, err := c.Phone.AppendLogbook(ctx, c.entry(take))
+	entries, err := c.write(ctx, take)
 	if err != nil {
 		return err
 	}
@@ -46,13 +46,17 @@ func (c Claim) Take(ctx context.Context) error {
 
 // Free ends the claim. It does no harm if another gateway holds the phone.
 func (c Claim) Free(ctx context.Context) error {
-	_, err := c.Phone.AppendLogbook(ctx, c.entry(free))
+	_, err := c.write(ctx, free)
 	return err
 }
 
 // FreeAfter has the phone end the claim when life ends, or this gateway dies.
 func (c Claim) FreeAfter(ctx, life context.Context) error {
-	return c.Phone.AppendLogbookAfter(ctx, life, c.entry(free))
+	return phone.Do(c.Phone, func(l phone.Logbook) error { return l.AppendLogbookAfter(ctx, life, c.entry(free)) })
+}
+
+func (c Claim) write(ctx context.Context, verb string) ([]phone.LogbookEntry, error) {
+	return phone.Get(c.Phone, func(l phone.Logbook) ([]phone.LogbookEntry, error) { return l.AppendLogbook(ctx, c.entry(verb)) })
 }
 
 func (c Claim) entry(verb string) string { return c.Gateway + " " + verb + " " + c.Task }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
 )
@@ -341,7 +341,7 @@ func write(h Header, moves []move, param func(move) (steps.Param, bool)) (*file,
 			p.Description = "What to type into " + m.Target.String()
 			f.Params, m.args.Text = append(f.Params, p), "{"+p.Name+"}"
 		}
-		step := Step{Tool: m.tool, Args: m.args.json(), Extra: m.Where}
+		step := Step{Tool: m.tool, Args: m.args.JSON(), Extra: m.Where}
 		if m.raw != nil {
 			step.Args = escapeArgs(m.raw)
 		}

@@ -1,10 +1,11 @@
 // Package shortcuts learns phone tasks, so that they can be repeated with no
 // model: it compiles traces and recordings to files of steps, keeps those files
-// with their success rates, and maps the apps behind them. The device server
+// with their success rates, and maps the apps behind them. Package player
 // plays them.
 package shortcuts
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,9 +16,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 // ToolPrefix starts the name of every shortcut's tool.
@@ -40,26 +43,24 @@ const (
 	toolWait = "ui.wait_for"
 )
 
-// stepTools gives the arguments of each tool that a step may use; ! marks one that is required.
-var stepTools = map[string]string{
-	ToolOpen: "package_name!", ToolTap: "long_press", ToolClick: "text!", ToolType: "text! clear", ToolPress: "key!",
-	ToolScroll: "direction", ToolRead: "label! at number", ToolStatus: "field", toolWait: "text! gone timeout_ms",
-	ToolLook: "", "app.stop": "package_name!", "app.start_activity": "action data component", "app.install": "path!",
-	"app.get_current_activity": "", "app.list": "", "file.check_exists": "path!", "sensor.read": "name",
-	"location.get": "", "notification.list": "package", "android.read_log": "lines",
-	"screen.capture": "max_width return_type", "camera.take_photo": "camera flash return_type",
+// ownParams are those of the steps whose arguments are not their tool's.
+var ownParams = map[string]toolargs.Params{
+	ToolTap:    {toolargs.Flag("long_press")},
+	ToolClick:  {toolargs.Text("text").Needed()},
+	ToolScroll: {toolargs.Choice("direction", "down", "up", "left", "right")},
+	ToolRead:   {toolargs.Text("label").Needed(), toolargs.Choice("at", atAfter, atBefore, atInside, atState), toolargs.Flag("number")},
+	ToolStatus: {toolargs.Choice("field", statusFields...)},
+	ToolLook:   nil,
 }
 
-// StepTools gives the names of the arguments of each tool that a step may use.
-func StepTools() map[string][]string {
-	tools := map[string][]string{}
-	for tool, spec := range stepTools {
-		tools[tool] = argNames(spec)
+// stepParams returns a step's arguments, and whether a step may use the tool at all.
+func stepParams(tool string) (params toolargs.Params, known bool) {
+	if params, own := ownParams[tool]; own {
+		return params, true
 	}
-	return tools
+	t, found := phonetools.Find(tool)
+	return t.Params, found && !t.NoStep
 }
-
-func argNames(spec string) []string { return strings.Fields(strings.ReplaceAll(spec, "!", "")) }
 
 // statusFields are the parts of the phone's status that a step can read.
 var statusFields = []string{"battery_percent", "charging", "screen_on", "locked", "model", "android"}
@@ -134,7 +135,8 @@ func ArgsOf(s Step) Args {
 // Reading is what a ui.read step with these arguments reads.
 func (a Args) Reading() Reading { return Reading{a.Label, a.At, a.Number} }
 
-func (a Args) json() json.RawMessage {
+// JSON is the inverse of [ArgsOf].
+func (a Args) JSON() json.RawMessage {
 	data, _ := json.Marshal(a) // strings and booleans cannot fail
 	return data
 }
@@ -187,7 +189,7 @@ func parse(path, text string) (*file, error) {
 	}
 	faults := []error{f.Check(steps.Rules{
 		Dialect: steps.Shortcut,
-		Known:   func(tool string) bool { _, known := stepTools[tool]; return known || tool == "ui.swipe" },
+		Known:   func(tool string) bool { _, known := stepParams(tool); return known || tool == "ui.swipe" },
 		Texts:   map[string]string{"reply": f.Header.Reply, "ask": f.Header.Ask, "ends": f.Header.Ends.Title},
 	})}
 	if len(f.Steps) == 0 {
@@ -207,61 +209,46 @@ func parse(path, text string) (*file, error) {
 }
 
 func checkArgs(s Step) string {
-	var given map[string]json.RawMessage
-	spec, known := stepTools[s.Tool]
-	_ = json.Unmarshal(s.Args, &given) // Parse made it an object
+	given, _ := toolargs.Parse(s.Args) // steps.Parse made it an object
 	if s.Tool == "ui.swipe" || s.Tool == ToolTap && (given["x"] != nil || given["ref"] != nil) {
 		return "a shortcut holds no coordinates: use ui.tap with a target, or ui.scroll"
 	}
+	params, known := stepParams(s.Tool)
 	if !known {
 		return "" // Check reports it
 	}
-	names := argNames(spec)
+	names := params.Names()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		value := string(given[name])
-		switch {
-		case !slices.Contains(names, name):
+		i := slices.Index(names, name)
+		if i < 0 {
 			return fmt.Sprintf("%s has no argument %q: it takes %s", s.Tool, name, cmp.Or(strings.Join(names, ", "), "none"))
-		case value[0] == '{' || value[0] == '[':
-			return fmt.Sprintf(`%s: want one value; a placeholder needs quotes, as in "{name}"`, name)
-		case strings.Contains(value, "{"): // filled in later
-		case slices.Contains([]string{"timeout_ms", "lines", "max_width"}, name) && strings.Trim(value, "0123456789") != "":
-			return name + ": want a whole number"
-		default:
-			if choices := choicesOf(name); choices != nil && !slices.Contains(choices, value) {
-				return fmt.Sprintf("%s: want one of %s", name, strings.Join(choices, ", "))
-			}
+		}
+		if fault := checkValue(params[i], given[name]); fault != "" {
+			return fault
 		}
 	}
-	for _, name := range names {
-		if value := string(given[name]); strings.Contains(spec, name+"!") && (value == "" || value == "null") {
-			return fmt.Sprintf("%s needs the argument %s", s.Tool, name)
+	for _, p := range params {
+		if p.Required && !given.Has(p.Name) {
+			return fmt.Sprintf("%s needs the argument %s", s.Tool, p.Name)
 		}
 	}
 	return ""
 }
 
-// choicesOf lists the values that an argument can have, as JSON, if they are few.
-func choicesOf(arg string) (choices []string) {
-	var texts []string
-	switch arg {
-	case "long_press", "clear", "number", "gone", "flash":
-		return []string{"true", "false"}
-	case "key":
-		for _, key := range phone.Keys() {
-			texts = append(texts, string(key))
-		}
-	case "direction":
-		texts = []string{"down", "up", "left", "right"}
-	case "at":
-		texts = []string{atAfter, atBefore, atInside, atState}
-	case "field":
-		texts = statusFields
+// checkValue wants a flag or a choice spelled exactly, since ArgsOf coerces neither.
+func checkValue(p toolargs.Param, value json.RawMessage) string {
+	switch exact, err := p.Coerce(value); {
+	case value[0] == '{' || value[0] == '[':
+		return fmt.Sprintf(`%s: want one value; a placeholder needs quotes, as in "{name}"`, p.Name)
+	case bytes.ContainsRune(value, '{'): // filled in later
+	case p.Type == toolargs.Integer && len(bytes.Trim(value, "0123456789")) > 0:
+		return p.Name + ": want a whole number"
+	case err != nil:
+		return err.Error()
+	case (p.Type == toolargs.Boolean || p.Enum != nil) && !bytes.Equal(exact, value):
+		return fmt.Sprintf("%s: write %s", p.Name, exact)
 	}
-	for _, text := range texts {
-		choices = append(choices, quote(text))
-	}
-	return choices
+	return ""
 }
 
 func checkWhere(s Step) string {

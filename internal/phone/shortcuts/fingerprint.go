@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -60,7 +61,7 @@ func (s Screen) String() string {
 // Title is what heads a page: a view that is named as a title, or else the
 // topmost words that do not scroll.
 func Title(l *screen.Listing) string {
-	var best *screen.Node
+	var best *phone.Node
 	bestRank := 0
 	for n := range l.Tree.All() {
 		rank := titleRank(n, l.Tree.Bounds())
@@ -74,20 +75,20 @@ func Title(l *screen.Listing) string {
 	return wordsOn(best)
 }
 
-func titleRank(n *screen.Node, window image.Rectangle) int {
+func titleRank(n *phone.Node, window image.Rectangle) int {
 	words, id := wordsOn(n), strings.ToLower(n.ShortID())
 	// A title that scrolls heads the page only if the whole page scrolls.
-	wholePage := func(n *screen.Node) bool { return n.Scrolls() && n.Bounds.Min.Y < window.Min.Y+window.Dy()/12 }
+	wholePage := func(n *phone.Node) bool { return n.Scrolls() && n.Bounds.Min.Y < window.Min.Y+window.Dy()/12 }
 	heads := id != "title" && n.Bounds.Min.Y < window.Min.Y+window.Dy()/4 && within(n, wholePage)
-	movable := func(n *screen.Node) bool { return n.LongClickable } // an icon or a widget
+	movable := func(n *phone.Node) bool { return n.LongClickable } // an icon or a widget
 	switch {
-	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, (*screen.Node).HoldsRows):
+	case n.Editable || n.Checkable || !strings.ContainsFunc(words, unicode.IsLetter) || within(n, (*phone.Node).HoldsRows):
 		return 0
 	case strings.HasSuffix(n.Class, "WebView"):
 		return 4
-	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (heads || !within(n, (*screen.Node).Scrolls)):
+	case strings.HasSuffix(id, "toolbar"), strings.HasSuffix(id, "title") && (heads || !within(n, (*phone.Node).Scrolls)):
 		return 3
-	case within(n, (*screen.Node).Scrolls), movable(n), within(n, movable):
+	case within(n, (*phone.Node).Scrolls), movable(n), within(n, movable):
 		return 0
 	case n.Text != "":
 		return 2
@@ -101,7 +102,7 @@ func asTitle(words string) string {
 }
 
 // wordsOn is what a visible view says.
-func wordsOn(n *screen.Node) string {
+func wordsOn(n *phone.Node) string {
 	if n.Bounds.Empty() {
 		return ""
 	}
@@ -111,9 +112,9 @@ func wordsOn(n *screen.Node) string {
 	return screen.Clean(n.Desc)
 }
 
-func isList(n *screen.Node) bool { return n.HoldsRows() || n.Scrolls() }
+func isList(n *phone.Node) bool { return n.HoldsRows() || n.Scrolls() }
 
-func within(n *screen.Node, is func(*screen.Node) bool) bool {
+func within(n *phone.Node, is func(*phone.Node) bool) bool {
 	for n = n.Parent; n != nil; n = n.Parent {
 		if is(n) {
 			return true

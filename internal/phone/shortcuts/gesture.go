@@ -4,7 +4,7 @@ import (
 	"image"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const longPress = 500 * time.Millisecond

@@ -11,7 +11,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/hermesgateway/hermes-gateway/config"
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -132,7 +132,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, s := range parsed.Steps {
-			if _, known := stepTools[s.Tool]; !known || Describe(s) == "" {
+			if _, known := stepParams(s.Tool); !known || Describe(s) == "" {
 				t.Errorf("took the tool %q", s.Tool)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -84,8 +85,8 @@ func pairsOn(l *screen.Listing) []pair {
 			pairs = append(pairs, pair{Reading{Label: name, At: atState}, SwitchValue(name, e.On())})
 		}
 	}
-	var nodes []*screen.Node
-	held := map[*screen.Node]int{}
+	var nodes []*phone.Node
+	held := map[*phone.Node]int{}
 	for n := range l.Tree.All() {
 		if wordsOn(n) != "" && !n.Editable && !n.Password && n.Bounds.Overlaps(l.Tree.Bounds()) {
 			nodes = append(nodes, n)
@@ -124,8 +125,8 @@ func pairsOn(l *screen.Listing) []pair {
 
 // together reports whether two neighbouring labels belong to one row or card.
 // held counts the labels inside each view.
-func together(a, b *screen.Node, held map[*screen.Node]int) bool {
-	group := func(n *screen.Node) *screen.Node {
+func together(a, b *phone.Node, held map[*phone.Node]int) bool {
+	group := func(n *phone.Node) *phone.Node {
 		for n.Parent != nil && held[n] < 2 {
 			n = n.Parent
 		}

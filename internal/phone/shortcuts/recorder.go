@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -214,7 +214,7 @@ func (r *recorder) observe(ctx context.Context, first gesture, more <-chan gestu
 // arrive notes an app that came to the front from one that may not be read.
 func (r *recorder) arrive() {
 	if r.now != nil && len(r.events) > 0 && r.now.Tree.App() != "" && !slices.Contains(r.Launchers, r.now.Tree.App()) {
-		r.note(Event{Tool: ToolOpen, Args: Args{Package: r.now.Tree.App()}.json()}, "open "+r.now.Tree.App())
+		r.note(Event{Tool: ToolOpen, Args: Args{Package: r.now.Tree.App()}.JSON()}, "open "+r.now.Tree.App())
 	}
 }
 
@@ -239,15 +239,15 @@ func (r *recorder) typing(before *screen.Listing, batch []gesture) []gesture {
 	case len(rest) == len(batch):
 	case typed:
 		r.learnPlaceholder(was, is)
-		r.note(Event{Tool: ToolType, Args: Args{Text: is.Text, Clear: true}.json(), Before: before, Target: before.Of(was)}, "type into the field")
+		r.note(Event{Tool: ToolType, Args: Args{Text: is.Text, Clear: true}.JSON(), Before: before, Target: before.Of(was)}, "type into the field")
 	case len(rest) == 0 && (is == nil || is.Text != was.Text || !before.Similar(r.now)):
-		r.note(Event{Tool: ToolPress, Args: Args{Key: phone.KeyEnter}.json(), Before: before}, "press enter")
+		r.note(Event{Tool: ToolPress, Args: Args{Key: phone.KeyEnter}.JSON(), Before: before}, "press enter")
 	}
 	return rest
 }
 
 // learnPlaceholder lets a field that a send has emptied be told from one that was typed into.
-func (r *recorder) learnPlaceholder(was, is *screen.Node) {
+func (r *recorder) learnPlaceholder(was, is *phone.Node) {
 	edited := strings.Contains(is.Text, was.Text) || strings.Contains(was.Text, is.Text)
 	typedEarlier := slices.ContainsFunc(r.events, func(e Event) bool {
 		return e.Tool == ToolType && ArgsOf(Step{Args: e.Args}).Text == was.Text
@@ -278,15 +278,15 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 	atHome := slices.Contains(r.Launchers, before.Tree.App())
 	switch {
 	case key == phone.KeyHome:
-		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.json()}, "press home")
+		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.JSON()}, "press home")
 	case key != "":
-		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.json(), Before: before}, "press back")
+		r.note(Event{Tool: ToolPress, Args: Args{Key: key}.JSON(), Before: before}, "press back")
 	case r.now == nil:
 		r.Report("This app is never read: nothing in it is recorded.")
 	case g.moved && changed && sideways(direction) && target != nil && !target.Panel && before.Similar(r.now):
 		r.Report("Not recorded: a row that was pushed aside cannot be found again.")
 	case g.moved && changed && target != nil && target.Role != screen.Slider && !before.Empty():
-		r.note(Event{Tool: ToolScroll, Args: Args{Direction: direction}.json(), Before: before}, "scroll "+direction)
+		r.note(Event{Tool: ToolScroll, Args: Args{Direction: direction}.JSON(), Before: before}, "scroll "+direction)
 	case !changed && (g.moved || target == nil || !strings.HasSuffix(target.Node.Class, "Button")):
 		r.Report("Ignored a touch that changed nothing.")
 	case named && onKeypad(before, target):
@@ -295,7 +295,7 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 	case g.moved, !named && !atHome, named && target.Role == screen.Slider:
 		r.Report("Not recorded: what was touched has no label of its own.")
 	default:
-		step := Step{Tool: ToolTap, Args: Args{Long: g.held >= longPress}.json(), Extra: Where{Target: selector}}
+		step := Step{Tool: ToolTap, Args: Args{Long: g.held >= longPress}.JSON(), Extra: Where{Target: selector}}
 		r.note(Event{Tool: step.Tool, Args: step.Args, Before: before, Target: target}, Describe(step))
 	}
 }

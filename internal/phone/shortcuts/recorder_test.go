@@ -5,16 +5,17 @@ import (
 	"image"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
 func TestRecorderKeepsATurnedPageButNotARowPushedAside(t *testing.T) {
 	list := func(labels ...string) *screen.Listing {
-		root := &screen.Node{Package: "com.example.mail", Scrollable: true, Bounds: image.Rect(0, 0, 1080, 2400)}
+		root := &phone.Node{Package: "com.example.mail", Scrollable: true, Bounds: image.Rect(0, 0, 1080, 2400)}
 		for i, label := range labels {
-			root.Children = append(root.Children, &screen.Node{Text: label, Clickable: true, Bounds: image.Rect(0, 400+200*i, 1080, 600+200*i)})
+			root.Children = append(root.Children, &phone.Node{Text: label, Clickable: true, Bounds: image.Rect(0, 400+200*i, 1080, 600+200*i)})
 		}
-		return screen.NewListing(screen.NewTree(root))
+		return screen.NewListing(phone.NewTree(root))
 	}
 	inbox := list("a", "b", "c", "d", "e")
 	for name, c := range map[string]struct {

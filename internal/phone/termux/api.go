@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // An api runs Termux:API's commands, which hang when its app is missing.

@@ -18,7 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 // A Driver is a phone.Driver with Termux:API's senses.
@@ -33,7 +33,10 @@ func New(screen phone.Driver) *Driver {
 	return &Driver{Driver: screen, api: api{patience: 3 * time.Second}}
 }
 
-// Status implements phone.Reader.
+// Unwrap implements phone.Wrapper.
+func (d *Driver) Unwrap() phone.Driver { return d.Driver }
+
+// Status implements phone.Driver.
 func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 	status, err := d.Driver.Status(ctx)
 	if status.Way == phone.WayADB {
@@ -60,12 +63,17 @@ func (d *Driver) Wake(ctx context.Context) error {
 		_, err := d.api.run(ctx, 1, "", "termux-wake-lock")
 		d.wakeLock.Store(err == nil) // a task can do without it
 	}
-	return d.Driver.Wake(ctx)
+	return phone.Do(d.Driver, func(w phone.Waker) error { return w.Wake(ctx) })
+}
+
+// Restore implements phone.Waker.
+func (d *Driver) Restore(ctx context.Context, relock bool) error {
+	return phone.Do(d.Driver, func(w phone.Waker) error { return w.Restore(ctx, relock) })
 }
 
 // Notify shows a toast as well, since an entry in the shade has no banner.
 func (d *Driver) Notify(ctx context.Context, text string) error {
-	err := d.Driver.Notify(ctx, text)
+	err := phone.Do(d.Driver, func(n phone.Notifier) error { return n.Notify(ctx, text) })
 	// As input, the text cannot be taken for an option.
 	if _, toastErr := d.api.call(ctx, 1, text+"\n", "termux-toast", "-s"); toastErr == nil {
 		return nil
@@ -76,7 +84,7 @@ func (d *Driver) Notify(ctx context.Context, text string) error {
 var errNoPicture = errors.New("no picture came: Android keeps the camera from an app in the background, " +
 	"so bring Termux to the front. If it was there, allow Termux:API to use the camera")
 
-// Photo implements phone.Senses.
+// Photo implements phone.Photographer.
 func (d *Driver) Photo(ctx context.Context, camera phone.Camera) (image.Image, error) {
 	img, err := d.photo(ctx, camera)
 	if err != nil {
@@ -111,7 +119,7 @@ func (d *Driver) photo(ctx context.Context, camera phone.Camera) (image.Image, e
 	return decodeUpright(data)
 }
 
-// Sensors implements phone.Senses.
+// Sensors implements phone.SensorReader.
 func (d *Driver) Sensors(ctx context.Context, name string) ([]phone.Reading, error) {
 	readings, err := d.sensors(ctx, name)
 	if err != nil {
@@ -160,7 +168,7 @@ func (d *Driver) Location(ctx context.Context) (phone.Location, error) {
 		}
 		failure = err
 	}
-	cached, err := d.Driver.Location(ctx)
+	cached, err := phone.Get(d.Driver, func(l phone.Locator) (phone.Location, error) { return l.Location(ctx) })
 	if err != nil && failure != nil {
 		return cached, phone.NotDone(fmt.Errorf("read the location: %w (with Termux in the background, "+
 			`Termux:API needs location set to "Allow all the time")`, failure))

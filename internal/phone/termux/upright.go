@@ -3,17 +3,18 @@ package termux
 import (
 	"bytes"
 	"image"
-	"image/jpeg"
 
 	"github.com/bep/imagemeta"
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
+
+	"github.com/hermesgateway/hermes-gateway/internal/picture"
 )
 
 // decodeUpright turns a photo as its EXIF says. Many cameras save the picture
 // as the sensor lies, and only note which way is up.
 func decodeUpright(data []byte) (image.Image, error) {
-	img, err := jpeg.Decode(bytes.NewReader(data))
+	img, err := picture.Decode(data)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
-	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
 )
 
 var errRefused = errors.New("the app reports that it failed")
@@ -28,17 +28,17 @@ func (d *Driver) act(ctx context.Context, tool, arguments string) error {
 	return nil
 }
 
-// Tap implements phone.Input.
+// Tap implements phone.Driver.
 func (d *Driver) Tap(ctx context.Context, at image.Point) error {
 	return d.act(ctx, "tap", fmt.Sprintf(`{"x":%d,"y":%d}`, at.X, at.Y))
 }
 
-// LongPress implements phone.Input.
+// LongPress implements phone.LongPresser.
 func (d *Driver) LongPress(ctx context.Context, at image.Point) error {
 	return d.act(ctx, "long_press", fmt.Sprintf(`{"x":%d,"y":%d}`, at.X, at.Y))
 }
 
-// Swipe implements phone.Input.
+// Swipe implements phone.Driver.
 func (d *Driver) Swipe(ctx context.Context, from, to image.Point, duration time.Duration) error {
 	if duration <= 0 {
 		duration = 300 * time.Millisecond
@@ -47,7 +47,7 @@ func (d *Driver) Swipe(ctx context.Context, from, to image.Point, duration time.
 		from.X, from.Y, to.X, to.Y, duration.Milliseconds()))
 }
 
-// Press implements phone.Input.
+// Press implements phone.Driver.
 func (d *Driver) Press(ctx context.Context, key phone.Key) error {
 	if key != phone.KeyBack && key != phone.KeyHome {
 		return phone.Unsupported(fmt.Sprintf("the key %q %s", key, needsADB))
@@ -55,7 +55,7 @@ func (d *Driver) Press(ctx context.Context, key phone.Key) error {
 	return d.act(ctx, "press_"+string(key), "{}")
 }
 
-// Clear implements phone.Input.
+// Clear implements phone.Clearer.
 func (d *Driver) Clear(ctx context.Context, _ int) error { return d.setText(ctx, "") }
 
 func (d *Driver) setText(ctx context.Context, text string) error {
@@ -116,16 +116,17 @@ func (d *Driver) Open(ctx context.Context, pkg string) error {
 			return phone.NotDone(err)
 		}
 	}
-	return phone.NotDone(fmt.Errorf("open %q: %w, or its icon is not on the home screen, which is now showing: find the icon and tap it", pkg, phone.ErrNoApp))
+	return phone.NotDone(fmt.Errorf(
+		"open %q: %w, or its icon is not on the home screen, which is now showing: find the icon and tap it", pkg, phone.ErrNoApp))
 }
 
 // findIcon looks only at a launcher: the old app may still be on its way out.
-func findIcon(tree *screen.Tree, pkg string) *screen.Node {
-	if !isLauncher(tree.Package()) {
+func findIcon(tree *phone.Tree, pkg string) *phone.Node {
+	if !apps.IsLauncher(tree.Package()) {
 		return nil
 	}
 	for n := range tree.All() {
-		if n.Text != "" && !n.Bounds.Empty() && phone.IsLabelOf(n.Text, pkg) {
+		if n.Text != "" && !n.Bounds.Empty() && apps.IsLabelOf(n.Text, pkg) {
 			return n
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 )
 
 const maxDepth = 512
@@ -23,12 +23,12 @@ var treeLine = sync.OnceValue(func() *regexp.Regexp {
 //	button "OK" [ref=e1] center=(5,5) bounds=[0,0,10,10] [clickable]
 //
 // each after a dash.
-func parseTree(text, pkg string) []*screen.Node {
+func parseTree(text, pkg string) []*phone.Node {
 	type level struct {
 		indent int
-		node   *screen.Node
+		node   *phone.Node
 	}
-	open := []level{{-1, &screen.Node{}}}
+	open := []level{{-1, &phone.Node{}}}
 	label := "" // the last words since the last field
 	for _, m := range treeLine().FindAllStringSubmatch(text, -1) {
 		n := newNode(m[2], strings.ReplaceAll(m[3], `\"`, `"`), m[5])
@@ -55,7 +55,7 @@ func parseTree(text, pkg string) []*screen.Node {
 	return open[0].node.Children
 }
 
-func newNode(role, name, flags string) *screen.Node {
+func newNode(role, name, flags string) *phone.Node {
 	has := func(flag string) bool { return strings.Contains(flags, "["+flag+"]") }
 	is := func(roles ...string) bool { return slices.Contains(roles, role) }
 	class := map[string]string{
@@ -63,7 +63,7 @@ func newNode(role, name, flags string) *screen.Node {
 		"checkbox": "CheckBox", "switch": "Switch", "radio": "RadioButton", "slider": "SeekBar",
 		"progressbar": "ProgressBar", "list": "ListView", "region": "ScrollView", "document": "WebView",
 	}[role]
-	n := &screen.Node{
+	n := &phone.Node{
 		Class: "android.widget." + cmp.Or(class, "FrameLayout"), Text: name,
 		// The app leaves [clickable] off controls. A switch's row takes its taps.
 		Clickable: has("clickable") || is("button", "textbox", "combobox", "checkbox", "radio", "link", "tab", "menuitem") || is("switch") && name != "",

@@ -5,14 +5,11 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"image"
-	_ "image/jpeg" // the app's builds differ in format
-	_ "image/png"
 	"net"
 	"net/http"
 	"net/url"
@@ -21,7 +18,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -31,13 +29,16 @@ const LocalURL = "http://127.0.0.1:8399/mcp"
 const (
 	dumpTries = 3
 	dumpPause = 150 * time.Millisecond
+	// restLooks bounds the wait for a screen to come to rest.
+	restLooks = 10
 
+	needsADB     = "needs adb: the Android app's server has no tool for it"
+	needsTermux  = "needs hermesd to run on the phone, in Termux with Termux:API"
 	pictureStays = "the app saves screenshots in a file on the phone that hermesd cannot read: connect by adb instead"
 )
 
 // A Driver is a phone.Driver over the app's server.
 type Driver struct {
-	lacking
 	url    string
 	local  bool // the app's files may be ours too
 	client *http.Client
@@ -71,7 +72,7 @@ func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 	status := phone.Status{Way: phone.WayUpstream, ScreenOn: true, Size: *d.size.Load(), Missing: map[phone.Capability]string{}}
 	for _, c := range []phone.Capability{
 		phone.CanKeys, phone.CanListApps, phone.CanStop, phone.CanInstall, phone.CanStart, phone.CanFiles, phone.CanNotifications,
-		phone.CanLog, phone.CanTouches, phone.CanLock, phone.CanNotify, phone.CanLocation,
+		phone.CanLog, phone.CanTouches, phone.CanLock, phone.CanNotify, phone.CanLocation, phone.CanViewIDs,
 	} {
 		status.Missing[c] = needsADB
 	}
@@ -92,8 +93,33 @@ func (d *Driver) Foreground(ctx context.Context) (phone.Window, error) {
 	return phone.Window{Activity: phone.Activity{Package: strings.TrimSpace(c.Text)}}, nil
 }
 
-// Dump implements phone.Reader.
-func (d *Driver) Dump(ctx context.Context) (*screen.Tree, error) {
+// Read looks until the screen is the same twice running, since the app answers
+// at once, even with the page that a tap has just left.
+func (d *Driver) Read(ctx context.Context) (phone.Screen, error) {
+	var last *screen.Listing
+	for looks := 1; ; looks++ {
+		tree, err := d.Dump(ctx)
+		if errors.Is(err, phone.ErrDump) {
+			window, _ := d.Foreground(ctx) // Without it, the caller cannot go on by pictures.
+			return phone.Screen{Window: window}, err
+		}
+		if err != nil {
+			return phone.Screen{}, err
+		}
+		now := screen.NewListing(tree)
+		atRest := last != nil && now.Equal(last)
+		if atRest || looks == restLooks {
+			return phone.Screen{Tree: tree, Window: phone.Window{Activity: phone.Activity{Package: tree.Package()}}, AtRest: atRest}, nil
+		}
+		last = now
+		if err := pause(ctx, dumpPause); err != nil {
+			return phone.Screen{}, phone.NotDone(err)
+		}
+	}
+}
+
+// Dump takes one look at the active window, and tries again where that can help.
+func (d *Driver) Dump(ctx context.Context) (*phone.Tree, error) {
 	for try := 1; ; try++ {
 		tree, err := d.dump(ctx, try == dumpTries)
 		if err == nil {
@@ -110,7 +136,7 @@ func (d *Driver) Dump(ctx context.Context) (*screen.Tree, error) {
 
 // dump asks for the package on both sides of the tree, which names none: the
 // gate must not take one app's screen for another's.
-func (d *Driver) dump(ctx context.Context, lastTry bool) (*screen.Tree, error) {
+func (d *Driver) dump(ctx context.Context, lastTry bool) (*phone.Tree, error) {
 	before, err := d.Foreground(ctx)
 	if err != nil {
 		return nil, err
@@ -132,9 +158,9 @@ func (d *Driver) dump(ctx context.Context, lastTry bool) (*screen.Tree, error) {
 	}
 	size := *d.size.Load()
 	if len(roots) == 0 { // still nothing: the app in front hides its nodes
-		roots = []*screen.Node{{Package: after.Package, Bounds: image.Rectangle{Max: size}}}
+		roots = []*phone.Node{{Package: after.Package, Bounds: image.Rectangle{Max: size}}}
 	}
-	tree := screen.NewTree(roots...)
+	tree := phone.NewTree(roots...)
 	if corner := tree.Bounds().Max; corner.X*corner.Y >= size.X*size.Y {
 		d.size.Store(&corner)
 	}
@@ -150,7 +176,7 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Screenshot implements phone.Reader.
+// Screenshot implements phone.Screenshotter.
 func (d *Driver) Screenshot(ctx context.Context) (image.Image, error) {
 	img, err := d.screenshot(ctx)
 	if err != nil {
@@ -173,8 +199,8 @@ func (d *Driver) screenshot(ctx context.Context) (image.Image, error) {
 	if err != nil {
 		return nil, phone.Unsupported(pictureStays)
 	}
-	img, _, err := image.Decode(bytes.NewReader(data))
-	if err == nil && phone.IsBlank(img) {
+	img, err := picture.Decode(data)
+	if err == nil && picture.IsBlank(img) {
 		return nil, phone.ErrSecureWindow
 	}
 	return img, err

@@ -11,7 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/hermesgateway/hermes-gateway/internal/phone"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
@@ -103,10 +103,24 @@ func FuzzALabelCannotBecomeANode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, label string) {
 		text := fmt.Sprintf("- group center=(5,5) bounds=[0,0,9,9]\n  - text \"%s\" [ref=e1] center=(2,2) bounds=[1,1,3,3]\n"+
 			"  - button \"Pay\" [ref=e2] center=(6,6) bounds=[5,5,7,7]\n", strings.ReplaceAll(label, `"`, `\"`))
-		nodes := slices.Collect(screen.NewTree(parseTree(text, "a.b")...).All())
+		nodes := slices.Collect(phone.NewTree(parseTree(text, "a.b")...).All())
 		if len(nodes) != 3 || nodes[2].Text != "Pay" || nodes[2].Parent != nodes[0] || nodes[1].Bounds != image.Rect(1, 1, 3, 3) {
 			t.Errorf("%q gives %d nodes", label, len(nodes))
 		}
 		parseTree(label, "a.b")
 	})
+}
+
+func TestReadWaitsForThePageThatATapLeadsTo(t *testing.T) {
+	p, _, d := start(t)
+	p.Show(phonesim.Settings)
+	p.OnDump(func(_ context.Context, n int) {
+		if n == 2 {
+			p.Rename("Display", "The next page")
+		}
+	})
+	now, err := d.Read(t.Context())
+	if err != nil || !now.AtRest || !slices.Contains(screen.NewListing(now.Tree).Texts(), "The next page") {
+		t.Errorf("read %+v, %v", now, err)
+	}
 }

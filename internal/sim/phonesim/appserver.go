@@ -99,7 +99,11 @@ func (s appServer) tool(ctx context.Context, name string, args toolArguments) (t
 		return pkg, false
 	case name == "get_view_tree":
 		var b strings.Builder
-		if root, _ := p.look(ctx); root != nil {
+		root, fault := p.look(ctx)
+		if fault == NotIdle {
+			root = read(p, p.visible) // An accessibility service does not wait for rest.
+		}
+		if root != nil {
 			root.outline(&b, 0, new(int))
 		}
 		return cmp.Or(b.String(), "(empty)\n") + "\n---\nUse [ref=eN] with tap/long_press tools.\n", false

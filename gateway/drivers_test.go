@@ -1,0 +1,20 @@
+package gateway
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
+)
+
+func TestAPhoneThatWouldGoUnusedIsAnError(t *testing.T) {
+	for want, phones := range map[string]map[string]phone.Driver{
+		`name it "default"`: {"work": phone.Fallback()},
+		"its driver is nil": {"default": nil},
+	} {
+		if _, err := New(t.Context(), &config.Config{}, Options{Phones: phones}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("New gave %v, want %q", err, want)
+		}
+	}
+}
