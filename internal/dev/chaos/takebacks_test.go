@@ -55,17 +55,21 @@ func (s *scene) regret() {
 }
 
 // openRequest returns a recent request that has steps left to do on the phone, or else makes one.
+// A job whose run has begun comes first, since there are few.
 func (s *scene) openRequest() *request {
 	done := map[string]int{}
 	for _, a := range s.Phone.Actions() {
 		done[a.Package]++
 	}
 	asked := s.asked()
-	open := slices.DeleteFunc(asked[max(len(asked)-15, 0):], func(r *request) bool {
+	open := slices.DeleteFunc(asked[max(len(asked)-20, 0):], func(r *request) bool {
 		return done[appPrefix+r.tag] == len(r.steps()) || s.wasAimedAt(r, withdrawal, pauseJob, removeJob)
 	})
 	if len(open) == 0 {
 		return s.ask(s.anyChat(), replay)
+	}
+	if i := slices.IndexFunc(open, func(r *request) bool { return r.kind == job && done[appPrefix+r.tag] > 0 }); i >= 0 {
+		return open[i]
 	}
 	return open[s.rand.IntN(len(open))]
 }

@@ -132,12 +132,15 @@ func (s *scene) named(text string) *request {
 // model is a careless one: asked again, it does everything again.
 func (s *scene) model(call modelsim.Request) modelsim.Reply {
 	now := time.Now()
+	reply := s.nextStep(call)
 	if r := s.named(call.Prompt()); r != nil && len(call.Tools) > 0 {
 		s.mu.Lock()
 		r.modelCalls = append(r.modelCalls, now)
 		s.mu.Unlock()
+		if r.kind == job {
+			reply.Delay = 50 * time.Millisecond // An owner then has time to take the run back.
+		}
 	}
-	reply := s.nextStep(call)
 	reply.Usage = modelsim.Usage{Input: 10, Output: 10} // no budget runs out
 	return reply
 }
