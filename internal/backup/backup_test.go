@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -24,30 +25,23 @@ type site struct {
 func newSite(t *testing.T) *site {
 	home := t.TempDir()
 	s := &site{T: t, cfg: &config.Config{Home: config.Home(home), File: filepath.Join(home, configName)}}
-	s.must(s.cfg.Home.Make())
+	must.Do(s, s.cfg.Home.Make())
 	s.open()
 	return s
 }
 
-func (s *site) must(err error) {
-	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
-}
-
 func (s *site) open() {
 	db, err := store.Open(s.Context(), s.cfg.Home.DB())
-	s.must(err)
+	must.Do(s, err)
 	s.db = db
-	s.Cleanup(func() { s.must(db.Close()) })
+	s.Cleanup(func() { must.Do(s, db.Close()) })
 }
 
 func (s *site) path(name string) string { return filepath.Join(string(s.cfg.Home), name) }
 
 func (s *site) write(name, text string) {
-	s.must(os.MkdirAll(filepath.Dir(s.path(name)), 0o700))
-	s.must(os.WriteFile(s.path(name), []byte(text), 0o755))
+	must.Do(s, os.MkdirAll(filepath.Dir(s.path(name)), 0o700))
+	must.Do(s, os.WriteFile(s.path(name), []byte(text), 0o755))
 }
 
 func (s *site) read(name string) string {
@@ -57,12 +51,12 @@ func (s *site) read(name string) string {
 
 func (s *site) backUp(target string) Summary {
 	summary, err := Write(s.Context(), s.cfg, s.db, target)
-	s.must(err)
+	must.Do(s, err)
 	return summary
 }
 
 func (s *site) restore(source string) (Outcome, error) {
-	s.must(s.db.Close())
+	must.Do(s, s.db.Close())
 	defer s.open()
 	return Restore(s.Context(), s.cfg.Home, source)
 }
@@ -84,7 +78,7 @@ func TestAHomeComesBackWholeAndWithoutEarlierBackups(t *testing.T) {
 		"skills/b": elsewhere.path("dotfiles/b"), "skills/a/start": "run.sh", "skills/a/loop": from.path("skills"),
 		"workspace/files/out": elsewhere.path("dotfiles"), "skills/gone": "nowhere",
 	} {
-		from.must(os.Symlink(target, from.path(link)))
+		must.Do(from, os.Symlink(target, from.path(link)))
 	}
 	files["skills/b/SKILL.md"], files["skills/a/start"], files[configName] = "linked", "echo", "{}"
 	from.backUp(from.path("first"))
@@ -96,7 +90,7 @@ func TestAHomeComesBackWholeAndWithoutEarlierBackups(t *testing.T) {
 	to := newSite(t)
 	to.write("workspace/memory/newer.md", "coffee")
 	outcome, err := to.restore(summary.Name)
-	to.must(err)
+	must.Do(to, err)
 	for name, text := range files {
 		if got := to.read(name); got != text {
 			t.Errorf("%s holds %q, want %q", name, got, text)
@@ -130,7 +124,7 @@ func TestABadBackupIsRefusedAndChangesNothing(t *testing.T) {
 	s := newSite(t)
 	s.write("workspace/memory/a.md", "then")
 	good := []byte(s.read(filepath.Base(s.backUp(s.path("good")).Name)))
-	s.must(s.db.Snapshot(t.Context(), s.path("bare")))
+	must.Do(s, s.db.Snapshot(t.Context(), s.path("bare")))
 	bare := []byte(s.read("bare"))
 	s.write("workspace/memory/a.md", "now")
 	if _, err := Restore(t.Context(), s.cfg.Home, s.path("good")); !errors.Is(err, store.ErrLocked) {
@@ -168,13 +162,13 @@ func TestAJobThatWasRemovedSinceComesBackPaused(t *testing.T) {
 	s := newSite(t)
 	add := func() int64 {
 		j, err := s.db.AddJob(t.Context(), store.Job{State: store.JobActive, NextAt: 1, CreatedAt: store.Now()})
-		s.must(err)
+		must.Do(s, err)
 		return j.ID
 	}
 	wantStates := func(backup string, want ...store.JobState) {
 		t.Helper()
 		_, err := s.restore(backup)
-		s.must(err)
+		must.Do(s, err)
 		for i, state := range want {
 			if j, err := s.db.Job(t.Context(), int64(i+1)); j.State != state {
 				t.Errorf("after %s, job %d is %q (%v), want %q", filepath.Base(backup), i+1, j.State, err, state)
@@ -186,7 +180,7 @@ func TestAJobThatWasRemovedSinceComesBackPaused(t *testing.T) {
 	older := s.backUp(s.path("older")).Name
 	add()
 	newer := s.backUp(s.path("newer")).Name
-	s.must(s.db.RemoveJob(t.Context(), removed))
+	must.Do(s, s.db.RemoveJob(t.Context(), removed))
 
 	wantStates(older, store.JobActive, store.JobPaused)
 	// The third job is missing only because of that restore.
@@ -200,20 +194,20 @@ func TestAccessThatWasRevokedSinceStaysRevoked(t *testing.T) {
 	var members []store.Member
 	for _, name := range []string{"kept", "revoked"} {
 		request, err := s.db.RequestPairing(ctx, store.Pairing{Code: name, UserID: name}, 0, 10)
-		s.must(err)
+		must.Do(s, err)
 		member, err := s.db.Pair(ctx, request, true)
-		s.must(err)
+		must.Do(s, err)
 		members = append(members, member)
 		question, err := s.db.Phone("default").OpenApproval(ctx, "t1", "ok?")
-		s.must(err)
-		s.must(s.db.CloseApproval(ctx, question, store.ApprovalApproved, "me", &store.StandingPermit{Value: name}))
-		s.must(s.db.AddToken(ctx, store.Token{Name: name, Hash: name}))
+		must.Do(s, err)
+		must.Do(s, s.db.CloseApproval(ctx, question, store.ApprovalApproved, "me", &store.StandingPermit{Value: name}))
+		must.Do(s, s.db.AddToken(ctx, store.Token{Name: name, Hash: name}))
 	}
 	backup := s.backUp(s.path("backup")).Name
-	s.must(errors.Join(s.db.Unpair(ctx, members[1]), s.db.ForgetPermits(ctx, "revoked"), s.db.RevokeToken(ctx, "revoked")))
+	must.Do(s, errors.Join(s.db.Unpair(ctx, members[1]), s.db.ForgetPermits(ctx, "revoked"), s.db.RevokeToken(ctx, "revoked")))
 
 	outcome, err := s.restore(backup)
-	s.must(err)
+	must.Do(s, err)
 	left, _ := s.db.Members(ctx)
 	if want := (store.Revoked{Tokens: 1, Members: 1, Permits: 1}); outcome.Revoked != want || left[0].UserID != "kept" {
 		t.Errorf("revoked %+v, and left %+v", outcome.Revoked, left)

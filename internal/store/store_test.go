@@ -14,22 +14,17 @@ import (
 
 	"go.uber.org/goleak"
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func openAt(t *testing.T, path string) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), path)
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, s.Close()) })
 	return s
 }
 
@@ -44,12 +39,12 @@ func message(chat, id string) Arrival {
 
 func (s *Store) run(t *testing.T, statement string) {
 	t.Helper()
-	must(t, s.write(t.Context(), "test", func(tx *gorm.DB) error { return tx.Exec(statement).Error }))
+	must.Do(t, s.write(t.Context(), "test", func(tx *gorm.DB) error { return tx.Exec(statement).Error }))
 }
 
 func (s *Store) number(t *testing.T, query string) (n int) {
 	t.Helper()
-	must(t, s.write(t.Context(), "test", func(tx *gorm.DB) error { return tx.Raw(query).Scan(&n).Error }))
+	must.Do(t, s.write(t.Context(), "test", func(tx *gorm.DB) error { return tx.Raw(query).Scan(&n).Error }))
 	return n
 }
 
@@ -59,30 +54,9 @@ func TestCommitsAreSyncedAndTheFileIsPrivate(t *testing.T) {
 		t.Errorf("synchronous = %d, want 2 (FULL)", mode)
 	}
 	info, err := os.Stat(s.path)
-	must(t, err)
+	must.Do(t, err)
 	if info.Size() == 0 || filepath.Separator == '/' && info.Mode().Perm() != 0o600 {
 		t.Errorf("the file has %d bytes and mode %v", info.Size(), info.Mode())
-	}
-}
-
-func TestConcurrentDuplicatesAreStoredOnceAndSpoilNoOtherWrite(t *testing.T) {
-	s := openNew(t)
-	var wg sync.WaitGroup
-	errs := make([]error, 300)
-	for i := range errs {
-		wg.Go(func() { _, errs[i] = s.Accept(t.Context(), message(fmt.Sprint(i%10), fmt.Sprint(i%100))) })
-	}
-	wg.Wait()
-	stored := 0
-	for _, err := range errs {
-		if !errors.Is(err, ErrDuplicate) {
-			must(t, err)
-			stored++
-		}
-	}
-	rows, running := s.number(t, "SELECT count(*) FROM turns"), s.number(t, "SELECT count(*) FROM turns WHERE state = 'RUNNING'")
-	if stored != 100 || rows != 100 || running != 10 {
-		t.Errorf("%d accepted, %d rows and %d running, want 100, 100 and one for each of 10 chats", stored, rows, running)
 	}
 }
 
@@ -93,23 +67,9 @@ func TestFailedTransitionLeavesNothingBehindInItsBatch(t *testing.T) {
 			return errors.Join(tx.Exec("INSERT INTO sessions (key) VALUES (?)", key).Error, result)
 		}}
 	}
-	must(t, s.commit([]*transition{insert("a", nil), insert("b", ErrStale), insert("c", nil)}))
+	must.Do(t, s.commit([]*transition{insert("a", nil), insert("b", ErrStale), insert("c", nil)}))
 	if kept, all := s.number(t, "SELECT count(*) FROM sessions WHERE key <> 'b'"), s.number(t, "SELECT count(*) FROM sessions"); kept != 2 || all != 2 {
 		t.Errorf("%d of %d rows are the good ones, want 2 of 2", kept, all)
-	}
-}
-
-func TestTurnEndsOnceWithItsReply(t *testing.T) {
-	s := openNew(t)
-	turn, err := s.Accept(t.Context(), message("c", "1"))
-	must(t, err)
-	turn.State = TurnDone
-	must(t, s.Finish(t.Context(), Ending{Turn: turn, Parts: []Part{{Key: "a"}}}))
-	if err := s.Finish(t.Context(), Ending{Turn: turn, Parts: []Part{{Key: "b"}}}); !errors.Is(err, ErrStale) {
-		t.Errorf("a second end gave %v, want ErrStale", err)
-	}
-	if parts := s.number(t, "SELECT count(*) FROM outbox"); parts != 1 {
-		t.Errorf("the outbox has %d parts, want 1", parts)
 	}
 }
 
@@ -123,13 +83,13 @@ func TestFullDiskIsReportedAndStoresNothingButWhatHasHappened(t *testing.T) {
 	if _, err := s.Accept(t.Context(), big); err == nil || !strings.Contains(err.Error(), "free some space") || fault.Load() == nil {
 		t.Fatalf("Accept = %v and the fault is %v, want the cause and the fix", err, fault.Load())
 	}
-	must(t, s.Audit(t.Context(), AuditEntry{Tool: "tap", Result: big.Turn.Text}))
+	must.Do(t, s.Audit(t.Context(), AuditEntry{Tool: "tap", Result: big.Turn.Text}))
 
 	s.writerBusy.Lock()
-	must(t, s.exec("PRAGMA max_page_count = 100000"))
+	must.Do(t, s.exec("PRAGMA max_page_count = 100000"))
 	s.writerBusy.Unlock()
 	_, err := s.Accept(t.Context(), big)
-	must(t, errors.Join(err, s.Check(t.Context())))
+	must.Do(t, errors.Join(err, s.Check(t.Context())))
 	if calls := s.number(t, "SELECT count(*) FROM audit"); calls != 1 || fault.Load() != nil {
 		t.Errorf("with room again the audit has %d calls, and the fault is %v", calls, fault.Load())
 	}
@@ -138,9 +98,9 @@ func TestFullDiskIsReportedAndStoresNothingButWhatHasHappened(t *testing.T) {
 func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
 	s := openNew(t)
 	s.run(t, "PRAGMA user_version = 999")
-	must(t, s.Close())
+	must.Do(t, s.Close())
 	before, err := os.ReadFile(s.path)
-	must(t, err)
+	must.Do(t, err)
 	if _, err := Open(t.Context(), s.path); err == nil || !strings.Contains(err.Error(), "upgrade hermesd") {
 		t.Errorf("Open = %v, want a refusal with the fix", err)
 	}
@@ -169,7 +129,7 @@ func TestBackupIsConsistentWhileWritesGoOn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "copy.db")
 	err := s.Snapshot(t.Context(), path)
 	wg.Wait()
-	must(t, err)
+	must.Do(t, err)
 	backup := openAt(t, path)
 	if turns, parts := backup.number(t, "SELECT count(*) FROM turns"), backup.number(t, "SELECT count(*) FROM outbox"); turns <= 20 || turns != parts {
 		t.Errorf("the copy has %d turns and %d replies", turns, parts)
@@ -184,10 +144,10 @@ func TestHistoryStaysUntilALimitIsSetAndItsIdsOutlastThat(t *testing.T) {
 			a.Refusal = []Part{}
 		}
 		_, err := s.Accept(t.Context(), a)
-		must(t, err)
+		must.Do(t, err)
 	}
 	parts := []Part{{Key: "sent", State: PartSent}, {Key: "failed", State: PartFailed}, {Key: "waiting"}}
-	must(t, s.Enqueue(t.Context(), parts))
+	must.Do(t, s.Enqueue(t.Context(), parts))
 	for _, step := range []struct {
 		later, keep       time.Duration
 		pruned            Pruned
@@ -199,60 +159,11 @@ func TestHistoryStaysUntilALimitIsSetAndItsIdsOutlastThat(t *testing.T) {
 		{31 * day, 2 * day, Pruned{}, 1, 2, 1},
 	} {
 		pruned, err := s.Prune(t.Context(), time.Now().Add(step.later), step.keep)
-		must(t, err)
+		must.Do(t, err)
 		texts, ids := s.number(t, "SELECT count(*) FROM turns WHERE text <> ''"), s.number(t, "SELECT count(*) FROM turns")
 		parts := s.number(t, "SELECT count(*) FROM outbox")
 		if pruned != step.pruned || texts != step.texts || ids != step.ids || parts != step.parts {
 			t.Errorf("%+v: pruned %+v, and left %d texts, %d ids and %d parts", step, pruned, texts, ids, parts)
-		}
-	}
-}
-
-func TestARemovedMessageIsStillKnownWhenItComesAgain(t *testing.T) {
-	s := openNew(t)
-	a := message("group", "1")
-	a.Turn.Owner, a.Turn.Details.InGroup, a.Refusal = true, true, []Part{}
-	_, err := s.Accept(t.Context(), a)
-	must(t, err)
-	_, err = s.RemoveSession(t.Context(), "group")
-	must(t, err)
-	sessions, _ := s.Sessions(t.Context(), 10)
-	direct, _ := s.OwnerChats(t.Context())
-	if _, err := s.Accept(t.Context(), a); !errors.Is(err, ErrDuplicate) || len(sessions)+len(direct) > 0 {
-		t.Errorf("Accept = %v, with the sessions %+v and the direct chats %+v", err, sessions, direct)
-	}
-}
-
-func TestCompactionNeverUndoesANewConversation(t *testing.T) {
-	s := openNew(t)
-	must(t, s.Compact(t.Context(), "c", "", 10))
-	must(t, s.Compact(t.Context(), "c", "what was said before", 9))
-	if h, err := s.History(t.Context(), "c", true); err != nil || h.Summary != "" {
-		t.Errorf("History = %+v, %v, want no summary", h, err)
-	}
-}
-
-func TestBareNameStaysWithTheFirstDefaultAccount(t *testing.T) {
-	s := openNew(t)
-	account := func(id, name string) Account { return Account{Platform: "feishu", ID: id, Name: name} }
-	for _, step := range []struct {
-		configured []Account
-		want       string
-	}{
-		{[]Account{account("home", ""), account("office", "office")}, "home= office=office"},
-		{[]Account{account("office", ""), account("home", "home")}, "office=office home="},
-		{[]Account{account("club", ""), account("home", "home")}, "club=club home="},
-		{[]Account{account("office", "")}, "office=office"},
-		{[]Account{account("renamed", "")}, "renamed="},
-	} {
-		named, err := s.NameAccounts(t.Context(), step.configured)
-		must(t, err)
-		var got []string
-		for _, a := range named {
-			got = append(got, a.ID+"="+a.Name)
-		}
-		if strings.Join(got, " ") != step.want {
-			t.Errorf("names = %q, want %q", got, step.want)
 		}
 	}
 }

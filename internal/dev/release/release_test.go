@@ -16,14 +16,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
+)
 
 // newRelease has a compiler that writes the target's name in place of a program.
 func newRelease(t *testing.T) *release {
@@ -43,22 +38,22 @@ func build(t *testing.T, r *release) (sums string) {
 	if err := r.build(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	return string(must(os.ReadFile(filepath.Join(r.out, "SHA256SUMS"))))
+	return string(must.Get(os.ReadFile(filepath.Join(r.out, "SHA256SUMS"))))
 }
 
 // unpack gives each member's mode and content by its name.
 func unpack(name string, data []byte) map[string]string {
 	members := map[string]string{}
 	add := func(name string, mode fs.FileMode, content io.Reader) {
-		members[name] = fmt.Sprintf("%o %s", mode, must(io.ReadAll(content)))
+		members[name] = fmt.Sprintf("%o %s", mode, must.Get(io.ReadAll(content)))
 	}
 	if strings.HasSuffix(name, ".zip") {
-		for _, f := range must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
-			add(f.Name, f.Mode(), must(f.Open()))
+		for _, f := range must.Get(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
+			add(f.Name, f.Mode(), must.Get(f.Open()))
 		}
 		return members
 	}
-	archive := tar.NewReader(must(gzip.NewReader(bytes.NewReader(data))))
+	archive := tar.NewReader(must.Get(gzip.NewReader(bytes.NewReader(data))))
 	for header, err := archive.Next(); err == nil; header, err = archive.Next() {
 		add(header.Name, header.FileInfo().Mode(), archive)
 	}
@@ -73,7 +68,7 @@ func TestEachTargetGetsAnArchiveAndAChecksum(t *testing.T) {
 		if strings.HasPrefix(target, "windows") {
 			suffix, program = ".zip", "/hermesd.exe"
 		}
-		data := must(os.ReadFile(filepath.Join(r.out, folder+suffix)))
+		data := must.Get(os.ReadFile(filepath.Join(r.out, folder+suffix)))
 		want := map[string]string{
 			folder + program: "755 " + target, folder + "/LICENSE": "644 terms", folder + "/README.md": "644 hello", folder + "/docs/a/b.md": "644 page",
 		}
