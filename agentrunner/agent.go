@@ -1,7 +1,8 @@
 // Package agentrunner is the agent: text in, text out. It builds the prompt and
 // runs the model's tool calls, and reaches the phone only as an MCP client.
 //
-// A program that has its own agent gives the gateway a [Func] instead.
+// Outside programs use [Func], [Request] and [Turn], to bring an agent of their
+// own or to wrap this one. The rest is built by package gateway.
 package agentrunner
 
 import (

@@ -13,7 +13,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 )
 
-const expertPrompt = "You are an expert whom another assistant consults. You have no tools. Answer its question fully, and say what you are unsure of."
+const expertPrompt = "You are an expert whom another assistant consults. You have no tools. " +
+	"Answer its question fully, and say what you are unsure of."
 
 // delegateTool exists only where an expert is configured. An expert has no
 // tools, so it cannot delegate in turn.

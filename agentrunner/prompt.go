@@ -16,9 +16,10 @@ import (
 
 const (
 	guestBriefing = "This user is a guest. You have no tools, phone or memory here; say so if asked to use them."
-	jobBriefing   = "This is a scheduled run: do the task now, and ask nothing, since nobody will answer. If there is nothing to report, reply [SILENT]."
-	phoneOffline  = "The phone is offline, so its tools are missing. Say so if they are needed."
-	maxQuoted     = 6000
+	jobBriefing   = "This is a scheduled run: do the task now, and ask nothing, since nobody will answer. " +
+		"If there is nothing to report, reply [SILENT]."
+	phoneOffline = "The phone is offline, so its tools are missing. Say so if they are needed."
+	maxQuoted    = 6000
 )
 
 // open picks the model and the tools, and writes the first request.
@@ -31,7 +32,8 @@ func (t *turn) open(ctx context.Context) error {
 	if ref == "" {
 		route, ref = t.models.Route(text)
 	}
-	if t.chain, err = t.budget.Chain(route, ref); err != nil {
+	t.chain, err = t.budget.Chain(route, ref)
+	if err != nil {
 		return err
 	}
 	t.conv = conversation{
@@ -117,7 +119,8 @@ func asData(what, text string) string {
 func paragraphs(parts ...string) string {
 	kept := parts[:0]
 	for _, p := range parts {
-		if p = strings.TrimSpace(p); p != "" {
+		p = strings.TrimSpace(p)
+		if p != "" {
 			kept = append(kept, p)
 		}
 	}

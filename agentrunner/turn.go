@@ -19,8 +19,9 @@ const maxSqueezes = 5
 
 // What the model is told when its reply cannot be used.
 const (
-	askForText    = "[Your reply was empty, or only markup. Answer the user now, in plain text.]"
-	askForCall    = "[Your reply held a tool call that did NOT run: it was unreadable, or there is no such tool. Use the tools on offer, if any, or answer in plain text. Do not claim that it was done.]"
+	askForText = "[Your reply was empty, or only markup. Answer the user now, in plain text.]"
+	askForCall = "[Your reply held a tool call that did NOT run: it was unreadable, or there is no such tool. " +
+		"Use the tools on offer, if any, or answer in plain text. Do not claim that it was done.]"
 	askForShorter = "[Your reply hit the output limit before it was complete, and nothing in it ran. Be briefer, or work in smaller steps.]"
 )
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 	"github.com/hermesgateway/hermes-gateway/internal/text/json5"
 )
 
@@ -210,17 +211,5 @@ func replaceFile(path, text string) error {
 	if old, err := os.ReadFile(path); err == nil && bytes.Contains(old, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".openclaw-*") // mode 0600
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return wholefile.Write(path, []byte(text))
 }

@@ -13,7 +13,8 @@ import (
 const numeral = `(\d+|[二三四五]?十[一二三四五六七八九]?|零?[零一二两三四五六七八九])`
 
 var chinese = sync.OnceValue(func() (p struct{ clock, number, weekly, monthly *regexp.Regexp }) {
-	p.clock = regexp.MustCompile(`^(.*?)的?(凌晨|清晨|早晨|早上|上午|中午|下午|傍晚|晚上|夜里|早|晚)?` + numeral + `(?:点钟?|时|:)(?:(半|一刻|三刻|整)|` + numeral + `分?)?$`)
+	p.clock = regexp.MustCompile(`^(.*?)的?(凌晨|清晨|早晨|早上|上午|中午|下午|傍晚|晚上|夜里|早|晚)?` +
+		numeral + `(?:点钟?|时|:)(?:(半|一刻|三刻|整)|` + numeral + `分?)?$`)
 	p.number = regexp.MustCompile(numeral)
 	p.weekly = regexp.MustCompile(`^(每个?)?(?:周|星期|礼拜)((?:[一二三四五六日天、,和到至-]|周|星期|礼拜)+)$`)
 	p.monthly = regexp.MustCompile(`^每个?月的?` + numeral + `[号日]$`)
@@ -37,8 +38,11 @@ func fromChinese(text string) string {
 		return fmt.Sprintf("%s at %d:%02d", chineseDays(days), hour, minute)
 	}
 	span := chinese().number.ReplaceAllStringFunc(text, func(n string) string { return strconv.Itoa(number(n)) })
-	span = strings.NewReplacer("个半小时", "h30m", "半个小时", "30m", "半小时", "30m", "个", "", "小时", "h", "钟头", "h",
-		"分钟", "m", "分", "m", "秒钟", "s", "秒", "s", "天", "d", "星期", "w", "周", "w", "每隔", "每", "之后", "后", "以后", "后", "一次", "", "1次", "").Replace(span)
+	span = strings.NewReplacer(
+		"个半小时", "h30m", "半个小时", "30m", "半小时", "30m", "个", "", "小时", "h", "钟头", "h",
+		"分钟", "m", "分", "m", "秒钟", "s", "秒", "s", "天", "d", "星期", "w", "周", "w",
+		"每隔", "每", "之后", "后", "以后", "后", "一次", "", "1次", "",
+	).Replace(span)
 	if rest, ok := strings.CutPrefix(span, "每"); ok {
 		return "every " + rest
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 const (
@@ -42,7 +43,11 @@ func (s *Scheduler) Check(ctx context.Context, turn store.Turn, isOwner func(sto
 			return err
 		}
 		if !still {
-			if _, err := s.change(ctx, j.ID, func(j *store.Job) error { void(j); return nil }); err != nil {
+			_, err := s.change(ctx, j.ID, func(j *store.Job) error {
+				voidGrant(j)
+				return nil
+			})
+			if err != nil {
 				return err
 			}
 			return notice.Fail(notice.Join(" ", notice.NoLongerOwner(), notice.JobVoid(label(j))))
@@ -93,8 +98,8 @@ type Outcome struct {
 	LeftUndone []string
 }
 
-// A verdict is what a run comes to.
-type verdict struct {
+// A conclusion is what is recorded and said of a run, and how it changes the job.
+type conclusion struct {
 	result store.RunResult
 	detail notice.Text
 	say    notice.Text
@@ -116,45 +121,48 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 		return "", end, err
 	}
 
-	var v verdict
+	var v conclusion
 	switch {
 	case o.Unavailable:
 		v = s.unavailable(j, run, o)
 	case o.Missed && o.Acted:
-		v = verdict{result: store.RunInterrupted, detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
+		v = conclusion{result: store.RunInterrupted, detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
 	case o.Missed:
 		missed := notice.JobMissed(label(j), 1, false, run.DueAt.Time().In(s.zoneOf(j)), false)
-		v = verdict{result: store.RunMissed, detail: missed, say: missed}
+		v = conclusion{result: store.RunMissed, detail: missed, say: missed}
 	case o.State == store.TurnDone:
 		v = s.finished(j, run, o)
 	case o.State == store.TurnFailed:
 		v = failed(j, run, o)
 	case o.State == store.TurnRefused:
-		v = verdict{result: store.RunSkipped, detail: o.Notice, say: o.Notice}
+		v = conclusion{result: store.RunSkipped, detail: o.Notice, say: o.Notice}
 	default:
 		results := map[store.TurnState]store.RunResult{
 			store.TurnStopped: store.RunStopped, store.TurnHandedOver: store.RunHandedOver, store.TurnInterrupted: store.RunInterrupted,
 		}
-		v = verdict{result: results[o.State], detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
+		v = conclusion{result: results[o.State], detail: o.Notice, say: notice.JobSays(label(j), o.Notice)}
 	}
-	// A trial that its owner stopped was going wrong.
+	// What was approved in a trial joins the grant, unless the owner stopped it: then it was going wrong.
 	added := slices.Concat(o.Approved.Apps, o.Approved.Targets, o.Approved.Blind, o.Approved.Hosts)
 	extends := run.Attended && len(added) > 0 && o.State != store.TurnStopped && run.Revision == j.Revision
 	if extends {
 		v.say = notice.Join("\n\n", v.say, notice.GrantExtended(label(j), added))
 	}
-	end.Result, end.Detail, end.Spoke = v.result, clip(v.detail.In(lang), maxDetail), !v.say.IsZero()
+	end.Result, end.Detail, end.Spoke = v.result, words.Clip(v.detail.In(lang), maxDetail), !v.say.IsZero()
 	asWanted := []store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged, store.RunStopped}
 	end.Alarm = !run.Manual && !slices.Contains(asWanted, v.result)
 	end.Change = func(j *store.Job) {
-		if j.Revision != run.Revision { // it is another job by now
+		if j.Revision != run.Revision {
+			// The job has been changed since this run began.
 			return
 		}
 		if v.change != nil {
 			v.change(j)
 		}
 		if g := &j.Grant; extends {
-			g.Apps, g.Targets, g.Blind = union(g.Apps, o.Approved.Apps), union(g.Targets, o.Approved.Targets), union(g.Blind, o.Approved.Blind)
+			g.Apps = union(g.Apps, o.Approved.Apps)
+			g.Targets = union(g.Targets, o.Approved.Targets)
+			g.Blind = union(g.Blind, o.Approved.Blind)
 			g.Hosts = union(g.Hosts, o.Approved.Hosts)
 		}
 	}
@@ -162,8 +170,8 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 }
 
 // finished judges a run whose agent came to its end. A run started by hand always answers.
-func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) verdict {
-	v := verdict{result: store.RunOK, detail: notice.Verbatim(o.Reply)}
+func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) conclusion {
+	v := conclusion{result: store.RunOK, detail: notice.Verbatim(o.Reply)}
 	if markup.IsSilent(o.Reply) {
 		v.result, v.detail = store.RunSilent, notice.Text{}
 	}
@@ -183,7 +191,8 @@ func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) verdict {
 	case run.Manual && v.say.IsZero():
 		v.say = notice.JobSilent(label(j))
 	case !run.Manual && j.OnlyChanges && digest == j.LastResult:
-		if v.say = (notice.Text{}); v.result == store.RunOK {
+		v.say = notice.Text{}
+		if v.result == store.RunOK {
 			v.result = store.RunUnchanged
 		}
 	}
@@ -194,8 +203,8 @@ func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) verdict {
 	return v
 }
 
-func failed(j store.Job, run store.JobRun, o Outcome) verdict {
-	v := verdict{result: store.RunFailed, detail: o.Notice}
+func failed(j store.Job, run store.JobRun, o Outcome) conclusion {
+	v := conclusion{result: store.RunFailed, detail: o.Notice}
 	switch failures := j.Failures + 1; {
 	case run.Manual, failures == 1:
 		v.say = notice.Join("\n\n", notice.JobFailed(label(j), o.Notice), notice.JobLeftUndone(label(j), o.LeftUndone))
@@ -205,7 +214,8 @@ func failed(j store.Job, run store.JobRun, o Outcome) verdict {
 	if !run.Manual {
 		v.change = func(j *store.Job) {
 			j.AwayToldAt, j.LastResult = 0, "" // the next result is news
-			if j.Failures++; j.Failures >= maxFailures && j.State == store.JobActive {
+			j.Failures++
+			if j.Failures >= maxFailures && j.State == store.JobActive {
 				j.State = store.JobPaused
 			}
 		}
@@ -213,9 +223,9 @@ func failed(j store.Job, run store.JobRun, o Outcome) verdict {
 	return v
 }
 
-// unavailable is no failure: the run is tried again within its grace period, and the owner is told once.
-func (s *Scheduler) unavailable(j store.Job, run store.JobRun, o Outcome) verdict {
-	v := verdict{result: store.RunUnavailable, detail: o.Notice}
+// unavailable has a run without a phone tried again within its grace period, and tells the owner once.
+func (s *Scheduler) unavailable(j store.Job, run store.JobRun, o Outcome) conclusion {
+	v := conclusion{result: store.RunUnavailable, detail: o.Notice}
 	if run.Manual || o.Acted {
 		v.say = notice.JobSays(label(j), o.Notice)
 		return v
@@ -250,9 +260,10 @@ var timestamp = sync.OnceValue(func() *regexp.Regexp {
 // read. Any other time, such as an alarm's, is part of the result.
 func (s *Scheduler) digest(result string, j store.Job, run store.JobRun) string {
 	now := s.now()
+	began := run.StartedAt.Time().Truncate(time.Minute)
 	var during []string
 	for _, zone := range []*time.Location{s.zoneOf(j), s.opts.Zone} {
-		for at := now.Truncate(time.Minute); at.Add(time.Minute).After(run.StartedAt.Time()) && now.Sub(at) < time.Hour; at = at.Add(-time.Minute) {
+		for at := now.Truncate(time.Minute); !at.Before(began) && now.Sub(at) < time.Hour; at = at.Add(-time.Minute) {
 			clock := at.In(zone).Format("15:04")
 			during = append(during, clock, strings.TrimPrefix(clock, "0"))
 		}

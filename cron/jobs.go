@@ -220,8 +220,8 @@ func planNext(j *store.Job, now time.Time) error {
 	return nil
 }
 
-// void takes a job's grant away, with all that trials added beyond its apps.
-func void(j *store.Job) {
+// voidGrant takes a job's grant away, with all that trials added beyond its apps.
+func voidGrant(j *store.Job) {
 	j.State, j.LastResult = store.JobVoid, ""
 	j.Grant.Targets, j.Grant.Blind, j.Grant.Hosts = nil, nil, nil
 	j.Revision++

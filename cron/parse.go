@@ -48,7 +48,8 @@ func parse(text string, now time.Time) (rule, error) {
 		}
 		return rule{every: span, first: now.Add(span)}, nil
 	}
-	if strings.HasPrefix(text, "@") || strings.Contains(text, "*") || strings.Count(text, " ") == 4 && strings.Trim(word, "0123456789,-/") == "" && rest[0] <= '9' {
+	fiveNumericFields := strings.Count(text, " ") == 4 && strings.Trim(word, "0123456789,-/") == "" && rest[0] <= '9'
+	if strings.HasPrefix(text, "@") || strings.Contains(text, "*") || fiveNumericFields {
 		_, err := parseCron(text)
 		return rule{cron: text}, err
 	}

@@ -11,15 +11,17 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const (
-	defaultGrace = time.Hour
-	minGrace     = 2 * clockCheck
-	maxGrace     = 7 * day
-	maxPrompt    = 8000 // characters
-	maxWords     = 200  // characters of a name, schedule or proof
+	defaultGrace   = time.Hour
+	minGrace       = 2 * clockCheck
+	maxGrace       = 7 * day
+	maxDefaultName = 31   // characters
+	maxPrompt      = 8000 // characters
+	maxWords       = 200  // characters of a name, schedule or proof
 )
 
 // A jobSpec is what a job is made from. Only Schedule and Prompt are required.
@@ -77,7 +79,7 @@ func (s *Scheduler) planEdit(j store.Job, change func(*jobSpec)) (store.Job, err
 	}
 	if j.Prompt != old.Prompt || j.Chat != old.Chat || j.Grant.Outbound != old.Grant.Outbound ||
 		!slices.Equal(j.Grant.Apps, old.Grant.Apps) || !slices.Equal(j.Grant.Toolsets, old.Grant.Toolsets) {
-		void(&j)
+		voidGrant(&j)
 	}
 	return j, nil
 }
@@ -176,23 +178,18 @@ func cutZone(schedule string) (zone, rest string) {
 	return "", schedule
 }
 
-func nameFrom(prompt string) string { return clip(strings.Join(strings.Fields(prompt), " "), 30) }
-
-func clip(s string, limit int) string {
-	if runes := []rune(s); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return s
+func nameFrom(prompt string) string {
+	return words.Clip(strings.Join(strings.Fields(prompt), " "), maxDefaultName)
 }
 
 // union returns the words of lists, sorted and without repeats.
 func union(lists ...[]string) []string {
-	words := slices.Concat(lists...)
-	for i := range words {
-		words[i] = strings.TrimSpace(words[i])
+	all := slices.Concat(lists...)
+	for i := range all {
+		all[i] = strings.TrimSpace(all[i])
 	}
-	slices.Sort(words)
-	return slices.DeleteFunc(slices.Compact(words), func(s string) bool { return s == "" })
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(s string) bool { return s == "" })
 }
 
 // NextRun returns when an active job next fires or is tried again, in its zone.
@@ -217,15 +214,17 @@ func (s *Scheduler) Upcoming(j store.Job, n int) []time.Time {
 }
 
 // Describe shows a job, planned or stored, for its owner to approve: its next
-// three runs with their zone, and its whole grant. It warns of a PIN lock and offers a trial.
-func (s *Scheduler) Describe(ctx context.Context, j store.Job) notice.Text {
+// three runs with their zone, and its whole grant. It warns of a PIN lock and
+// offers a trial, with the command for a chat or, if no turn asks, for the command line.
+func (s *Scheduler) Describe(ctx context.Context, from store.Turn, j store.Job) notice.Text {
 	usesPhone := slices.Contains(j.Grant.Toolsets, "phone")
 	card := notice.DescribeJob(notice.JobCard{
 		Job: label(j), State: string(j.State), Prompt: j.Prompt, Schedule: j.Schedule, Zone: j.Zone, Next: s.Upcoming(j, 3), Skips: j.Skips,
 		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
 		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
 		Hosts: j.Grant.Hosts, Outbound: j.Grant.Outbound,
-		Void: j.State == store.JobVoid, OfferTrial: usesPhone, PINLocked: usesPhone && s.opts.PINLocked(ctx),
+		Void: j.State == store.JobVoid, OfferTrial: usesPhone, Terminal: from.Kind == "",
+		PINLocked: usesPhone && s.opts.PINLocked(ctx),
 	})
 	if j.State != store.JobActive {
 		return card

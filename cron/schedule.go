@@ -65,7 +65,8 @@ func (t timetable) following(after time.Time) time.Time {
 	// is shown the wall clock alone.
 	_, offset := after.Zone()
 	for wall := after.UTC().Add(time.Duration(offset) * time.Second); ; {
-		if wall = t.fields.Next(wall); wall.IsZero() {
+		wall = t.fields.Next(wall)
+		if wall.IsZero() {
 			return wall
 		}
 		if at := instant(wall, t.zone); at.After(after) {

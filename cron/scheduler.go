@@ -3,6 +3,8 @@
 // Jobs live in the store, and firing one is a single transaction, so a restart
 // neither loses a run nor repeats one. Errors that a person can mend are
 // *notice.Error, in both languages.
+//
+// It is built by package gateway, and is not for outside programs.
 package cron
 
 import (
@@ -79,17 +81,18 @@ func (s *Scheduler) Run(ctx context.Context) error {
 			err = errors.Join(err, s.replan(ctx))
 		}
 		wake, fireErr := s.fireDue(ctx)
-		if err = errors.Join(err, fireErr); err != nil && ctx.Err() == nil {
+		err = errors.Join(err, fireErr)
+		if err != nil && ctx.Err() == nil {
 			s.opts.Log.Error("fire jobs; trying again", "in", clockCheck, "err", err)
 			wake = s.now().Add(clockCheck)
 		}
-		setBack = s.sleep(ctx, wake) || err != nil
+		setBack = s.awaitTime(ctx, wake) || err != nil
 	}
 	return nil
 }
 
-// sleep waits for a time, which may be zero, or for a change. It reports a clock that was set back.
-func (s *Scheduler) sleep(ctx context.Context, until time.Time) (setBack bool) {
+// awaitTime waits for a time, which may be zero, or for a change. It reports a clock that was set back.
+func (s *Scheduler) awaitTime(ctx context.Context, until time.Time) (setBack bool) {
 	for last := s.now(); until.IsZero() || last.Before(until); {
 		var check <-chan time.Time
 		if !until.IsZero() {
@@ -188,12 +191,14 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 	a := times.arrears(read.NextAt.Time(), now, read.Grace)
 	var missed notice.Text
 	if a.missed > 0 {
-		missed = notice.JobMissed(label(read), min(a.missed, maxCounted), a.missed >= maxCounted, read.NextAt.Time().In(times.zone), !a.due.IsZero())
+		first := read.NextAt.Time().In(times.zone)
+		missed = notice.JobMissed(label(read), min(a.missed, maxCounted), a.missed >= maxCounted, first, !a.due.IsZero())
 	}
-	// Told first, so that a crash cannot lose it. A moment's delay is only recorded.
+	// The owner is told before the firing is stored, so that a crash cannot lose the news. A time just missed is only recorded.
 	if a.missed > 0 && now.Sub(read.NextAt.Time()) > time.Minute {
 		lang := notice.Lang(read.Lang)
-		if err := s.opts.Post(ctx, platforms.Chat(read.Chat), fmt.Sprintf("%s missed %d", read.Session(), read.NextAt), missed.In(lang), lang); err != nil {
+		key := fmt.Sprintf("%s missed %d", read.Session(), read.NextAt)
+		if err := s.opts.Post(ctx, platforms.Chat(read.Chat), key, missed.In(lang), lang); err != nil {
 			return err
 		}
 	}
@@ -268,13 +273,15 @@ func newRun(j store.Job, key string, due, now time.Time, attended bool) (*store.
 		Chat: j.Chat, MessageID: j.Session() + ":" + key, Session: j.Session(), Kind: store.KindJob, JobID: j.ID,
 		UserID: j.Owner.UserID, Owner: true, Lang: j.Lang, Text: j.Prompt, SentAt: store.At(due),
 		Details: store.Details{
-			// Never nil, which would mean a chat's toolsets.
+			// Toolsets is never nil, which would mean a chat's default ones.
 			Settings: store.Settings{Policy: "safe", Toolsets: append([]string{}, j.Grant.Toolsets...)},
 			InGroup:  !j.Direct && j.Chat.Platform != platforms.Local,
 			Grant:    j.Grant, Attended: attended, Briefing: briefing(j, attended),
 		},
 	}
-	return turn, store.JobRun{JobID: j.ID, Revision: j.Revision, Attended: attended, DueAt: store.At(due), StartedAt: store.At(now), Result: store.RunOpen}
+	return turn, store.JobRun{
+		JobID: j.ID, Revision: j.Revision, Attended: attended, DueAt: store.At(due), StartedAt: store.At(now), Result: store.RunOpen,
+	}
 }
 
 // briefing tells the model what is particular to a run.

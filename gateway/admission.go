@@ -22,8 +22,8 @@ func sender(m platforms.Message) access.Person {
 	return access.Person{Platform: m.Chat.Platform, Account: m.Chat.Account, UserID: m.Sender.ID}
 }
 
-// admit denies by default.
-func (in *intake) admit(ctx context.Context, m platforms.Message) (owner bool, verdict config.Verdict, err error) {
+// checkSender applies the access rules to a message, and says whether its sender is an owner.
+func (in *intake) checkSender(ctx context.Context, m platforms.Message) (owner bool, verdict config.Verdict, err error) {
 	if local.Is(m.Chat.Platform) {
 		return true, config.Allow, nil
 	}
@@ -35,7 +35,8 @@ func (in *intake) admit(ctx context.Context, m platforms.Message) (owner bool, v
 		return false, config.Ignore, err
 	}
 	visit := config.Visit{
-		UserID: m.Sender.ID, Roles: m.Sender.Roles, ChatID: m.Chat.ID, Mentioned: m.Mentioned || m.Interaction, Owner: member.Owner, Paired: paired,
+		UserID: m.Sender.ID, Roles: m.Sender.Roles, ChatID: m.Chat.ID, Mentioned: m.Mentioned || m.Interaction,
+		Owner: member.Owner, Paired: paired,
 	}
 	if g := m.Group; g != nil {
 		visit.Group, visit.ChatName, visit.ParentID, visit.GuildID, visit.GuildName = true, g.Name, g.ParentID, g.GuildID, g.GuildName
@@ -60,7 +61,8 @@ func (in *intake) offerPairing(ctx context.Context, m platforms.Message, how arr
 		}
 	}
 	lang := notice.Detect(m.Text)
-	request, err := in.guard.RequestPairing(ctx, store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)})
+	stranger := store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)}
+	request, err := in.guard.RequestPairing(ctx, stranger)
 	text := notice.PairingCode(request.Code, sender(m).String())
 	switch {
 	case errors.Is(err, store.ErrTooManyPairings):

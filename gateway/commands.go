@@ -17,7 +17,8 @@ const (
 	// since Feishu wants its ack within 3 seconds.
 	commandWait    = time.Second
 	commandTimeout = 5 * time.Minute
-	// caughtUpWait is longer, since what waits for a gap to be read must find its commands carried out.
+	// caughtUpWait is for a /stop or the like that was read from history. The tasks
+	// that wait for the chat to be caught up must not start before it has acted.
 	caughtUpWait = 15 * time.Second
 )
 
@@ -40,7 +41,7 @@ func (in *intake) startCommand(turn store.Turn, seen time.Time) {
 	}
 }
 
-// spawn runs fn unless the gateway is stopping, in which case recovery takes the command up.
+// spawn runs a command in the background. If the gateway is stopping it does not, and the next start finds the command open.
 func (in *intake) spawn(fn func(context.Context)) (done chan struct{}) {
 	done = make(chan struct{})
 	in.commandsMu.Lock()
@@ -56,7 +57,7 @@ func (in *intake) spawn(fn func(context.Context)) (done chan struct{}) {
 	return done
 }
 
-// waitForCommands follows stopCommands.
+// waitForCommands returns once the running commands have ended. Call stopCommands first, so that no more begin.
 func (in *intake) waitForCommands() {
 	in.commandsMu.Lock()
 	defer in.commandsMu.Unlock()

@@ -110,7 +110,7 @@ func (c *connection) noteReplayed(ctx context.Context, m platforms.Message) {
 	if !replayed {
 		return
 	}
-	if owner, verdict, err := c.link.intake.admit(ctx, m); err != nil || !owner || verdict != config.Allow {
+	if owner, verdict, err := c.link.intake.checkSender(ctx, m); err != nil || !owner || verdict != config.Allow {
 		return
 	}
 	chat := store.Chat(m.Chat)

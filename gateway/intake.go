@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,11 +15,15 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
+
+// keptOfRefused is how many characters of a refused message are stored, to recognise it by.
+const keptOfRefused = 500
 
 // An intake admits messages and stores each once.
 type intake struct {
@@ -62,7 +65,7 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 	if m.Answered {
 		return "", in.noteAnswered(ctx, m)
 	}
-	owner, verdict, err := in.admit(ctx, m)
+	owner, verdict, err := in.checkSender(ctx, m)
 	if err != nil || verdict == config.Ignore {
 		return "", err
 	}
@@ -81,8 +84,9 @@ func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) 
 		a.Cursor = new(cursorAt(m))
 	}
 	var refusal notice.Text
-	if a.Turn, refusal = in.judge(ctx, m, a.Turn, session, how); !refusal.IsZero() {
-		a.Turn.Text, a.Turn.Reply = clip(a.Turn.Text), refusal.In(notice.Lang(a.Turn.Lang))
+	a.Turn, refusal = in.classify(ctx, m, a.Turn, session.Open, how)
+	if !refusal.IsZero() {
+		a.Turn.Text, a.Turn.Reply = words.Clip(a.Turn.Text, keptOfRefused), refusal.In(notice.Lang(a.Turn.Lang))
 		a.Turn.Details.Client = nil
 		a.Refusal = in.router.Compose(delivery.ReplyTo(a.Turn))
 	}
@@ -140,14 +144,14 @@ func (in *intake) takeBackEarly(ctx context.Context, m platforms.Message) {
 	if !commands.IsStop(m.Text) {
 		return
 	}
-	owner, verdict, err := in.admit(ctx, m)
+	owner, verdict, err := in.checkSender(ctx, m)
 	if err == nil && verdict == config.Allow {
 		in.guard.CutOffInMemory(ctx, commands.Cutoffs(in.newTurn(m, store.Session{Key: in.sessionKey(m.Chat)}, owner))...)
 	}
 }
 
-// judge settles what a message is, and whether it is refused.
-func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Turn, session store.Session, how arrival) (store.Turn, notice.Text) {
+// classify settles whether a message is a command, and returns why it is refused, if it is. Queued counts the session's open turns.
+func (in *intake) classify(ctx context.Context, m platforms.Message, turn store.Turn, queued int, how arrival) (store.Turn, notice.Text) {
 	// A token for the API must not be able to approve.
 	if m.Chat.Platform != local.API {
 		var err error
@@ -157,16 +161,19 @@ func (in *intake) judge(ctx context.Context, m platforms.Message, turn store.Tur
 	}
 	// An owner can always stop or answer, however long the queue.
 	urgent := turn.Kind == store.KindCommand && turn.Owner
-	if limit := in.config.MessagesPerMinute; !urgent && !how.caughtUp && in.tally.add(access.Sender(turn)) > limit {
-		return turn, notice.TooFast(limit)
+	if !urgent && !how.caughtUp {
+		sent := in.tally.add(access.Sender(turn))
+		if limit := in.config.MessagesPerMinute; sent > limit {
+			return turn, notice.TooFast(limit)
+		}
 	}
 	if turn.Kind == store.KindCommand {
-		session.Open = 0
+		queued = 0 // A command does not join the queue.
 		if time.Since(m.Sent) > store.MaxAge && !commands.TakesBack(turn) {
 			return turn, notice.Stale(m.Sent.In(in.config.Zone))
 		}
 	}
-	return turn, in.refusal(m, session.Open)
+	return turn, in.refusal(m, queued)
 }
 
 func (in *intake) sessionKey(chat platforms.Chat) string {
@@ -200,9 +207,8 @@ func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool
 
 // announce sends the reply of a turn that has ended at intake.
 func (in *intake) announce(t store.Turn) {
-	in.feed.Publish(feed.Event{Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State)})
+	in.feed.Publish(feed.Event{
+		Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State),
+	})
 	in.router.Wake(platforms.Chat(t.Chat))
 }
-
-// clip keeps enough of a refused message to recognise it by.
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), 1000)], "") }

@@ -180,17 +180,8 @@ func (l *link) listCommands(ctx context.Context) {
 		return
 	}
 	err := lister.ListCommands(ctx, commands.Menu())
-	if l.listed = err == nil; err != nil && ctx.Err() == nil {
+	l.listed = err == nil
+	if err != nil && ctx.Err() == nil {
 		l.log.Warn("could not register slash commands; typed ones still work", "err", err)
-	}
-}
-
-// sleep reports whether the whole of d passed.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

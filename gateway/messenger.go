@@ -62,11 +62,12 @@ func (ms *messenger) sendTo(ctx context.Context, m access.Message, to audience.A
 // sendToOwners reaches the terminal, and the direct chat in which an owner last wrote.
 func (ms *messenger) sendToOwners(ctx context.Context, m access.Message) error {
 	if m.Question != 0 {
-		ms.log.Warn("a question waits for an owner", "question", m.Text.EN, "answer", fmt.Sprintf("hermesd approvals approve|deny %d", m.Question))
+		howToAnswer := fmt.Sprintf("hermesd approvals approve|deny %d", m.Question)
+		ms.log.Warn("a question waits for an owner", "question", m.Text.EN, "answer", howToAnswer)
 	}
 	err := ms.router.Post(ctx, compose(m, store.Turn{Chat: audience.Terminal.Chat}))
 	if to, ok := ms.audience.OwnerChat(ctx); ok {
-		// Or the owner would take it for a task of their own. The terminal says whose it is by itself.
+		// The chat is told whose task this is, lest the owner take it for their own. The terminal shows that anyway.
 		if m.Who != "" && !m.Text.IsZero() {
 			m.Text = notice.OnBehalfOf(m.Who, m.Text)
 		}
@@ -88,7 +89,7 @@ func compose(m access.Message, to store.Turn) delivery.Post {
 	post.Text += "\n\n" + notice.HowToAnswer(m.Question, m.Rememberable).In(lang)
 	approve, always, deny := notice.AnswerLabels()
 	question := strconv.FormatInt(m.Question, 10)
-	// A platform keeps a card for good, and another database gives out its number again.
+	// A button outlives its question, and a restored database may reuse the number. The seal tells the two questions apart.
 	if !local.Is(to.Chat.Platform) {
 		question += "/" + m.Seal
 	}

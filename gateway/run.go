@@ -17,6 +17,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -77,7 +79,8 @@ func (r *Runner) listen() (mcp, socket net.Listener, err error) {
 		port = 0
 	}
 	if mcp, err = net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port))); err != nil {
-		return nil, nil, fmt.Errorf("serve MCP: %w. Stop what uses port %d, or choose another with HERMESD_MCP_PORT or device.mcpPort", err, port)
+		const fix = "Stop what uses port %d, or choose another with HERMESD_MCP_PORT or device.mcpPort"
+		return nil, nil, fmt.Errorf("serve MCP: %w. "+fix, err, port)
 	}
 	if socket, err = control.Listen(r.config.Home); err != nil {
 		return nil, nil, errors.Join(err, mcp.Close())
@@ -111,13 +114,19 @@ func (r *Runner) startSources(g *group, rewound *rewoundStart) {
 	}
 	r.explainConfig()
 	for _, l := range r.hearing.links {
-		g.start(func(ctx context.Context) error { l.run(ctx); return nil })
+		g.start(func(ctx context.Context) error {
+			l.run(ctx)
+			return nil
+		})
 	}
 	if whyNoJobFires(r.config, r.attached).IsZero() {
 		g.start(r.cron.Run)
 	}
 	if rewound != nil {
-		g.start(func(ctx context.Context) error { r.tellOfRewind(ctx, *rewound); return nil })
+		g.start(func(ctx context.Context) error {
+			r.tellOfRewind(ctx, *rewound)
+			return nil
+		})
 	}
 	g.start(r.upkeep)
 }
@@ -140,7 +149,8 @@ func (r *Runner) explainConfig() {
 	}
 	for _, a := range cfg.Accounts {
 		if a.OwnerInferred {
-			log.Info("no owner is named, so the first person to be alone in allowFrom is the owner", "platform", a.Platform, "owner", a.Owners[0])
+			log.Info("no owner is named, so the first person to be alone in allowFrom is the owner",
+				"platform", a.Platform, "owner", a.Owners[0])
 		}
 	}
 }
@@ -156,14 +166,15 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 
 func (r *Runner) upkeep(ctx context.Context) error {
 	r.prune(ctx)
-	for sleep(ctx, upkeepEvery) {
-		_ = r.store.Check(ctx) // Damage becomes a fault.
+	for wakeup.Sleep(ctx, upkeepEvery) == nil {
+		_ = r.store.Check(ctx) // The store reports any damage to the list of faults itself.
 		r.prune(ctx)
 	}
 	return nil
 }
 
 func (r *Runner) prune(ctx context.Context) {
+	wholefile.Sweep(ctx, string(r.config.Home))
 	pruned, err := r.store.Prune(ctx, time.Now(), r.config.KeepHistory)
 	level := slog.LevelInfo
 	if pruned == (store.Pruned{}) {

@@ -39,8 +39,8 @@ func (m *Manager) end(e store.Ending, ended feed.Event) {
 	m.opts.Feed.Publish(ended)
 }
 
-// ending words a turn's outcome. Whatever the agent claims, the journal has the last word on what was done.
-func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
+// ending turns an outcome into what is stored and said. What was done is taken from the journal, whatever the agent claims.
+func (m *Manager) ending(r *attempt, o outcome) (e store.Ending, err error) {
 	turn, lang := r.task.Turn, r.task.Lang()
 	ops := r.task.Ops()
 	if o.state != store.TurnDone {
@@ -56,13 +56,13 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 			o.state = store.TurnRefused // which keeps its words out of the history
 		}
 	}
-	// The platform takes one reply for a message, and that has to be the other gateway's.
+	// A platform takes one reply for a message, so this gateway stays silent if another one has the turn.
 	leftToOther := !acted && o.state != store.TurnDone && (o.halt == access.Elsewhere || m.opts.Guard.AnsweredElsewhere(turn))
 	if leftToOther {
 		o.state = store.TurnRefused
 	}
 	if r.Scheduled() && markup.IsSilent(o.reply) {
-		o.reply = "" // or the token would swallow a note, or go out with it
+		o.reply = "" // Otherwise [SILENT] would hide a note that follows, or be sent with it.
 	}
 	if o.state == store.TurnDone {
 		o.reply = notice.Join("\n\n", notice.Verbatim(o.reply), notice.Steps(nil, unknown, nil), r.missedSteering()).In(lang)
@@ -72,7 +72,8 @@ func (m *Manager) ending(r *run, o outcome) (e store.Ending, err error) {
 
 	r.mu.Lock()
 	e.Spend, turn.Tools = r.unsaved, toolsLine(done, r.calls)
-	if e.Transcribed = r.heard != ""; e.Transcribed {
+	e.Transcribed = r.heard != ""
+	if e.Transcribed {
 		turn = m.transcribed(turn, r.heard)
 	}
 	r.mu.Unlock()
@@ -150,7 +151,7 @@ func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
 	return turn
 }
 
-func (r *run) missedSteering() notice.Text {
+func (r *attempt) missedSteering() notice.Text {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.steering) == 0 {

@@ -66,7 +66,7 @@ func (m *Manager) Steer(turn store.Turn, words string) bool {
 }
 
 // attach makes r the worker's running turn.
-func (m *Manager) attach(w *worker, r *run) {
+func (m *Manager) attach(w *worker, r *attempt) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	w.current = r

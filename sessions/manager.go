@@ -1,6 +1,8 @@
 // Package sessions gives each chat an isolated history and a serial worker:
 // turns run in order within a chat, and in parallel across chats. The queue
 // itself is in the store, so an idle chat costs no memory.
+//
+// It is built by package gateway, and is not for outside programs.
 package sessions
 
 import (
@@ -17,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
@@ -62,7 +65,7 @@ type Manager struct {
 // A worker serves one session for as long as it has work. Its fields are under Manager.mu.
 type worker struct {
 	woken   bool
-	current *run
+	current *attempt
 	// stopping holds the turns that AwaitStopped waits for, each with a channel that closes when it has ended.
 	stopping map[int64]chan struct{}
 }
@@ -107,7 +110,7 @@ func (m *Manager) work(session string, w *worker) {
 		defer func() { <-m.slots }()
 	case <-m.ctx.Done():
 	}
-	for more := false; m.proceed(session, w, more); {
+	for more := false; m.continueOrRetire(session, w, more); {
 		var turn store.Turn
 		err := m.persist(func() (err error) {
 			turn, more, err = m.opts.Store.Claim(m.ctx, session)
@@ -119,8 +122,8 @@ func (m *Manager) work(session string, w *worker) {
 	}
 }
 
-// proceed retires the worker unless its session may have more to do.
-func (m *Manager) proceed(session string, w *worker, more bool) bool {
+// continueOrRetire retires the worker unless its session may have more to do.
+func (m *Manager) continueOrRetire(session string, w *worker, more bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if (more || w.woken) && m.running {
@@ -142,9 +145,7 @@ func (m *Manager) persist(transition func() error) error {
 			return err
 		}
 		m.opts.Log.Error("the database refused a change; trying again", "in", wait, "err", err)
-		select {
-		case <-time.After(wait):
-		case <-m.ctx.Done():
+		if wakeup.Sleep(m.ctx, wait) != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 // request gathers what the agent is told.
-func (m *Manager) request(ctx context.Context, r *run) (agentrunner.Request, error) {
+func (m *Manager) request(ctx context.Context, r *attempt) (agentrunner.Request, error) {
 	turn := r.task.Turn
 	req := agentrunner.Request{
 		Text: turn.Text, SessionKey: turn.Session, Platform: turn.Chat.Platform, ChatID: turn.Chat.ID, UserID: turn.UserID,
@@ -101,7 +101,8 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 		if err != nil {
 			return nil, notice.Fail(notice.AttachmentLost(a.Name, err))
 		}
-		if left -= int64(len(data)); left < 0 {
+		left -= int64(len(data))
+		if left < 0 {
 			return nil, notice.Fail(notice.AttachmentTooLarge(a.Name, limit))
 		}
 		// Not every platform tells a picture's format, and providers refuse a wrong one.

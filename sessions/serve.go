@@ -34,23 +34,27 @@ type outcome struct {
 
 // serve takes a started turn to its end, unless the gateway shuts down first.
 func (m *Manager) serve(w *worker, turn store.Turn) {
-	r := &run{m: m, task: m.opts.Guard.Begin(m.ctx, turn)}
+	r := &attempt{m: m, task: m.opts.Guard.Begin(m.ctx, turn)}
 	m.attach(w, r)
 	o, settled := m.precheck(r.task)
 	if !settled {
 		o, settled = m.awaitCatchUp(r.task)
 	}
 	if !settled {
-		o = m.ask(r)
+		o = m.runAgent(r)
 	}
 	m.detach(w)
-	// By the time the reply arrives, the phone is as it was found.
+	// The task ends before its reply is sent, so that the phone is put back by the time the user reads it.
 	r.task.End()
 	if o.state != store.TurnDone && m.ctx.Err() != nil && r.task.Halted() == nil {
 		return
 	}
 	var e store.Ending
-	if err := m.persist(func() (err error) { e, err = m.ending(r, o); return err }); err != nil {
+	err := m.persist(func() (err error) {
+		e, err = m.ending(r, o)
+		return err
+	})
+	if err != nil {
 		m.opts.Log.Error("end a turn", "task", r.task.ID, "err", err)
 		return
 	}
@@ -127,7 +131,7 @@ func halted(h *access.Halt) outcome {
 	return o
 }
 
-func (m *Manager) ask(r *run) outcome {
+func (m *Manager) runAgent(r *attempt) outcome {
 	turn, limit := r.task.Turn, m.opts.Config.Agent.Timeout
 	defer time.AfterFunc(limit, func() { _ = r.task.Halt(&access.Halt{Notice: notice.TimedOut(limit)}) }).Stop()
 	if !r.task.Unattended() {
@@ -162,7 +166,7 @@ func (m *Manager) ask(r *run) outcome {
 }
 
 // callAgent keeps a bug in one turn from taking down the others.
-func (m *Manager) callAgent(ctx context.Context, r *run) (raw string, err error) {
+func (m *Manager) callAgent(ctx context.Context, r *attempt) (raw string, err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			m.opts.Log.Error("the agent panicked", "task", r.task.ID, "panic", bug, "stack", string(debug.Stack()))

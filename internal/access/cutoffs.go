@@ -63,7 +63,7 @@ func (g *Guard) StopPhoneTasks(ctx context.Context) int {
 }
 
 func (g *Guard) cutOff(ctx context.Context, cutoffs []store.Cutoff) (halted []*Task) {
-	// If the database cannot even be read, the running turns give the id.
+	// If the database cannot even be read, the newest running turn stands in for the last one.
 	last, _ := g.store.LastTurnID(ctx)
 	now := time.Now()
 
@@ -86,7 +86,7 @@ func (g *Guard) cutOff(ctx context.Context, cutoffs []store.Cutoff) (halted []*T
 			halted = append(halted, g.haltOutsideTasks(haltFor(c.Reason))...)
 		}
 	}
-	// The lock is held throughout, so no task can act when another gives way to it. See [Task.Err].
+	// All are halted under one lock. Otherwise a task could get the phone that another just let go, and act. See [Task.Err].
 	for task := range g.turns {
 		if halt := g.takenBack(task.Turn); halt != nil && task.ctx.Err() == nil {
 			task.cancel(halt)

@@ -18,14 +18,14 @@ type Message struct {
 	// Turn is the task's turn. It is zero for an outside client, whose
 	// messages go to an owner.
 	Turn store.Turn
-	// Who is the task's.
+	// Who names the task's sender, as [Task.Who] does.
 	Who string
 	// Key is the same when a turn that runs again says the same thing.
 	Key  string
 	Text notice.Text
 	// Question is the number of the question that Text asks, or zero.
 	Question int64
-	// Seal is the question's, for its buttons.
+	// Seal is that of the [Pending] question, which its buttons carry.
 	Seal string
 	// Rememberable reports that "always" is among the answers.
 	Rememberable bool

@@ -47,7 +47,8 @@ func InferOwner(ctx context.Context, st *store.Store, cfg *config.Config) error 
 		isPaired := slices.ContainsFunc(paired, func(m store.Member) bool { return m.Platform == u.Platform && m.UserID == u.UserID })
 		if u != owner && !isPaired {
 			cfg.Warnings = append(cfg.Warnings, fmt.Sprintf("%s:%s is a guest, although alone in allowFrom: that makes an owner only "+
-				"where nobody else is or could be one. To make them one, list every owner in commands.ownerAllowFrom", u.Platform, u.UserID))
+				"where nobody else is or could be one. To make them one, list every owner in commands.ownerAllowFrom",
+				u.Platform, u.UserID))
 		}
 	}
 	return nil

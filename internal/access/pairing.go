@@ -75,7 +75,8 @@ func (g *Guard) Pair(ctx context.Context, code string, asOwner bool) (store.Pair
 	}
 	i := slices.IndexFunc(pending, func(p store.Pairing) bool { return strings.EqualFold(p.Code, strings.TrimSpace(code)) })
 	if i < 0 {
-		return store.Pairing{}, store.Member{}, fmt.Errorf("no pending request has the code %q. Codes last an hour: see `hermesd pairing list`, or message the bot again", code)
+		return store.Pairing{}, store.Member{}, fmt.Errorf("no pending request has the code %q. "+
+			"Codes last an hour: see `hermesd pairing list`, or message the bot again", code)
 	}
 	defer g.forgetMembers()
 	m, err := g.store.Pair(ctx, pending[i], asOwner)
@@ -91,7 +92,8 @@ func (g *Guard) Unpair(ctx context.Context, who string) (store.Member, error) {
 	who = strings.TrimSpace(who)
 	members = slices.DeleteFunc(members, func(m store.Member) bool { return who != m.UserID && who != PersonOf(m).String() })
 	if len(members) != 1 {
-		return store.Member{}, fmt.Errorf("%q names %d paired people: give one as `hermesd pairing list` shows it. People named in the config are removed there", who, len(members))
+		return store.Member{}, fmt.Errorf("%q names %d paired people: give one as `hermesd pairing list` shows it. "+
+			"People named in the config are removed there", who, len(members))
 	}
 	defer g.forgetMembers()
 	return members[0], g.store.Unpair(ctx, members[0])

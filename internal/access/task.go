@@ -219,7 +219,9 @@ func (t *Task) SendFile(ctx context.Context, f platforms.File) error {
 
 // Tell sends a notice to the task's chat or, for an outside client, to an owner. A task says each thing once.
 func (t *Task) Tell(ctx context.Context, text notice.Text) error {
-	return t.guard.opts.Send(ctx, Message{Turn: t.Turn, Who: t.Who, Key: t.messageKey(text.EN), Text: text, Confidential: t.Exposure() == Confidential})
+	return t.guard.opts.Send(ctx, Message{
+		Turn: t.Turn, Who: t.Who, Key: t.messageKey(text.EN), Text: text, Confidential: t.Exposure() == Confidential,
+	})
 }
 
 func (t *Task) messageKey(what string) string {

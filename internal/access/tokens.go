@@ -29,7 +29,8 @@ const (
 
 var (
 	// ErrBadToken means that a token is missing, unknown or revoked.
-	ErrBadToken = errors.New("missing or unknown token: make one with `hermesd token create NAME --scope mcp|api|admin` and send it as `Authorization: Bearer TOKEN`")
+	ErrBadToken = errors.New("missing or unknown token: make one with `hermesd token create NAME --scope mcp|api|admin` " +
+		"and send it as `Authorization: Bearer TOKEN`")
 	// ErrWrongScope means that a token is good, but not for this.
 	ErrWrongScope = errors.New("this token's scope does not allow that")
 )
@@ -137,7 +138,8 @@ func (c Caller) Task() (task *Task, done func()) {
 	return t, func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if t.calls--; t.calls == 0 && t.ctx.Err() == nil {
+		t.calls--
+		if t.calls == 0 && t.ctx.Err() == nil {
 			t.idle.Reset(outsideIdle)
 		}
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 )
 
 const (
@@ -71,7 +72,7 @@ func Write(ctx context.Context, cfg *config.Config, st *store.Store, target stri
 	if err != nil {
 		return Summary{}, fmt.Errorf("back up to %s: %w", target, err)
 	}
-	syncFolder(filepath.Dir(target))
+	wholefile.SyncFolder(filepath.Dir(target))
 	return p.summary, nil
 }
 
@@ -85,14 +86,6 @@ func sweep(dir string) {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
-	}
-}
-
-// syncFolder makes a rename outlast a loss of power, on systems that can.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 )
 
 const databaseMagic = "SQLite format 3\x00"
@@ -115,7 +116,7 @@ func restore(ctx context.Context, home config.Home, source string, withFiles boo
 			return err
 		},
 	})
-	syncFolder(string(home))
+	wholefile.SyncFolder(string(home))
 	// Only an empty folder can be removed.
 	if kept := os.Remove(aside); kept != nil && !errors.Is(kept, fs.ErrNotExist) {
 		outcome.Aside = aside

@@ -30,29 +30,34 @@ func (a *app) tokenCommand() *cobra.Command {
 			}
 			return err
 		})
-	create.Flags().StringVar(&token.Scope, "scope", "mcp", "what it opens: mcp (the phone's tools), api (the HTTP API) or admin (both, the console and approvals)")
+	create.Flags().StringVar(&token.Scope, "scope", "mcp",
+		"what it opens: mcp (the phone's tools), api (the HTTP API) or admin (both, the console and approvals)")
 	create.Flags().StringSliceVar(&token.Apps, "allow-app", nil, "`app` that it may use without asking, by name or package; repeatable")
-	_ = create.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"mcp", "api", "admin"}, cobra.ShellCompDirectiveNoFileComp))
+	scopes := cobra.FixedCompletions([]string{"mcp", "api", "admin"}, cobra.ShellCompDirectiveNoFileComp)
+	_ = create.RegisterFlagCompletionFunc("scope", scopes)
 
 	list := listing(a, "list", "List the tokens", fetch(control.ListTokens), func(out io.Writer, c conn, tokens []control.Token) {
-		table(out, tokens, "No tokens. Make one with `hermesd token create NAME`.", "NAME SCOPE CREATED APPS", func(t control.Token) []string {
-			return []string{t.Name, t.Scope, c.when(t.Created), strings.Join(t.Apps, ", ")}
+		table(out, tokens, "No tokens. Make one with `hermesd token create NAME`.", "NAME SCOPE CREATED APPS",
+			func(t control.Token) []string {
+				return []string{t.Name, t.Scope, c.when(t.Created), strings.Join(t.Apps, ", ")}
+			})
+	})
+	revoke := a.command("revoke NAME", "Revoke a token at once", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			_, err := control.RevokeToken.Call(ctx, c.Client, control.Named{Name: args[0]})
+			if err == nil {
+				say(out, "Revoked %s.", args[0])
+			}
+			return err
 		})
-	})
-	revoke := a.command("revoke NAME", "Revoke a token at once", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		_, err := control.RevokeToken.Call(ctx, c.Client, control.Named{Name: args[0]})
-		if err == nil {
-			say(out, "Revoked %s.", args[0])
-		}
-		return err
-	})
 	return group("token", "Manage the tokens of MCP clients, the HTTP API and the console", create, list, revoke)
 }
 
 // renewToken makes a token in place of any that has its name.
 func renewToken(ctx context.Context, c conn, token control.Token) (secret string, replaced bool, err error) {
 	tokens, err := control.ListTokens.Call(ctx, c.Client, control.None{})
-	if replaced = slices.ContainsFunc(tokens, func(t control.Token) bool { return t.Name == token.Name }); replaced {
+	replaced = slices.ContainsFunc(tokens, func(t control.Token) bool { return t.Name == token.Name })
+	if replaced {
 		_, err = control.RevokeToken.Call(ctx, c.Client, control.Named{Name: token.Name})
 	}
 	if err == nil {
@@ -124,9 +129,10 @@ func label(p control.Person) string {
 }
 
 func showPeople(out io.Writer, c conn, people control.People) {
-	table(out, people.Pending, "Nobody is waiting. A stranger gets a code by writing to the bot.", "CODE WHO NAME ASKED", func(p control.Person) []string {
-		return []string{p.Code, p.Who, excerpt(p.Name), c.when(p.Since)}
-	})
+	table(out, people.Pending, "Nobody is waiting. A stranger gets a code by writing to the bot.", "CODE WHO NAME ASKED",
+		func(p control.Person) []string {
+			return []string{p.Code, p.Who, excerpt(p.Name), c.when(p.Since)}
+		})
 	say(out, "")
 	table(out, people.Paired, "Nobody is paired.", "PAIRED NAME ROLE SINCE", func(p control.Person) []string {
 		role := "guest"

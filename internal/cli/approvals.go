@@ -17,13 +17,15 @@ func (a *app) approvalsCommand() *cobra.Command {
 	list := listing(a, "list", `List the open questions, and what was approved with "always"`, fetch(control.ListApprovals), showApprovals)
 
 	var always bool
-	approve := a.command("approve NUMBER", "Say yes to a question", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		return answerQuestion(ctx, c, out, args[0], control.Reply{Approve: true, Always: always}, "Approved")
-	})
+	approve := a.command("approve NUMBER", "Say yes to a question", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			return answerQuestion(ctx, c, out, args[0], control.Reply{Approve: true, Always: always}, "Approved")
+		})
 	approve.Flags().BoolVar(&always, "always", false, "remember the answer, where the question allows it")
-	deny := a.command("deny NUMBER", "Say no to a question", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		return answerQuestion(ctx, c, out, args[0], control.Reply{}, "Denied")
-	})
+	deny := a.command("deny NUMBER", "Say no to a question", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			return answerQuestion(ctx, c, out, args[0], control.Reply{}, "Denied")
+		})
 	forget := a.command("forget VALUE", `Ask again about an app or a screen that was approved with "always"`, needRecords,
 		func(ctx context.Context, c conn, out io.Writer, args []string) error {
 			if args[0] == "" {
@@ -39,7 +41,8 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func answerQuestion(ctx context.Context, c conn, out io.Writer, number string, reply control.Reply, done string) (err error) {
-	if reply.ID, err = strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64); err != nil {
+	reply.ID, err = strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64)
+	if err != nil {
 		return fmt.Errorf("%q is not a question's number: see `hermesd approvals list`", number)
 	}
 	answered, err := control.Answer.Call(ctx, c.Client, reply)

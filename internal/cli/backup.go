@@ -23,7 +23,8 @@ func (a *app) backupCommand() *cobra.Command {
 			var file control.Named
 			if len(args) > 0 {
 				// The running gateway has another current folder.
-				if file.Name, err = filepath.Abs(args[0]); err != nil {
+				file.Name, err = filepath.Abs(args[0])
+				if err != nil {
 					return err
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -111,10 +112,8 @@ func whileLocked(ctx context.Context, patience time.Duration, try func() error) 
 		if !errors.Is(err, store.ErrLocked) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-time.After(lockRetry):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wakeup.Sleep(ctx, lockRetry); err != nil {
+			return err
 		}
 	}
 }

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
+	"reflect"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -61,11 +61,7 @@ func jobFlags(flags *pflag.FlagSet) func() cron.Change {
 	}
 }
 
-func showJob(out io.Writer, _ conn, job control.Job) {
-	// The card is worded for a chat.
-	inChat, here := fmt.Sprintf("Send /cron trial %d", job.ID), fmt.Sprintf("Use `hermesd cron run %d --attended`", job.ID)
-	say(out, "%s", strings.Replace(job.Card, inChat, here, 1))
-}
+func showJob(out io.Writer, _ conn, job control.Job) { say(out, "%s", job.Card) }
 
 func (a *app) cronAdd() *cobra.Command {
 	var given func() cron.Change
@@ -90,6 +86,12 @@ func (a *app) cronEdit() *cobra.Command {
 	cmd.Flags().String("schedule", "", "a new `schedule`")
 	cmd.Flags().String("prompt", "", "a new `prompt`")
 	given = jobFlags(cmd.Flags())
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if reflect.ValueOf(given()).IsZero() {
+			return usageError(cmd, errors.New("say what to change, as with --schedule or --prompt"))
+		}
+		return nil
+	}
 	return cmd
 }
 

@@ -118,7 +118,8 @@ func (r *jobRun) reply(ctx context.Context, line string) {
 }
 
 func (r *jobRun) report(ctx context.Context, reply string) error {
-	if reply = strings.TrimSpace(reply); reply != "" {
+	reply = strings.TrimSpace(reply)
+	if reply != "" {
 		say(r.out, "%s", reply)
 	}
 	if _, err := r.flush(ctx); err != nil {

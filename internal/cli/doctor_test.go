@@ -35,6 +35,7 @@ func TestDoctorPassesAWorkingInstallation(t *testing.T) {
 		s.env["DISCORD_BOT_TOKEN"] = s.startDiscord().Token()
 		s.ok("token", "list")
 		ready()
+		s.awaitLinks(2)
 		findings := fromJSON[[]finding](s, "doctor")
 		for _, want := range []finding{{fine, "home", ""}, {fine, "model", ""}, {fine, "feishu", ""}, {fine, "discord", ""}, {fine, "phone", ""}, {warned, "owner", ""}} {
 			if !slices.ContainsFunc(findings, func(f finding) bool { return f.Subject == want.Subject && f.Verdict == want.Verdict }) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -42,6 +43,8 @@ type site struct {
 	home  string
 	env   map[string]string
 	phone *phonesim.Phone
+	// running is the latest `hermesd run`, if there is one.
+	running *invocation
 }
 
 func newSite(t *testing.T) *site {
@@ -244,7 +247,15 @@ func fromJSON[T any](s *site, args ...string) (value T) {
 func (s *site) runGateway() (run *invocation, port string) {
 	s.Helper()
 	run = s.pipe("", "run")
+	s.running = run
 	return run, run.err.await(s.T, `http=http://127\.0\.0\.1:(\d+) `)
+}
+
+// awaitLinks waits until a running gateway has connected so many accounts.
+func (s *site) awaitLinks(n int) {
+	if s.running != nil {
+		s.running.err.await(s.T, fmt.Sprintf(`(?s)(?:msg=connected.*?){%d}`, n))
+	}
 }
 
 // bothWays runs a test with no gateway and with one. Call ready once the site is configured.

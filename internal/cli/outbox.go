@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -42,7 +43,8 @@ func (a *app) sendCommand() *cobra.Command {
 		if args[0] == platforms.Local {
 			return errors.New("local is not a chat: name one as platform:chatId, which /whoami shows")
 		}
-		if text = strings.Join(args[1:], " "); text == "-" {
+		text = strings.Join(args[1:], " ")
+		if text == "-" {
 			text, err = readPiped(cmd.Context(), cmd.InOrStdin())
 		}
 		return err
@@ -172,10 +174,8 @@ func (c conn) flush(ctx context.Context) ([]control.Unsent, error) {
 		if !slices.ContainsFunc(unsent, untried) || time.Now().After(deadline) {
 			return unsent, nil
 		}
-		select {
-		case <-time.After(flushRetry):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := wakeup.Sleep(ctx, flushRetry); err != nil {
+			return nil, err
 		}
 	}
 }

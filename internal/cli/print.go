@@ -29,14 +29,16 @@ func plain(text string) string {
 		switch {
 		case r == '\x1b':
 			runes = afterEscape(runes)
-		case r == '\n' || r == '\t' || !obeyed(r):
+		case r == '\n' || r == '\t' || !isTerminalControl(r):
 			b.WriteRune(r)
 		}
 	}
 	return b.String()
 }
 
-func obeyed(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+func isTerminalControl(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
 
 // afterEscape skips the rest of a sequence that began with ESC.
 func afterEscape(runes []rune) []rune {
@@ -70,7 +72,7 @@ func printJSON[T any](out io.Writer, value T) error {
 	// JSON escapes only some of what a terminal obeys.
 	var safe strings.Builder
 	for _, r := range b.String() {
-		if r != '\n' && obeyed(r) {
+		if r != '\n' && isTerminalControl(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
@@ -81,7 +83,9 @@ func printJSON[T any](out io.Writer, value T) error {
 }
 
 // listing makes a command that shows what fetch returns, for a person or as JSON.
-func listing[T any](a *app, use, short string, fetch func(context.Context, conn, []string) (T, error), show func(io.Writer, conn, T)) *cobra.Command {
+func listing[T any](
+	a *app, use, short string, fetch func(context.Context, conn, []string) (T, error), show func(io.Writer, conn, T),
+) *cobra.Command {
 	var asJSON bool
 	cmd := a.command(use, short, needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
 		value, err := fetch(ctx, c, args)
@@ -130,7 +134,8 @@ func table[T any](out io.Writer, items []T, none, header string, row func(T) []s
 	widths := make([]int, len(rows[0]))
 	for _, cells := range rows {
 		for i := range cells {
-			if cells[i] = oneLine(cells[i]); cells[i] == "" {
+			cells[i] = oneLine(cells[i])
+			if cells[i] == "" {
 				cells[i] = "-"
 			}
 			widths[i] = max(widths[i], columns(cells[i]))
@@ -161,7 +166,8 @@ func excerpt(text string) string {
 	text = oneLine(text)
 	used := 0
 	for i, r := range text {
-		if used += columns(string(r)); used > excerptWidth {
+		used += columns(string(r))
+		if used > excerptWidth {
 			return text[:i] + "…"
 		}
 	}

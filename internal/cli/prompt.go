@@ -58,15 +58,18 @@ func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error
 }
 
 func (p *prompter) read(ctx context.Context, prompt string, hidden bool) string {
-	if p.err = cmp.Or(p.err, ctx.Err()); p.err != nil {
+	p.err = cmp.Or(p.err, ctx.Err())
+	if p.err != nil {
 		return ""
 	}
 	var line string
-	if prompt = plain(prompt); p.editor != nil {
+	prompt = plain(prompt)
+	if p.editor != nil {
 		line, p.err = p.readTerminal(ctx, prompt, hidden)
 	} else {
 		fmt.Fprint(p.out, prompt)
-		if line, p.err = interruptible(ctx, func() (string, error) { return p.piped.ReadString('\n') }); line != "" {
+		line, p.err = interruptible(ctx, func() (string, error) { return p.piped.ReadString('\n') })
+		if line != "" {
 			p.err = nil
 		}
 	}

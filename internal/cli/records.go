@@ -15,11 +15,11 @@ import (
 func (a *app) sessionsCommand() *cobra.Command {
 	var limit control.Limit
 	list := listing(a, "list", "List the sessions, the latest first",
-		func(ctx context.Context, c conn, _ []string) ([]control.Session, error) {
+		func(ctx context.Context, c conn, _ []string) ([]control.SessionSummary, error) {
 			return control.ListSessions.Call(ctx, c.Client, control.Latest{Limit: limit})
 		},
-		func(out io.Writer, c conn, sessions []control.Session) {
-			table(out, sessions, "No sessions yet.", "SESSION TURNS LATEST MESSAGE", func(s control.Session) []string {
+		func(out io.Writer, c conn, sessions []control.SessionSummary) {
+			table(out, sessions, "No sessions yet.", "SESSION TURNS LATEST MESSAGE", func(s control.SessionSummary) []string {
 				return []string{s.Key, strconv.Itoa(s.Turns), c.when(s.LastAt), excerpt(s.LastText)}
 			})
 		})
@@ -48,13 +48,15 @@ func (a *app) sessionsCommand() *cobra.Command {
 
 func (a *app) auditCommand() *cobra.Command {
 	var limit control.Limit
-	return limitFlag(listing(a, "audit [TASK]", "List the tool calls of one task, or of all", func(ctx context.Context, c conn, args []string) ([]control.Call, error) {
-		return control.ListAudit.Call(ctx, c.Client, control.Query{Name: optional(args, 0), Limit: limit})
-	}, func(out io.Writer, c conn, calls []control.Call) {
-		table(out, calls, "No tool calls.", "TIME TASK WHO TOOL ARGUMENTS RESULT", func(call control.Call) []string {
-			return []string{c.when(call.At), call.Task, call.Who, call.Tool, excerpt(call.Arguments), excerpt(call.Result)}
-		})
-	}), &limit)
+	return limitFlag(listing(a, "audit [TASK]", "List the tool calls of one task, or of all",
+		func(ctx context.Context, c conn, args []string) ([]control.AuditEntry, error) {
+			return control.ListAudit.Call(ctx, c.Client, control.Query{Name: optional(args, 0), Limit: limit})
+		},
+		func(out io.Writer, c conn, calls []control.AuditEntry) {
+			table(out, calls, "No tool calls.", "TIME TASK WHO TOOL ARGUMENTS RESULT", func(call control.AuditEntry) []string {
+				return []string{c.when(call.At), call.Task, call.Who, call.Tool, excerpt(call.Arguments), excerpt(call.Result)}
+			})
+		}), &limit)
 }
 
 func (a *app) skillsCommand() *cobra.Command {

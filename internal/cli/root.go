@@ -89,7 +89,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("hermesd {{.Version}}\n")
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().StringVar(&a.where.Home, "home", a.where.Home, "`folder` for config and data (default $HERMESD_HOME, or ~/.hermesd)")
+	root.PersistentFlags().StringVar(&a.where.Home, "home", a.where.Home,
+		"`folder` for config and data (default $HERMESD_HOME, or ~/.hermesd)")
 	root.PersistentFlags().StringVar(&a.where.File, "config", "", "config `file` (default config/openclaw.json in the home)")
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})

@@ -78,7 +78,8 @@ func (a *app) describeService(manager string) (*config.Config, service, error) {
 		l.args = append(l.args, "--config", file)
 	}
 	if strings.ContainsFunc(strings.Join(l.args, "")+l.path, unicode.IsControl) {
-		return nil, service{}, errors.New("a path holds a line break or another control character, which a service's file cannot: rename it")
+		return nil, service{}, errors.New("a path holds a line break or another control character, " +
+			"which a service's file cannot: rename it")
 	}
 	s, err := a.serviceFor(manager, l)
 	return cfg, s, err
@@ -89,7 +90,8 @@ func (a *app) serviceFor(manager string, l launch) (service, error) {
 	manager = cmp.Or(manager, map[string]string{"linux": "systemd", "darwin": "launchd", "android": "termux"}[runtime.GOOS])
 	switch {
 	case manager == "":
-		return service{}, fmt.Errorf("no service can be installed on %s: have the system's scheduler start `hermesd run` at log-on", runtime.GOOS)
+		return service{}, fmt.Errorf("no service can be installed on %s: "+
+			"have the system's scheduler start `hermesd run` at log-on", runtime.GOOS)
 	case user == "":
 		return service{}, errors.New("HOME is not set, so there is no folder for the service's file")
 	case manager == "systemd":
@@ -117,7 +119,8 @@ func (a *app) warnOfShellSettings(out io.Writer, cfg *config.Config) {
 	}
 	_, _ = config.Load(watched) // It has just loaded without an error.
 	if len(names) > 0 {
-		say(out, "Warning: the service does not see this shell's %s. Put them in %s.", strings.Join(names, ", "), filepath.Join(string(cfg.Home), ".env"))
+		say(out, "Warning: the service does not see this shell's %s. Put them in %s.",
+			strings.Join(names, ", "), filepath.Join(string(cfg.Home), ".env"))
 	}
 	if a.getenv("HTTPS_PROXY")+a.getenv("https_proxy") != "" {
 		say(out, "Warning: the service does not see this shell's HTTPS_PROXY. Add it to the service's file.")

@@ -15,21 +15,24 @@ import (
 )
 
 func (a *app) shortcutsCommand() *cobra.Command {
-	list := listing(a, "list", "List the shortcuts, with how well they do and what they have saved", fetch(control.ListShortcuts), showShortcuts)
-	show := a.command("show NAME", "Print a shortcut's file", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		text, err := control.ShowShortcut.Call(ctx, c.Client, control.Named{Name: args[0]})
-		if err == nil {
-			say(out, "%s", strings.TrimSuffix(text, "\n"))
-		}
-		return err
-	})
-	remove := a.command("remove NAME", "Delete a shortcut", needRecords, func(ctx context.Context, c conn, out io.Writer, args []string) error {
-		_, err := control.RemoveShortcut.Call(ctx, c.Client, control.Named{Name: args[0]})
-		if err == nil {
-			say(out, "Removed %s.", args[0])
-		}
-		return err
-	})
+	list := listing(a, "list", "List the shortcuts, with how well they do and what they have saved",
+		fetch(control.ListShortcuts), showShortcuts)
+	show := a.command("show NAME", "Print a shortcut's file", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			text, err := control.ShowShortcut.Call(ctx, c.Client, control.Named{Name: args[0]})
+			if err == nil {
+				say(out, "%s", strings.TrimSuffix(text, "\n"))
+			}
+			return err
+		})
+	remove := a.command("remove NAME", "Delete a shortcut", needRecords,
+		func(ctx context.Context, c conn, out io.Writer, args []string) error {
+			_, err := control.RemoveShortcut.Call(ctx, c.Client, control.Named{Name: args[0]})
+			if err == nil {
+				say(out, "Removed %s.", args[0])
+			}
+			return err
+		})
 	remove.Aliases, remove.SuggestFor = []string{"rm"}, []string{"delete"}
 	check := a.command("check [FILE...]", "Check these files, or all of the home's, without the phone", needRecords, checkShortcuts)
 	check.ValidArgsFunction = nil
@@ -61,7 +64,8 @@ func showShortcuts(out io.Writer, c conn, list []shortcuts.Info) {
 func checkShortcuts(ctx context.Context, c conn, out io.Writer, files []string) (err error) {
 	paths := make([]string, len(files))
 	for i, file := range files {
-		if paths[i], err = filepath.Abs(file); err != nil {
+		paths[i], err = filepath.Abs(file)
+		if err != nil {
 			return err
 		}
 	}
@@ -78,7 +82,8 @@ func (a *app) recordCommand() *cobra.Command {
 		func(ctx context.Context, c conn, out io.Writer, args []string) error {
 			made, err := record(ctx, c, cmd.InOrStdin(), out, args[0])
 			if err == nil {
-				say(out, "Saved %s in %s\nand its skill in %s\nRun it from chat with /run %s.", counted(made.Steps, "step"), made.File, made.Skill, args[0])
+				say(out, "Saved %s in %s\nand its skill in %s\nRun it from chat with /run %s.",
+					counted(made.Steps, "step"), made.File, made.Skill, args[0])
 			}
 			return err
 		})

@@ -42,7 +42,8 @@ func (c invocation) answer(ctx context.Context, answer access.Answer) (notice.Te
 	})
 	if id == 0 && len(open) > 0 {
 		newest := open[len(open)-1].ID
-		if open = slices.DeleteFunc(open, c.wasSentBefore); len(open) == 0 {
+		open = slices.DeleteFunc(open, c.wasSentBefore)
+		if len(open) == 0 {
 			return notice.AnswerTooEarly(newest), nil
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/config"
@@ -19,6 +18,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/sessions"
 )
@@ -104,14 +104,6 @@ func Menu() []platforms.Command {
 	return menu
 }
 
-// cutWord splits off the first word. Chinese keyboards type a wide space, which counts too.
-func cutWord(s string) (word, rest string) {
-	if i := strings.IndexFunc(s, unicode.IsSpace); i >= 0 {
-		return s[:i], strings.TrimSpace(s[i:])
-	}
-	return s, ""
-}
-
 // parse takes "/word" for a command, known or not, and leaves a path such as "/sdcard/a" to the agent.
 func parse(text string) (name, args string, ok bool) {
 	rest, ok := strings.CutPrefix(text, "/")
@@ -121,7 +113,7 @@ func parse(text string) (name, args string, ok bool) {
 	if !ok {
 		return "", "", false
 	}
-	name, args = cutWord(rest)
+	name, args = words.Cut(rest)
 	name = strings.ToLower(name)
 	return name, args, name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == ""
 }
@@ -183,7 +175,7 @@ func Repeatable(turn store.Turn) bool {
 // command is carried out however late it is read.
 func TakesBack(turn store.Turn) bool {
 	name, args, _ := parse(turn.Text)
-	verb, _ := cutWord(strings.ToLower(args))
+	verb, _ := words.Cut(strings.ToLower(args))
 	return name == "stop" || name == "cron" && (verb == "pause" || verb == "remove")
 }
 

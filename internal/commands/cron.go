@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 // maxScheduleWords bounds the search for where a schedule ends.
@@ -18,7 +19,7 @@ const maxScheduleWords = 12
 var flagStart = regexp.MustCompile(`(?:^|\s)(?:--|—|–)([a-z][a-z-]*)=?`)
 
 func (c invocation) cron(ctx context.Context) (notice.Text, error) {
-	verb, rest := cutWord(c.args)
+	verb, rest := words.Cut(c.args)
 	action := cron.Action(strings.ToLower(verb))
 	var r cron.Request
 	subject, err := readFlags(rest, &r.Change)
@@ -37,7 +38,7 @@ func (c invocation) cron(ctx context.Context) (notice.Text, error) {
 		schedule, prompt := c.splitJob(subject)
 		r.Schedule, r.Prompt = &schedule, &prompt
 	case cron.Skip:
-		r.Job, r.Date = cutWord(subject)
+		r.Job, r.Date = words.Cut(subject)
 	case cron.Edit, cron.Pause, cron.Resume, cron.Run, cron.Trial, cron.Remove:
 		r.Job = subject
 	default:
@@ -54,13 +55,14 @@ func (c invocation) cron(ctx context.Context) (notice.Text, error) {
 	case action == cron.Run, action == cron.Trial:
 		return notice.JobStarted(), nil
 	}
-	return c.opts.Cron.Describe(ctx, done.Job), nil
+	return c.opts.Cron.Describe(ctx, c.turn, done.Job), nil
 }
 
 // readFlags fills r, and returns the text before the first flag.
 func readFlags(text string, r *cron.Change) (string, error) {
 	texts := map[string]**string{
-		"schedule": &r.Schedule, "prompt": &r.Prompt, "name": &r.Name, "tz": &r.Zone, "deliver": &r.Deliver, "proof": &r.Proof, "grace": &r.Grace,
+		"schedule": &r.Schedule, "prompt": &r.Prompt, "name": &r.Name, "tz": &r.Zone, "deliver": &r.Deliver,
+		"proof": &r.Proof, "grace": &r.Grace,
 	}
 	flags, values := flagStart.FindAllStringSubmatch(text, -1), flagStart.Split(text, -1)
 	for i, flag := range flags {
@@ -97,7 +99,7 @@ func (c invocation) splitJob(text string) (schedule, prompt string) {
 	}
 	schedule, prompt = text, text // the scheduler says what is wrong with it
 	for n, rest := 0, text; n < maxScheduleWords && rest != ""; n++ {
-		_, rest = cutWord(rest)
+		_, rest = words.Cut(rest)
 		head := unquote(strings.TrimSuffix(text, rest))
 		if c.opts.Cron.IsSchedule(head) {
 			schedule, prompt = head, unquote(rest)

@@ -22,7 +22,7 @@ func (c invocation) status(ctx context.Context) (notice.Text, error) {
 	if c.turn.Details.InGroup {
 		status.Shells = nil // they name other chats and their folders
 	}
-	queue, err := c.reach(ctx)
+	queue, err := c.steerable(ctx)
 	if c.turn.Details.Model != "" {
 		status.Model = c.turn.Details.Model
 	}

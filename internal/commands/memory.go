@@ -7,14 +7,15 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 func (c invocation) memory(context.Context) (notice.Text, error) {
-	words := strings.Fields(c.args)
+	given := strings.Fields(c.args)
 	// Phone keyboards turn two hyphens into a dash.
-	plain := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "--ltm" || w == "—ltm" || w == "–ltm" })
+	plain := slices.DeleteFunc(slices.Clone(given), func(w string) bool { return w == "--ltm" || w == "—ltm" || w == "–ltm" })
 	text, layer := strings.Join(plain, " "), memory.Notes
-	if len(plain) < len(words) {
+	if len(plain) < len(given) {
 		layer = memory.LongTerm
 	}
 	switch {
@@ -44,7 +45,7 @@ func (c invocation) show(layers ...memory.Layer) (notice.Text, error) {
 
 func (c invocation) todo(context.Context) (notice.Text, error) {
 	var err error
-	if word, rest := cutWord(c.args); word == "done" && rest != "" {
+	if word, rest := words.Cut(c.args); word == "done" && rest != "" {
 		err = c.opts.Memory.FinishTodo(c.turn.Session, rest)
 	} else if c.args != "" {
 		err = c.opts.Memory.Add(c.turn.Session, memory.Todo, c.args)
@@ -56,7 +57,7 @@ func (c invocation) todo(context.Context) (notice.Text, error) {
 }
 
 func (c invocation) prompt(context.Context) (notice.Text, error) {
-	name, text := cutWord(c.args)
+	name, text := words.Cut(c.args)
 	if name == "" {
 		return notice.Text{}, notice.Fail(notice.NotAChoice("FILE", memory.PromptFiles()))
 	}

@@ -26,14 +26,16 @@ func (c invocation) model(ctx context.Context) (notice.Text, error) {
 		return notice.Setting("model", ref, slices.Sorted(maps.Keys(c.opts.Config.Models.Aliases))), err
 	}
 	return notice.Setting("model", ref, nil), c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) {
-		if s.Model = ref; reset {
+		s.Model = ref
+		if reset {
 			s.Model = ""
 		}
 	})
 }
 
 func (c invocation) think(ctx context.Context) (notice.Text, error) {
-	return c.choose(ctx, "think", agentrunner.ThinkLevels(), cmp.Or(c.opts.Config.Agent.Thinking, useDefault), func(s *store.Settings) *string { return &s.Think })
+	fallback := cmp.Or(c.opts.Config.Agent.Thinking, useDefault)
+	return c.choose(ctx, "think", agentrunner.ThinkLevels(), fallback, func(s *store.Settings) *string { return &s.Think })
 }
 
 func (c invocation) policy(ctx context.Context) (notice.Text, error) {
@@ -42,7 +44,9 @@ func (c invocation) policy(ctx context.Context) (notice.Text, error) {
 }
 
 // choose shows or changes a setting that has a few values.
-func (c invocation) choose(ctx context.Context, name string, choices []string, fallback string, field func(*store.Settings) *string) (notice.Text, error) {
+func (c invocation) choose(
+	ctx context.Context, name string, choices []string, fallback string, field func(*store.Settings) *string,
+) (notice.Text, error) {
 	value := strings.ToLower(c.args)
 	switch {
 	case value == "":
@@ -52,24 +56,25 @@ func (c invocation) choose(ctx context.Context, name string, choices []string, f
 	case !slices.Contains(choices, value):
 		return notice.Text{}, notice.Fail(notice.NotAChoice(c.args, choices))
 	}
-	return notice.Setting(name, cmp.Or(value, fallback), nil), c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { *field(s) = value })
+	err := c.opts.Store.Configure(ctx, c.turn.Session, func(s *store.Settings) { *field(s) = value })
+	return notice.Setting(name, cmp.Or(value, fallback), nil), err
 }
 
 func (c invocation) tools(ctx context.Context) (notice.Text, error) {
 	known, enabled := c.opts.Toolsets, c.turn.Details.Toolsets
 	if c.args != "" {
-		words := strings.Fields(strings.ToLower(strings.ReplaceAll(c.args, ",", " ")))
-		if len(words) < 2 || words[0] != "on" && words[0] != "off" {
+		given := strings.Fields(strings.ToLower(strings.ReplaceAll(c.args, ",", " ")))
+		if len(given) < 2 || given[0] != "on" && given[0] != "off" {
 			return notice.Text{}, c.misuse()
 		}
-		for _, name := range words[1:] {
+		for _, name := range given[1:] {
 			if !slices.Contains(known, name) {
 				return notice.Text{}, notice.Fail(notice.NotAChoice(name, known))
 			}
 		}
 		enabled = slices.DeleteFunc(slices.Clone(known), func(name string) bool {
-			if slices.Contains(words[1:], name) {
-				return words[0] == "off"
+			if slices.Contains(given[1:], name) {
+				return given[0] == "off"
 			}
 			return !slices.Contains(enabled, name)
 		})

@@ -20,8 +20,8 @@ const (
 	handOverLife = 30 * time.Minute
 )
 
-// reach returns the open turns, accepted before the command, that its sender may steer.
-func (c invocation) reach(ctx context.Context) ([]store.Turn, error) {
+// steerable returns the open turns, accepted before the command, that its sender may steer.
+func (c invocation) steerable(ctx context.Context) ([]store.Turn, error) {
 	turns, err := c.opts.Store.Queue(ctx, c.turn)
 	return slices.DeleteFunc(turns, func(t store.Turn) bool {
 		return t.ID > c.turn.ID || !c.turn.Owner && t.UserID != c.turn.UserID
@@ -77,7 +77,7 @@ func (c invocation) steer(ctx context.Context) (notice.Text, error) {
 	if c.args == "" {
 		return notice.Text{}, c.misuse()
 	}
-	turns, err := c.reach(ctx)
+	turns, err := c.steerable(ctx)
 	if slices.ContainsFunc(turns, func(t store.Turn) bool { return c.opts.Sessions.Steer(t, c.args) }) {
 		return notice.Steered(), nil
 	}
@@ -123,7 +123,7 @@ func (c invocation) retry(ctx context.Context) (store.Turn, error) {
 		return c.turn, notice.Fail(notice.RetryIsForMessages(last.JobID))
 	case last.EndedAt == 0:
 		return c.turn, notice.Fail(notice.RetryTooSoon())
-	case last.Tries == 0: // only its start was kept
+	case last.Tries == 0: // It was refused at intake, which keeps only the start of its text.
 		return c.turn, notice.Fail(notice.RetryOfRefused())
 	}
 	turn, was := c.turn, last.Details
@@ -144,7 +144,8 @@ func (c invocation) resume(ctx context.Context) (store.Turn, error) {
 	turn := c.turn
 	turn.Text = last.Text
 	turn.Details.Continues, turn.Details.Grant = last.ID, store.Grant{Apps: last.Details.Grant.Apps}
-	turn.Details.Briefing = "This task was begun earlier and handed over to the user, who has now done their part and asks you to continue. " +
+	turn.Details.Briefing = "This task was begun earlier and handed over to the user, " +
+		"who has now done their part and asks you to continue. " +
 		"Look at the screen and go on from there. Do not repeat what was done: " + cmp.Or(last.Tools, last.Details.Withheld)
 	turn.Details.Confidential = last.Details.Withheld != ""
 	return turn, nil

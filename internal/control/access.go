@@ -53,13 +53,15 @@ func (s *Service) people(ctx context.Context, _ None) (People, error) {
 	if err != nil {
 		return People{}, err
 	}
-	waiting := each(pending, func(p store.Pairing) Person {
+	waiting := convertAll(pending, func(p store.Pairing) Person {
 		who := access.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
 		return Person{Who: who.String(), Name: p.Name, Code: p.Code, Since: p.CreatedAt.Time()}
 	})
 	owners, err := s.opts.Guard.Owners(ctx, s.opts.Config)
 	ownerless := !s.opts.Config.OwnersNamed && len(owners)+len(members) == 0
-	return People{Pending: waiting, Paired: each(members, member), Owners: each(owners, access.Person.String), Ownerless: ownerless}, err
+	return People{
+		Pending: waiting, Paired: convertAll(members, member), Owners: convertAll(owners, access.Person.String), Ownerless: ownerless,
+	}, err
 }
 
 // A PairRequest admits the holder of a code.
@@ -74,7 +76,8 @@ func (s *Service) pair(ctx context.Context, r PairRequest) (Person, error) {
 		return Person{}, err
 	}
 	lang := notice.Lang(request.Lang)
-	return member(m), s.opts.Router.Post(ctx, delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang})
+	welcome := delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang}
+	return member(m), s.opts.Router.Post(ctx, welcome)
 }
 
 func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
@@ -90,7 +93,8 @@ func (s *Service) stopTurnsOf(ctx context.Context, p access.Person) error {
 	open, err := s.opts.Store.OpenTurns(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	s.opts.Sessions.Stop(ctx, slices.DeleteFunc(open, func(t store.Turn) bool { return t.Kind == store.KindCommand || access.Sender(t) != p }))
+	theirs := slices.DeleteFunc(open, func(t store.Turn) bool { return t.Kind == store.KindCommand || access.Sender(t) != p })
+	s.opts.Sessions.Stop(ctx, theirs)
 	return err
 }
 
@@ -117,7 +121,7 @@ func (s *Service) createToken(ctx context.Context, t Token) (_ Token, err error)
 
 func (s *Service) tokens(ctx context.Context, _ None) ([]Token, error) {
 	tokens, err := s.opts.Store.Tokens(ctx)
-	return each(tokens, func(t store.Token) Token {
+	return convertAll(tokens, func(t store.Token) Token {
 		return Token{Name: t.Name, Scope: t.Scope, Apps: t.Apps, Created: t.CreatedAt.Time()}
 	}), err
 }
@@ -159,10 +163,10 @@ type Approvals struct {
 func (s *Service) approvals(ctx context.Context, _ None) (Approvals, error) {
 	standing, err := s.opts.Store.StandingPermits(ctx)
 	return Approvals{
-		each(s.opts.Guard.Pending(), func(p access.Pending) Question {
+		convertAll(s.opts.Guard.Pending(), func(p access.Pending) Question {
 			return Question{p.ID, p.Task.ID, p.Task.Who, p.Text.In(p.Task.Lang()), p.Image, p.Rememberable, p.Asked}
 		}),
-		each(standing, func(p store.StandingPermit) Remembered {
+		convertAll(standing, func(p store.StandingPermit) Remembered {
 			return Remembered{p.Holder, p.Kind, p.Value, p.CreatedAt.Time()}
 		}),
 	}, err

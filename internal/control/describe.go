@@ -22,7 +22,8 @@ func (st Status) Describe() notice.Text {
 	}
 	lines = append(lines, notice.OwnersStatus(st.Owners), notice.ModelStatus(st.Model))
 	if phone := st.Phone; phone.Connected {
-		lines = append(lines, notice.PhoneStatus(phone.Model, phone.Way, phone.BatteryPercent, phone.Locked != nil && *phone.Locked, phone.Task))
+		locked := phone.Locked != nil && *phone.Locked
+		lines = append(lines, notice.PhoneStatus(phone.Model, phone.Way, phone.BatteryPercent, locked, phone.Task))
 	} else {
 		lines = append(lines, notice.PhoneAbsent(phone.Problem))
 	}

@@ -85,7 +85,7 @@ func (s *Service) exportSession(ctx context.Context, key, path string) (err erro
 			if t.EndedAt == 0 || exported[t.MessageID] {
 				continue
 			}
-			if err := out.Encode(turn(t)); err != nil {
+			if err := out.Encode(turnRecord(t)); err != nil {
 				return err
 			}
 		}
@@ -97,7 +97,7 @@ func readExport(file io.Reader) (ids map[string]bool, endsInNewline bool, err er
 	ids = map[string]bool{}
 	for in := bufio.NewReader(file); ; {
 		line, err := in.ReadBytes('\n')
-		var t Turn
+		var t TurnRecord
 		if json.Unmarshal(line, &t) == nil && !t.Ended.IsZero() {
 			ids[t.MessageID] = true
 		}

@@ -43,7 +43,7 @@ func changeJob(action cron.Action) func(*Service, context.Context, cron.Request)
 		}
 		view := job(done.Job)
 		if action != cron.Remove {
-			view.Card = s.opts.Cron.Describe(ctx, done.Job).EN
+			view.Card = s.opts.Cron.Describe(ctx, store.Turn{}, done.Job).EN
 		}
 		return view, nil
 	}
@@ -57,18 +57,18 @@ type RunRequest struct {
 	Attended bool `json:"attended,omitempty"`
 }
 
-func (s *Service) runJob(ctx context.Context, r RunRequest) (Turn, error) {
+func (s *Service) runJob(ctx context.Context, r RunRequest) (TurnRecord, error) {
 	action := cron.Run
 	if r.Attended {
 		action = cron.Trial
 	}
 	done, err := s.opts.Cron.Do(ctx, store.Turn{}, action, cron.Request{Job: r.Job})
-	return turn(done.Turn), err
+	return turnRecord(done.Turn), err
 }
 
 func (s *Service) jobs(ctx context.Context, _ None) ([]Job, error) {
 	jobs, err := s.opts.Cron.List(ctx, store.Turn{})
-	return each(jobs, job), err
+	return convertAll(jobs, job), err
 }
 
 // A JobRun keeps how a run went apart from what became of its message.
@@ -84,7 +84,7 @@ type JobRun struct {
 
 func (s *Service) jobRuns(ctx context.Context, q Query) ([]JobRun, error) {
 	runs, err := s.opts.Cron.Runs(ctx, store.Turn{}, q.Name, q.Limit.orDefault())
-	return each(runs, func(r store.JobRun) JobRun {
+	return convertAll(runs, func(r store.JobRun) JobRun {
 		run := JobRun{"", r.DueAt.Time().In(s.opts.Config.Zone), r.EndedAt.Time(), string(r.Result), r.Detail, r.Delivery, r.DeliveryError}
 		if r.TurnID != 0 {
 			run.Task = store.Turn{ID: r.TurnID}.Task()

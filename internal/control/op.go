@@ -30,8 +30,8 @@ func define[In, Out any](name string, run func(*Service, context.Context, In) (O
 	return op
 }
 
-// failure is the body of a response that is not 200.
-type failure struct {
+// errorBody is the body of a response that is not 200.
+type errorBody struct {
 	Error string `json:"error"`
 }
 
@@ -71,7 +71,7 @@ func (s *Service) fail(w http.ResponseWriter, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(failure{s.opts.Config.Redact(err.Error())})
+	_ = json.NewEncoder(w).Encode(errorBody{s.opts.Config.Redact(err.Error())})
 }
 
 // Call performs the operation.

@@ -22,7 +22,8 @@ const sendWait = 15 * time.Second
 // Destination reads "platform:chatId" or "local", and refuses an account that is not configured.
 func Destination(cfg *config.Config, text string) (platforms.Chat, error) {
 	chat, err := platforms.ParseChat(text)
-	if err != nil || chat.Platform == platforms.Local || local.Is(chat.Platform) || cfg.Account(chat.Platform, chat.Account).Platform != "" {
+	needsNoAccount := chat.Platform == platforms.Local || local.Is(chat.Platform)
+	if err != nil || needsNoAccount || cfg.Account(chat.Platform, chat.Account).Platform != "" {
 		return chat, err
 	}
 	account, _, _ := strings.Cut(chat.String(), ":")
@@ -51,7 +52,7 @@ func (s *Service) send(ctx context.Context, m Outgoing) (None, error) {
 	s.opts.Router.Wake(chat)
 	waiting, cancel := context.WithTimeout(ctx, sendWait)
 	defer cancel()
-	_ = s.opts.Router.Drain(waiting, chat) // the outbox tells the rest
+	_ = s.opts.Router.Drain(waiting, chat) // Whether it was delivered is read from the outbox below.
 	unsent, err := s.opts.Store.UnsentParts(ctx, 1000)
 	for _, u := range unsent {
 		for _, p := range parts {
@@ -76,8 +77,11 @@ type Unsent struct {
 
 func (s *Service) unsent(ctx context.Context, q Latest) ([]Unsent, error) {
 	parts, err := s.opts.Store.UnsentParts(ctx, q.Limit.orDefault())
-	return each(parts, func(p store.Part) Unsent {
-		return Unsent{p.ID, platforms.Chat(p.Chat).String(), string(p.State), p.Attempts, p.Error, cmp.Or(p.Text, p.FileName), p.CreatedAt.Time()}
+	return convertAll(parts, func(p store.Part) Unsent {
+		return Unsent{
+			ID: p.ID, Chat: platforms.Chat(p.Chat).String(), State: string(p.State), Attempts: p.Attempts, Error: p.Error,
+			Text: cmp.Or(p.Text, p.FileName), At: p.CreatedAt.Time(),
+		}
 	}), err
 }
 

@@ -39,21 +39,23 @@ type Query struct {
 	Limit Limit  `json:"limit"`
 }
 
-// A Session is one line in the list of sessions.
-type Session struct {
+// A SessionSummary is one line in the list of sessions.
+type SessionSummary struct {
 	Key      string    `json:"key"`
 	Turns    int       `json:"turns"`
 	LastText string    `json:"lastText"`
 	LastAt   time.Time `json:"lastAt"`
 }
 
-func (s *Service) sessions(ctx context.Context, q Latest) ([]Session, error) {
+func (s *Service) sessions(ctx context.Context, q Latest) ([]SessionSummary, error) {
 	list, err := s.opts.Store.Sessions(ctx, q.Limit.orDefault())
-	return each(list, func(s store.SessionSummary) Session { return Session{s.Key, s.Turns, s.LastText, s.LastAt.Time()} }), err
+	return convertAll(list, func(s store.SessionSummary) SessionSummary {
+		return SessionSummary{s.Key, s.Turns, s.LastText, s.LastAt.Time()}
+	}), err
 }
 
-// A Turn is a message, command or job run with its reply.
-type Turn struct {
+// A TurnRecord is a message, command or job run with its reply.
+type TurnRecord struct {
 	Task      string    `json:"task"`
 	Session   string    `json:"session"`
 	MessageID string    `json:"messageId"`
@@ -67,16 +69,16 @@ type Turn struct {
 	Ended     time.Time `json:"ended,omitzero"`
 }
 
-func turn(t store.Turn) Turn {
-	return Turn{
+func turnRecord(t store.Turn) TurnRecord {
+	return TurnRecord{
 		t.Task(), t.Session, t.MessageID, string(t.Kind), string(t.State), cmp.Or(t.Details.UserName, t.UserID),
 		t.Text, cmp.Or(t.Details.Withheld, t.Reply), t.Tools, t.SentAt.Time(), t.EndedAt.Time(),
 	}
 }
 
-func (s *Service) turns(ctx context.Context, q Query) ([]Turn, error) {
+func (s *Service) turns(ctx context.Context, q Query) ([]TurnRecord, error) {
 	turns, err := s.opts.Store.Turns(ctx, q.Name, -1, q.Limit.orDefault())
-	return each(turns, turn), err
+	return convertAll(turns, turnRecord), err
 }
 
 func (s *Service) removeSession(ctx context.Context, session Named) (Count, error) {
@@ -99,13 +101,13 @@ type Step struct {
 
 func (s *Service) steps(ctx context.Context, task Named) ([]Step, error) {
 	ops, err := s.opts.Store.Ops(ctx, task.Name)
-	return each(ops, func(o store.Op) Step {
+	return convertAll(ops, func(o store.Op) Step {
 		return Step{o.Name(), o.Tool, o.Summary, string(o.State), o.Error, o.CreatedAt.Time()}
 	}), err
 }
 
-// A Call is one entry of the audit.
-type Call struct {
+// An AuditEntry is one tool call.
+type AuditEntry struct {
 	Task      string    `json:"task"`
 	Who       string    `json:"who"`
 	Tool      string    `json:"tool"`
@@ -114,10 +116,10 @@ type Call struct {
 	At        time.Time `json:"at"`
 }
 
-func (s *Service) audit(ctx context.Context, q Query) ([]Call, error) {
+func (s *Service) audit(ctx context.Context, q Query) ([]AuditEntry, error) {
 	entries, err := s.opts.Store.AuditTrail(ctx, q.Name, q.Limit.orDefault())
-	return each(entries, func(e store.AuditEntry) Call {
-		return Call{e.Task, e.Who, e.Tool, e.Arguments, e.Result, e.CreatedAt.Time()}
+	return convertAll(entries, func(e store.AuditEntry) AuditEntry {
+		return AuditEntry{e.Task, e.Who, e.Tool, e.Arguments, e.Result, e.CreatedAt.Time()}
 	}), err
 }
 

@@ -22,5 +22,5 @@ func (s *Service) skills(_ context.Context, q SkillsQuery) (SkillList, error) {
 	if q.Refresh {
 		s.opts.Skills.Refresh()
 	}
-	return SkillList{s.opts.Skills.List(), each(s.opts.Skills.Faults(), error.Error)}, nil
+	return SkillList{s.opts.Skills.List(), convertAll(s.opts.Skills.Faults(), error.Error)}, nil
 }

@@ -77,7 +77,7 @@ func (c *Client) do(ctx context.Context, method, path string, body io.Reader) (i
 		return res.Body, nil
 	}
 	defer res.Body.Close()
-	var f failure
+	var f errorBody
 	if json.NewDecoder(res.Body).Decode(&f) != nil {
 		return nil, fmt.Errorf("the running hermesd answered %s. If it is an older version, restart it", res.Status)
 	}

@@ -86,7 +86,7 @@ func (m *Monitor) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return st, err
 	}
-	st.Owners = each(owners, access.Person.String)
+	st.Owners = convertAll(owners, access.Person.String)
 	backlog, err := m.opts.Store.Backlog(ctx)
 	st.Unsent, st.Failed = backlog.Pending, backlog.Failed
 	return st, unlessListed(err)
@@ -147,7 +147,7 @@ func (m *Monitor) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 		if err != nil {
 			return stats, err
 		}
-		*list = each(rows, func(r store.Spend) Spend {
+		*list = convertAll(rows, func(r store.Spend) Spend {
 			name := r.Session + r.Route + r.Model // only the grouping one is set
 			if group == store.ByDay {
 				name = r.Day.Time().In(m.opts.Config.Zone).Format(time.DateOnly)
@@ -165,8 +165,8 @@ func (m *Monitor) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 	return stats, nil
 }
 
-// each converts a list, and never returns nil, which JSON would show as null.
-func each[A, B any](list []A, convert func(A) B) []B {
+// convertAll converts a list, and never returns nil, which JSON would show as null.
+func convertAll[A, B any](list []A, convert func(A) B) []B {
 	out := make([]B, len(list))
 	for i, a := range list {
 		out[i] = convert(a)

@@ -35,6 +35,8 @@ type JobCard struct {
 	Next                                               []time.Time
 	Skips, Apps, Toolsets, Targets, Blind, Hosts       []string
 	OnlyChanges, Void, OfferTrial, PINLocked, Outbound bool
+	// Terminal words the offer of a trial for the command line.
+	Terminal bool
 }
 
 // DescribeJob shows a job's times and its whole grant.
@@ -104,6 +106,9 @@ func DescribeJob(c JobCard) Text {
 			"Once it is made, you can try it with /cron trial; what you approve during the trial joins its grant.",
 			"创建后可用 /cron trial 试运行，试运行中批准的操作会加入授权。",
 		})
+	case c.OfferTrial && c.Terminal:
+		const offer = "Use `hermesd cron run %d --attended` to run it while you watch; what you approve then joins its grant."
+		parts = append(parts, Verbatim(fmt.Sprintf(offer, c.ID)))
 	case c.OfferTrial:
 		parts = append(parts, trialOffer(c.Job))
 	}

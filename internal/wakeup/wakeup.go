@@ -1,4 +1,4 @@
-// Package wakeup notices that the process stood still, as when a laptop sleeps.
+// Package wakeup waits, and notices that the process stood still, as when a laptop sleeps.
 package wakeup
 
 import (

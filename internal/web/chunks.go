@@ -43,7 +43,7 @@ func (d *deltas) final(reply string) (piece string, addsUp bool) {
 
 // streamTurn sends a turn as OpenAI's server-sent events. It begins only when the
 // turn has news, or has waited a while, so that a refusal still gets its status code.
-func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *followed, chunk completion, withUsage bool) {
+func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *awaitedTurn, chunk completion, withUsage bool) {
 	out := &stream{w: w, contentType: "text/event-stream"}
 	chunk.Object = "chat.completion.chunk"
 	send := func(c choice) {
@@ -52,7 +52,7 @@ func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *follow
 	}
 	write := func(piece string) {
 		if piece != "" {
-			send(choice{Delta: &said{Content: piece}})
+			send(choice{Delta: &replyText{Content: piece}})
 		}
 	}
 	tick := time.NewTicker(keepAlive)
@@ -69,20 +69,20 @@ func (s *Server) streamTurn(w http.ResponseWriter, r *http.Request, turn *follow
 			s.refuse(w, r, err)
 			return
 		case !out.begun:
-			send(choice{Delta: &said{Role: "assistant"}})
+			send(choice{Delta: &replyText{Role: "assistant"}})
 		}
 		switch e.Kind {
 		case feed.Writing:
-			if !s.takesBack.Load() {
+			if !s.withdrawsText.Load() {
 				write(text.draft(e.Text))
 			}
 		case feed.Ended:
 			piece, addsUp := text.final(e.Text)
-			if !addsUp && !s.takesBack.Swap(true) {
+			if !addsUp && !s.withdrawsText.Swap(true) {
 				s.opts.Log.Warn("the model took back text that was already streamed: until a restart, API replies are sent whole")
 			}
 			write(piece)
-			send(choice{Delta: &said{}, FinishReason: new("stop")})
+			send(choice{Delta: &replyText{}, FinishReason: new("stop")})
 			if withUsage {
 				chunk.Choices, chunk.Usage = []choice{}, usageOf(e)
 				sendJSON(out, sseFrame, chunk)

@@ -27,13 +27,13 @@ type completion struct {
 }
 
 type choice struct {
-	Index        int     `json:"index"`
-	Message      *said   `json:"message,omitempty"`
-	Delta        *said   `json:"delta,omitempty"`
-	FinishReason *string `json:"finish_reason"`
+	Index        int        `json:"index"`
+	Message      *replyText `json:"message,omitempty"`
+	Delta        *replyText `json:"delta,omitempty"`
+	FinishReason *string    `json:"finish_reason"`
 }
 
-type said struct {
+type replyText struct {
 	Role    string `json:"role,omitempty"`
 	Content string `json:"content"`
 }
@@ -76,7 +76,7 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, r, err)
 		return
 	}
-	reply.Choices, reply.Usage = []choice{{Message: &said{"assistant", e.Text}, FinishReason: new("stop")}}, usageOf(e)
+	reply.Choices, reply.Usage = []choice{{Message: &replyText{"assistant", e.Text}, FinishReason: new("stop")}}, usageOf(e)
 	writeJSON(w, http.StatusOK, reply)
 }
 
@@ -107,27 +107,27 @@ func (s *Server) readChat(w http.ResponseWriter, r *http.Request) (req chatReque
 	return req, m, nil
 }
 
-// A followed turn is one that a request waits for.
-type followed struct {
+// An awaitedTurn is one that a request waits for.
+type awaitedTurn struct {
 	session, messageID string
 	events             <-chan feed.Event
 	stopListening      func()
 	ended              bool
 }
 
-func (s *Server) begin(ctx context.Context, m control.ChatMessage) (*followed, error) {
+func (s *Server) begin(ctx context.Context, m control.ChatMessage) (*awaitedTurn, error) {
 	events, stop := s.opts.Feed.Listen(m.Session())
-	// Were this cancelled, nobody would know whether there is a turn to stop.
+	// The call outlives the request: if it were cut off, nobody would know whether there is a turn to stop.
 	accepted, err := s.opts.Operations.Say(context.WithoutCancel(ctx), m)
 	if err != nil {
 		stop()
 		return nil, problem{http.StatusServiceUnavailable, "unavailable", err.Error()}
 	}
-	return &followed{session: m.Session(), messageID: accepted.MessageID, events: events, stopListening: stop}, nil
+	return &awaitedTurn{session: m.Session(), messageID: accepted.MessageID, events: events, stopListening: stop}, nil
 }
 
 // next returns the turn's next event since its start, or a zero one on a tick. A turn that ends badly gives an error.
-func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event, error) {
+func (f *awaitedTurn) next(ctx context.Context, tick <-chan time.Time) (feed.Event, error) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -143,15 +143,15 @@ func (f *followed) next(ctx context.Context, tick <-chan time.Time) (feed.Event,
 			}
 			f.ended = e.Kind == feed.Ended
 			if f.ended {
-				return e, failure(e)
+				return e, errorOf(e)
 			}
 			return e, nil
 		}
 	}
 }
 
-// failure is nil for a turn that has an answer. A hand-over is one: it says what is left for a person to do.
-func failure(ended feed.Event) error {
+// errorOf is nil for a turn that has an answer. A hand-over is one: it says what is left for a person to do.
+func errorOf(ended feed.Event) error {
 	if ended.TooLong {
 		return problem{http.StatusBadRequest, "context_length_exceeded", ended.Text}
 	}
@@ -168,7 +168,7 @@ func failure(ended feed.Event) error {
 }
 
 // leave stops a turn that has not ended, since nobody would get its reply.
-func (s *Server) leave(ctx context.Context, f *followed) {
+func (s *Server) leave(ctx context.Context, f *awaitedTurn) {
 	f.stopListening()
 	if f.ended {
 		return

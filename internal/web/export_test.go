@@ -30,7 +30,7 @@ func Routes() map[string]access.Scope {
 
 // Stream answers with a turn that has the given events.
 func Stream(w http.ResponseWriter, r *http.Request, events <-chan feed.Event) {
-	new(Server).streamTurn(w, r, &followed{events: events}, completion{}, false)
+	new(Server).streamTurn(w, r, &awaitedTurn{events: events}, completion{}, false)
 }
 
 // Expose writes one labelled sample.

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -34,9 +34,10 @@ func (s *Server) handler(loopback bool) http.Handler {
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cache-Control", "no-store")
 		switch _, pattern := mux.Handler(r); {
-		case loopback && !isLoopback(r.Host):
+		case loopback && !outbound.IsLoopback(r.Host):
 			// A foreign name that leads here is DNS rebinding.
-			s.refuse(w, r, problem{http.StatusForbidden, "bad_host", "this server answers only to localhost: use 127.0.0.1 or localhost in the address"})
+			s.refuse(w, r, problem{http.StatusForbidden, "bad_host", "this server answers only to localhost: " +
+				"use 127.0.0.1 or localhost in the address"})
 		case fromAnotherOrigin(r):
 			s.refuse(w, r, problem{http.StatusForbidden, "cross_origin", "requests from another site's pages are refused"})
 		case pattern == "":
@@ -55,13 +56,8 @@ func noRoute(w http.ResponseWriter, r *http.Request, mux *http.ServeMux) problem
 			return problem{http.StatusMethodNotAllowed, "method_not_allowed", "this route takes " + method}
 		}
 	}
-	return problem{http.StatusNotFound, "not_found", "no such route. An OpenAI client's base URL ends in /v1, and has /chat/completions and /models"}
-}
-
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
+	return problem{http.StatusNotFound, "not_found",
+		"no such route. An OpenAI client's base URL ends in /v1, and has /chat/completions and /models"}
 }
 
 // fromAnotherOrigin is stricter than http.CrossOriginProtection, which lets

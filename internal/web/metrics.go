@@ -67,7 +67,8 @@ func (e *exposition) sample(value float64) {
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func (e *exposition) labelled(label, text string, value float64) {
-	fmt.Fprintf(e, "%s{%s=\"%s\"} %s\n", e.name, label, labelEscaper.Replace(strings.ToValidUTF8(text, "?")), strconv.FormatFloat(value, 'f', -1, 64))
+	text = labelEscaper.Replace(strings.ToValidUTF8(text, "?"))
+	fmt.Fprintf(e, "%s{%s=\"%s\"} %s\n", e.name, label, text, strconv.FormatFloat(value, 'f', -1, 64))
 }
 
 func oneIf(b bool) float64 {
@@ -118,7 +119,10 @@ func (s *Server) workMetrics(ctx context.Context, e *exposition) error {
 	e.family("hermesd_turns_total", "Messages, commands and job runs accepted.").sample(float64(tally.Accepted))
 	e.family("hermesd_turns_open", "Turns that are running or waiting.").sample(float64(len(open)))
 	e.family("hermesd_turns_ended_last_hour", "Turns by how they ended, among the latest 5000.")
-	for _, state := range []store.TurnState{store.TurnDone, store.TurnFailed, store.TurnRefused, store.TurnStopped, store.TurnInterrupted, store.TurnHandedOver} {
+	endings := []store.TurnState{
+		store.TurnDone, store.TurnFailed, store.TurnRefused, store.TurnStopped, store.TurnInterrupted, store.TurnHandedOver,
+	}
+	for _, state := range endings {
 		e.labelled("state", strings.ToLower(string(state)), float64(tally.Ended[state]))
 	}
 	e.family("hermesd_questions_open", "Questions that wait for an owner.").sample(float64(len(s.opts.Guard.Pending())))
@@ -148,7 +152,8 @@ func (s *Server) spendMetrics(ctx context.Context, e *exposition) error {
 	}
 	byModel("hermesd_model_calls_today", "Model calls since midnight.", func(r store.Spend) float64 { return float64(r.Calls) })
 	byModel("hermesd_prompt_tokens_today", "Tokens sent since midnight.", func(r store.Spend) float64 { return float64(r.PromptTokens) })
-	byModel("hermesd_completion_tokens_today", "Tokens written since midnight.", func(r store.Spend) float64 { return float64(r.CompletionTokens) })
+	byModel("hermesd_completion_tokens_today", "Tokens written since midnight.",
+		func(r store.Spend) float64 { return float64(r.CompletionTokens) })
 	byModel("hermesd_spend_yuan_today", "Cost since midnight.", func(r store.Spend) float64 { return r.Yuan })
 	byModel("hermesd_spend_guessed_yuan_today", "The part of that cost at a guessed price.",
 		func(r store.Spend) float64 { return r.GuessedYuan })

@@ -20,6 +20,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/health"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
@@ -59,8 +60,8 @@ type Options struct {
 type Server struct {
 	opts  Options
 	phone phoneSample
-	// takesBack is set once a model has withdrawn text that a client was already sent.
-	takesBack atomic.Bool
+	// withdrawsText is set once a model has withdrawn text that a client was already sent.
+	withdrawsText atomic.Bool
 }
 
 // New returns a Server.
@@ -96,7 +97,7 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 	requests, endRequests := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer endRequests(errShutdown)
 	srv := &http.Server{
-		Handler:           s.handler(isLoopback(ln.Addr().String())),
+		Handler:           s.handler(outbound.IsLoopback(ln.Addr().String())),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
@@ -137,23 +138,24 @@ func ConsoleURL(addr, token string) string {
 	return link
 }
 
-// A verdict answers a probe. Anyone may ask, so it has the faults' codes and not their words.
-type verdict struct {
+// A probeAnswer is the body of /health and /ready.
+// Anyone may ask, so it has the faults' codes and not their words.
+type probeAnswer struct {
 	Status string        `json:"status"`
 	Faults []health.Code `json:"faults,omitempty"`
 }
 
-func (s *Server) writeVerdict(w http.ResponseWriter, ok bool, faults []health.Code) {
+func (s *Server) answerProbe(w http.ResponseWriter, ok bool, faults []health.Code) {
 	if ok && !s.opts.Process().Started.IsZero() {
-		writeJSON(w, http.StatusOK, verdict{Status: "ok"})
+		writeJSON(w, http.StatusOK, probeAnswer{Status: "ok"})
 	} else {
-		writeJSON(w, http.StatusServiceUnavailable, verdict{"unavailable", faults})
+		writeJSON(w, http.StatusServiceUnavailable, probeAnswer{"unavailable", faults})
 	}
 }
 
 // health is the sign of life, which no platform or model has a say in.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	s.writeVerdict(w, s.databaseWorks(), nil)
+	s.answerProbe(w, s.databaseWorks(), nil)
 }
 
 func (s *Server) databaseWorks() bool {
@@ -167,5 +169,5 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 		codes = append(codes, fault.Code)
 	}
 	slices.Sort(codes)
-	s.writeVerdict(w, len(codes) == 0, slices.Compact(codes))
+	s.answerProbe(w, len(codes) == 0, slices.Compact(codes))
 }

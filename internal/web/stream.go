@@ -35,7 +35,8 @@ func (s *stream) send(piece string) {
 	}
 	conn := http.NewResponseController(s.w)
 	_ = conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // if it fails, so does the write
-	if _, s.err = s.w.Write([]byte(piece)); s.err == nil {
+	_, s.err = s.w.Write([]byte(piece))
+	if s.err == nil {
 		s.err = conn.Flush()
 	}
 }

@@ -49,7 +49,8 @@ func (s *Server) ask(ctx context.Context, req taskRequest) (res taskResponse, er
 		return res, badRequest(notice.BudgetUnknownPolicy(policy).EN)
 	}
 	limit := s.opts.Config.Agent.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem{http.StatusGatewayTimeout, "timeout", fmt.Sprintf("the model did not answer within %s", limit)})
+	tooSlow := problem{http.StatusGatewayTimeout, "timeout", fmt.Sprintf("the model did not answer within %s", limit)}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, tooSlow)
 	defer cancel()
 	answer, err := s.opts.Ask(ctx, s.opts.Config.Redact(req.Prompt), policy)
 	switch {

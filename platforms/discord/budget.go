@@ -7,7 +7,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
-	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -42,7 +42,7 @@ func (b *identifyBudget) wait(ctx context.Context, limit discordgo.SessionInform
 				limit.Remaining, limit.Total, wait.Round(time.Second))
 		}
 	}
-	return wire.Sleep(ctx, identifyGap/time.Duration(max(1, limit.MaxConcurrency))-time.Since(b.last))
+	return wakeup.Sleep(ctx, identifyGap/time.Duration(max(1, limit.MaxConcurrency))-time.Since(b.last))
 }
 
 func (b *identifyBudget) spend() { *b = identifyBudget{last: time.Now()} }

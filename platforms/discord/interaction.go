@@ -10,6 +10,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -102,7 +103,7 @@ func (a *Adapter) acknowledge(ctx context.Context, linkEnded <-chan struct{}, in
 		// Deferring would leave "thinking" on show for ever after a crash.
 		response.Type = discordgo.InteractionResponseChannelMessageWithSource
 		response.Data = &discordgo.InteractionResponseData{
-			Content: clip(in.command(), textLimit), AllowedMentions: noPings(),
+			Content: words.Clip(in.command(), textLimit), AllowedMentions: noPings(),
 			Flags: discordgo.MessageFlagsEphemeral | discordgo.MessageFlagsSuppressEmbeds,
 		}
 	}
@@ -112,7 +113,7 @@ func (a *Adapter) acknowledge(ctx context.Context, linkEnded <-chan struct{}, in
 		return s.InteractionRespond(&discordgo.Interaction{ID: in.ID, Token: in.Token}, response)
 	})
 	if err != nil && ctx.Err() == nil && !hasCode(err, discordgo.ErrCodeInteractionHasAlreadyBeenAcknowledged) {
-		a.log.Warn("could not acknowledge a Discord interaction; it is still carried out", "error", err)
+		a.log.Warn("could not acknowledge a Discord interaction; it is still carried out", "err", err)
 	}
 }
 
@@ -122,11 +123,11 @@ func (a *Adapter) ListCommands(ctx context.Context, commands []platforms.Command
 	for i, c := range commands {
 		list[i] = &discordgo.ApplicationCommand{
 			Name:        strings.ToLower(c.Name),
-			Description: clip(cmp.Or(c.Description, c.Name), maxDescription),
+			Description: words.Clip(cmp.Or(c.Description, c.Name), maxDescription),
 		}
 		if c.Usage != "" {
 			list[i].Options = []*discordgo.ApplicationCommandOption{{
-				Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: clip(c.Usage, maxDescription),
+				Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: words.Clip(c.Usage, maxDescription),
 			}}
 		}
 	}
@@ -137,12 +138,4 @@ func (a *Adapter) ListCommands(ctx context.Context, commands []platforms.Command
 		})
 	}
 	return sorted("register Discord commands", err)
-}
-
-// clip shortens text to limit code points.
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }

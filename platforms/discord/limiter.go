@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -83,7 +83,7 @@ func (l *limiter) pace(ctx context.Context, r *routeLimit) (freeSlot func(), err
 	if wait > maxLimitWait {
 		return nil, &unsentError{errRateLimited, wait}
 	}
-	if err := wire.Sleep(ctx, wait); err != nil {
+	if err := wakeup.Sleep(ctx, wait); err != nil {
 		return nil, &unsentError{error: err}
 	}
 	if unmetered {

@@ -15,6 +15,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
 
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
@@ -141,7 +142,7 @@ func (l *link) hello() (time.Duration, error) {
 
 // heartbeat fails the link when a beat is still unanswered at the next.
 func (l *link) heartbeat(ctx context.Context, interval time.Duration) {
-	for wait := rand.N(interval); wire.Sleep(ctx, wait) == nil; wait = interval { //nolint:gosec // jitter
+	for wait := rand.N(interval); wakeup.Sleep(ctx, wait) == nil; wait = interval { //nolint:gosec // jitter
 		if l.unacked.Swap(true) {
 			l.fail(errNoAck)
 			return

@@ -239,7 +239,7 @@ func (a *Adapter) handle(ctx context.Context, e event, inbox platforms.Inbox) er
 func decode[T any](a *Adapter, e *discordgo.Event) (data T, ok bool) {
 	err := json.Unmarshal(e.RawData, &data)
 	if err != nil {
-		a.log.Warn("skipped a Discord event that cannot be read", "event", e.Type, "error", err)
+		a.log.Warn("skipped a Discord event that cannot be read", "event", e.Type, "err", err)
 	}
 	return data, err == nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -115,7 +116,7 @@ func buttonRow(buttons []platforms.Button) discordgo.ActionsRow {
 		if b.Danger {
 			style = discordgo.DangerButton
 		}
-		row.Components = append(row.Components, discordgo.Button{Label: clip(b.Label, maxLabel), Style: style, CustomID: b.Command})
+		row.Components = append(row.Components, discordgo.Button{Label: words.Clip(b.Label, maxLabel), Style: style, CustomID: b.Command})
 	}
 	return row
 }

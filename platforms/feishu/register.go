@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
 )
 
@@ -124,7 +125,7 @@ func (r *registrar) poll(ctx context.Context, deviceCode string, interval time.D
 		case got.Error != "" && got.Error != "authorization_pending":
 			return app{}, errors.New(cmp.Or(got.Detail, got.Error))
 		}
-		if stopped := wire.Sleep(ctx, interval); stopped != nil {
+		if stopped := wakeup.Sleep(ctx, interval); stopped != nil {
 			return app{}, stopped
 		}
 	}

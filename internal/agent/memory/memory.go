@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
@@ -246,21 +247,5 @@ func (s *Store) edit(path string, change func([]string) ([]string, error)) error
 	if len(lines) > before && len(text) > maxFile && filepath.Base(path) != string(Archive) {
 		return fmt.Errorf("%s is full (%d KiB): remove some entries", filepath.Base(path), maxFile>>10)
 	}
-	return replaceFile(path, text)
-}
-
-// replaceFile writes a whole file or, if the process dies, leaves the old one.
-func replaceFile(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return os.Rename(f.Name(), path)
+	return wholefile.Write(path, []byte(text))
 }

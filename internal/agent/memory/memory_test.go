@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 )
 
 func open(t testing.TB) *Store {
@@ -29,7 +31,7 @@ func check(t testing.TB, err error) {
 
 func put(t *testing.T, path, text string) {
 	t.Helper()
-	check(t, replaceFile(path, text))
+	check(t, wholefile.Write(path, []byte(text)))
 }
 
 func has(t *testing.T, text, want string, unwanted ...string) {

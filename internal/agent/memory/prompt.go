@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 )
 
 //go:embed prompt/*.md
@@ -92,7 +94,7 @@ func (s *Store) SetPromptFile(name, text string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stamps = nil // a coarse file clock could hide the change
-	return replaceFile(p.path(name), text+"\n")
+	return wholefile.Write(p.path(name), []byte(text+"\n"))
 }
 
 func promptName(given string) (string, error) {
@@ -115,7 +117,7 @@ func (p *prompt) writeDefaults() error {
 		if _, err := os.Lstat(p.path(name)); !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err := replaceFile(p.path(name), defaultPrompt(name)+"\n"); err != nil {
+		if err := wholefile.Write(p.path(name), []byte(defaultPrompt(name)+"\n")); err != nil {
 			return err
 		}
 	}

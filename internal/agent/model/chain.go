@@ -6,9 +6,9 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -207,12 +207,7 @@ func (c *Chain) pause(ctx context.Context, f *failure, attempts int) error {
 		client.noteFailure(c.current.Ref, f, err)
 		return err
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return wakeup.Sleep(ctx, wait)
 }
 
 func (c *Chain) attemptsFor(f *failure) int {

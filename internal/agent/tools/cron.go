@@ -85,7 +85,7 @@ func (c cronCall) run(ctx context.Context) (string, error) {
 	}
 	// A change that only holds a job back needs no approval.
 	if action != cron.Pause && action != cron.Skip {
-		question := notice.AskJobChange(c.Action, c.scheduler.Describe(ctx, proposal.Job))
+		question := notice.AskJobChange(c.Action, c.scheduler.Describe(ctx, c.task.Turn, proposal.Job))
 		if err := c.task.Ask(ctx, access.Question{Text: question}); err != nil {
 			return "", err
 		}
@@ -103,7 +103,7 @@ func (c cronCall) run(ctx context.Context) (string, error) {
 	case action == cron.Remove:
 		return "Removed.", nil
 	}
-	card := c.scheduler.Describe(ctx, done.Job).In(c.task.Lang())
+	card := c.scheduler.Describe(ctx, c.task.Turn, done.Job).In(c.task.Lang())
 	if action == cron.Add {
 		card = "Scheduled. Do not do the task now.\n" + card
 	}

@@ -112,11 +112,13 @@ func (c *conversation) listen(ctx context.Context) (err error) {
 	ctx, c.hangUp = context.WithCancel(context.WithoutCancel(ctx))
 	c.pending = map[string]message{}
 	if c.Name != local.MainChat {
-		if c.main, err = c.Client.Events(ctx, sessionKey(local.MainChat)); err != nil {
+		c.main, err = c.Client.Events(ctx, sessionKey(local.MainChat))
+		if err != nil {
 			return errGone
 		}
 	}
-	if c.events, err = c.Client.Events(ctx, sessionKey(c.Name)); err != nil {
+	c.events, err = c.Client.Events(ctx, sessionKey(c.Name))
+	if err != nil {
 		return errGone
 	}
 	return nil
@@ -214,7 +216,8 @@ func (c *conversation) receive(ctx context.Context, from feed.Event) {
 	case e.File != nil:
 		e.Text = keep(c.Home, *e.File)
 	case len(e.Buttons) > 0:
-		if e.question = c.questionIn(ctx, from); e.question == nil {
+		e.question = c.questionIn(ctx, from)
+		if e.question == nil {
 			return // answered elsewhere already
 		}
 		e.mine, c.asked = e.question.Task == c.task, e.question.ID
@@ -254,13 +257,13 @@ func (c *conversation) openQuestions(ctx context.Context) []control.Question {
 	return approvals.Open
 }
 
-func (c *conversation) recent(ctx context.Context, name string) ([]control.Turn, error) {
+func (c *conversation) recent(ctx context.Context, name string) ([]control.TurnRecord, error) {
 	return control.ListTurns.Call(ctx, c.Client, control.Query{Name: sessionKey(name), Limit: recentTurns})
 }
 
 func (c *conversation) isTurnOf(ctx context.Context, name, task string) bool {
 	turns, _ := c.recent(ctx, name) // if in doubt, the question is shown
-	return slices.ContainsFunc(turns, func(t control.Turn) bool { return t.Task == task })
+	return slices.ContainsFunc(turns, func(t control.TurnRecord) bool { return t.Task == task })
 }
 
 // askedFor heads a question that this chat did not bring about.

@@ -95,7 +95,8 @@ func parseLine(line []byte) message {
 	if err != nil || strings.ContainsRune(string(line), 0) {
 		return message{err: errors.New("a line of input is not UTF-8 text: send UTF-8")}
 	}
-	if text = strings.TrimSpace(text); text == interruptLine {
+	text = strings.TrimSpace(text)
+	if text == interruptLine {
 		return interrupt
 	}
 	return message{text: text}

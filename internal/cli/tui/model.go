@@ -225,5 +225,6 @@ func (m *model) connect(up bool) {
 	m.panel.settle()
 	m.chat.settle()
 	m.hint, m.asking, m.chat.scrolled = "", false, false
-	m.chat.add(entry{mark: "!", text: "The gateway has gone away. Start it with `hermesd run` and press Enter, or quit with Ctrl+C.", style: red})
+	m.chat.add(entry{mark: "!", text: "The gateway has gone away. Start it with `hermesd run` and press Enter, " +
+		"or quit with Ctrl+C.", style: red})
 }

@@ -88,7 +88,8 @@ func (c *conversation) catchUp(ctx context.Context) {
 	if err != nil {
 		note("The history could not be read: " + err.Error())
 	}
-	if turns = sinceNew(turns); len(turns) == 0 {
+	turns = sinceNew(turns)
+	if len(turns) == 0 {
 		note(welcome)
 	}
 	for _, t := range turns {
@@ -109,8 +110,8 @@ func (c *conversation) catchUp(ctx context.Context) {
 }
 
 // sinceNew returns the turns that the agent still remembers.
-func sinceNew(turns []control.Turn) []control.Turn {
-	isCommand := func(t control.Turn) bool { return t.Kind == string(store.KindCommand) }
+func sinceNew(turns []control.TurnRecord) []control.TurnRecord {
+	isCommand := func(t control.TurnRecord) bool { return t.Kind == string(store.KindCommand) }
 	for i, t := range slices.Backward(turns) {
 		if isCommand(t) && strings.EqualFold(t.Text, "/new") {
 			turns = turns[i:]

@@ -60,7 +60,7 @@ func (m *model) body(height int) []string {
 	if !m.panelOnly() {
 		m.panel.width = m.width * 2 / 5
 	}
-	panel := append([]string{bold.paint(clip("Thinking and tools", m.panel.width))}, m.panel.view()...)
+	panel := append([]string{bold.paint(cutToWidth("Thinking and tools", m.panel.width))}, m.panel.view()...)
 	if m.panelOnly() {
 		return panel
 	}
@@ -90,5 +90,5 @@ func (m *model) statusLine() string {
 		return faint.paint(rule)
 	}
 	line := faint.paint("─ ") + color.paint(strings.Join(strings.Fields(text), " ")) + " " + faint.paint(rule)
-	return clip(line, m.width)
+	return cutToWidth(line, m.width)
 }

@@ -12,7 +12,8 @@ func characters(text string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
 		for rest := text; rest != ""; {
 			char, width := ansi.FirstGraphemeCluster(rest, ansi.WcWidth)
-			if rest = rest[len(char):]; !yield(char, width) {
+			rest = rest[len(char):]
+			if !yield(char, width) {
 				return
 			}
 		}
@@ -36,7 +37,8 @@ func wrap(text string, width int) (rows []string) {
 				rows = append(rows, strings.TrimRight(line[start:cut], " "))
 				start, used = cut, used-usedAtCut
 			}
-			if at, used = at+len(char), used+w; char == " " {
+			at, used = at+len(char), used+w
+			if char == " " {
 				cut, usedAtCut = at, used
 			}
 		}
@@ -54,5 +56,5 @@ func fit(row string, width int) string {
 	return row + strings.Repeat(" ", max(width-ansi.StringWidthWc(row), 0))
 }
 
-// clip cuts a row to width columns, and leaves no mark.
-func clip(row string, width int) string { return ansi.TruncateWc(row, width, "") }
+// cutToWidth cuts a row to width columns, and leaves no mark.
+func cutToWidth(row string, width int) string { return ansi.TruncateWc(row, width, "") }

@@ -32,7 +32,7 @@ var layers = []string{
 	"config",
 	"internal/store internal/health",
 	"platforms",
-	"internal/catalogue internal/footnote",
+	"internal/catalogue internal/footnote internal/system",
 	"internal/text internal/outbound internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
 	"device/phone",
 	"internal/toolargs internal/picture internal/mcpmeta internal/notdone",

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 // A Limit allows so many calls in any span of time.
@@ -35,24 +37,11 @@ type window struct {
 func (w *window) take(ctx context.Context) error {
 	select {
 	case free := <-w.slots:
-		err := Sleep(ctx, time.Until(free))
+		err := wakeup.Sleep(ctx, time.Until(free))
 		if err != nil {
 			w.slots <- free
 		}
 		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-// Sleep waits for d, or returns the cause if ctx ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
-// A run is one try at a turn, and the agent's handle on it.
-type run struct {
+// An attempt is one try at a turn, and the agent's handle on it.
+type attempt struct {
 	m         *Manager
 	task      *access.Task
 	shown     *delivery.Progress
@@ -31,12 +31,12 @@ type run struct {
 	promptTokens, completionTokens int
 }
 
-func (r *run) Owner() bool     { return r.task.Turn.Owner }
-func (r *run) Scheduled() bool { return r.task.Turn.Kind == store.KindJob }
+func (r *attempt) Owner() bool     { return r.task.Turn.Owner }
+func (r *attempt) Scheduled() bool { return r.task.Turn.Kind == store.KindJob }
 
-func (r *run) MCP() (url, token string) { return r.m.mcpURL, r.task.Token() }
+func (r *attempt) MCP() (url, token string) { return r.m.mcpURL, r.task.Token() }
 
-func (r *run) Steering() []string {
+func (r *attempt) Steering() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	words := r.steering
@@ -44,13 +44,13 @@ func (r *run) Steering() []string {
 	return words
 }
 
-func (r *run) Heard(words string) {
+func (r *attempt) Heard(words string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.heard = words
 }
 
-func (r *run) Progress(p agentrunner.Progress) {
+func (r *attempt) Progress(p agentrunner.Progress) {
 	heard := r.m.opts.Feed.Heard(r.task.Turn.Session)
 	shown := r.shown
 	if r.task.Turn.Details.InGroup && r.task.Exposure() == access.Confidential {
@@ -80,7 +80,7 @@ func (r *run) Progress(p agentrunner.Progress) {
 }
 
 // publishThought shows, once, the reasoning that a model wrote into its text.
-func (r *run) publishThought(thought string) {
+func (r *attempt) publishThought(thought string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if thought != "" && thought != r.thought {
@@ -89,19 +89,19 @@ func (r *run) publishThought(thought string) {
 	}
 }
 
-func (r *run) publish(e feed.Event) {
+func (r *attempt) publish(e feed.Event) {
 	turn := r.task.Turn
 	e.Session, e.MessageID, e.Task, e.Text = turn.Session, turn.MessageID, r.task.ID, r.m.opts.Config.Redact(e.Text)
 	r.m.opts.Feed.Publish(e)
 }
 
-func (r *run) SendFile(ctx context.Context, file agentrunner.Attachment) error {
+func (r *attempt) SendFile(ctx context.Context, file agentrunner.Attachment) error {
 	return r.task.SendFile(ctx, platforms.File{Name: file.Name, MIME: file.MIME, Data: file.Data})
 }
 
 // Spent keeps the latest call back for the turn's last commit, so that a turn
 // of one call needs no further commit and a crash forgets one call at most.
-func (r *run) Spent(u agentrunner.Usage) {
+func (r *attempt) Spent(u agentrunner.Usage) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.unsaved) > 0 && r.m.opts.Store.AddSpend(r.m.ctx, r.unsaved...) == nil {
@@ -123,7 +123,7 @@ func (r *run) Spent(u agentrunner.Usage) {
 }
 
 // annotated puts the footnotes under a reply. A job that has nothing to say stays silent.
-func (r *run) annotated(reply string) string {
+func (r *attempt) annotated(reply string) string {
 	notes := r.footnotes.Text()
 	if reply == "" || notes.IsZero() {
 		return reply
@@ -131,7 +131,7 @@ func (r *run) annotated(reply string) string {
 	return reply + "\n\n" + notes.In(r.task.Lang())
 }
 
-func (r *run) tokens() feed.Event {
+func (r *attempt) tokens() feed.Event {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return feed.Event{PromptTokens: r.promptTokens, CompletionTokens: r.completionTokens}
