@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -27,8 +28,21 @@ func (a *app) newLogger(cfg *config.Config, console io.Writer) (log *slog.Logger
 	var shown slog.Handler = slog.NewTextHandler(console, opts)
 	if a.gateway.Log != nil {
 		shown = a.gateway.Log.Handler()
+	} else if isServiceLog(cfg.Home, console) {
+		shown = slog.DiscardHandler // Nothing rotates that file.
 	}
 	return slog.New(redactor{slog.NewMultiHandler(shown, slog.NewJSONHandler(rotated, opts)), cfg}), rotated
+}
+
+// isServiceLog reports whether w is the file to which a service sends its standard error.
+func isServiceLog(home config.Home, w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	opened, _ := file.Stat()
+	named, _ := os.Stat(filepath.Join(home.Logs(), "stderr.log"))
+	return os.SameFile(opened, named)
 }
 
 // A redactor masks a record before any handler quotes it, which would change a secret past recognition.

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"go/scanner"
+	"go/token"
 	"io/fs"
 	"os"
 	"path"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
+	"github.com/hermesgateway/hermes-gateway/platforms/builtin"
 )
 
 var repository = os.DirFS("../../..")
@@ -71,4 +74,30 @@ func anchors(page string) (all []string) {
 		all = append(all, strings.ReplaceAll(words, " ", "-"))
 	}
 	return all
+}
+
+// Help texts may mention a platform, so only names, imports and whole strings count.
+func TestOnlyItsOwnFolderKnowsAPlatform(t *testing.T) {
+	var names []string
+	for _, kind := range builtin.Kinds() {
+		names = append(names, kind.Name)
+		names = append(names, kind.Apps...)
+	}
+	anyName := strings.Join(names, "|")
+	naming := regexp.MustCompile(`(?i)^\w*(` + anyName + `)\w*$|^"(\S*/)?(` + anyName + `)\W*"$`)
+	must(t, fs.WalkDir(repository, ".", func(name string, _ fs.DirEntry, err error) error {
+		mayKnow := within(name, "platforms", "internal/sim", "internal/demo", "internal/dev", "config/spellings.go")
+		if err != nil || mayKnow || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		source := []byte(readRepository(t, name))
+		var s scanner.Scanner
+		s.Init(token.NewFileSet().AddFile(name, -1, len(source)), source, nil, 0)
+		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
+			if naming.MatchString(text) {
+				t.Errorf("%s has %s", name, text)
+			}
+		}
+		return nil
+	}))
 }
