@@ -61,7 +61,8 @@ func (r *Rules) mayBeShown(ctx context.Context, t store.Turn) bool {
 	}
 	// A job may not know what kind of chat it answers to, and its address may be a user's id.
 	cursor, err := r.opts.Store.Cursor(ctx, t.Chat)
-	return err == nil && !cursor.InGroup || r.isOwner(ctx, access.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID})
+	user := access.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID}
+	return err == nil && !cursor.InGroup || r.isOwner(ctx, user)
 }
 
 func (r *Rules) isOwner(ctx context.Context, p access.Person) bool {

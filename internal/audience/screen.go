@@ -17,7 +17,8 @@ var messagingWords = strings.Fields(`
 
 var (
 	codeWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(code|otp|passcode|password|pin|verification|código|codigo)\b|验证码|驗證碼|校验码|动态码|密码|密碼|取件码|コード|인증|код`)
+		return regexp.MustCompile(`(?i)\b(code|otp|passcode|password|pin|verification|código|codigo)\b|` +
+			`验证码|驗證碼|校验码|动态码|密码|密碼|取件码|コード|인증|код`)
 	})
 	codeValue = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\d{4}|\d{3}[ -]\d{3}|[A-Z]\d[A-Z\d]{2}|\d[A-Z][A-Z\d]{2}`)

@@ -173,7 +173,8 @@ var (
 		"SIM 卡正在要求输入它自己的 PIN，因此未输入任何内容。请手动解锁 SIM 卡。",
 	}
 	PINBarred = Text{
-		"The phone is locked, and device.unlockPin failed once, so it will not be tried again. Check it, then run `hermesd phone reset-pin`.",
+		"The phone is locked, and device.unlockPin failed once, so it will not be tried again. " +
+			"Check it, then run `hermesd phone reset-pin`.",
 		"手机已锁定，device.unlockPin 曾解锁失败，不会再次尝试。请核对后运行 `hermesd phone reset-pin`。",
 	}
 )

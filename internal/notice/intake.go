@@ -5,7 +5,8 @@ import "fmt"
 // PairingCode answers a stranger.
 func PairingCode(code, who string) Text {
 	return Text{
-		fmt.Sprintf("I do not know you yet (%s). To be let in, have this run within an hour where hermesd runs:\n\n`hermesd pairing approve %s`", who, code),
+		fmt.Sprintf("I do not know you yet (%s). To be let in, have this run within an hour where hermesd runs:\n\n"+
+			"`hermesd pairing approve %s`", who, code),
 		fmt.Sprintf("我还不认识你（%s）。请在一小时内在运行 hermesd 的机器上执行：\n\n`hermesd pairing approve %s`", who, code),
 	}
 }

@@ -30,7 +30,8 @@ func ModelNotAllowed(model, allowed string) Text {
 // ModelKeyRefused says that a provider refused its key.
 func ModelKeyRefused(model, provider, detail string) Text {
 	return Text{
-		fmt.Sprintf("%s refused the API key (%s). Check the key in the environment or in models.providers.%s.apiKey.", model, detail, provider),
+		fmt.Sprintf("%s refused the API key (%s). Check the key in the environment or in models.providers.%s.apiKey.",
+			model, detail, provider),
 		fmt.Sprintf("%s 拒绝了 API 密钥（%s）。请检查环境变量或 models.providers.%s.apiKey 中的密钥。", model, detail, provider),
 	}
 }
@@ -54,7 +55,8 @@ func ModelNoCredit(model, detail string) Text {
 // ModelNotFound says that the provider has no such model or path.
 func ModelNotFound(model, provider, detail string) Text {
 	return Text{
-		fmt.Sprintf("%s was not found (%s). Check the model's id, and the base URL of %s, which often ends in /v1.", model, detail, provider),
+		fmt.Sprintf("%s was not found (%s). Check the model's id, and the base URL of %s, which often ends in /v1.",
+			model, detail, provider),
 		fmt.Sprintf("找不到 %s（%s）。请检查模型 id，以及 %s 的 base URL（通常以 /v1 结尾）。", model, detail, provider),
 	}
 }
@@ -84,7 +86,8 @@ func ModelStoodIn(fallback, meant string, why Text) Text {
 // ModelRateLimited says that waiting for the provider's rate limit did not help.
 func ModelRateLimited(model, detail string) Text {
 	return Text{
-		fmt.Sprintf("%s is over its rate limit (%s). Try again later, or add a fallback under agents.defaults.model.fallbacks.", model, detail),
+		fmt.Sprintf("%s is over its rate limit (%s). Try again later, or add a fallback under agents.defaults.model.fallbacks.",
+			model, detail),
 		fmt.Sprintf("%s 触发了限流（%s）。请稍后再试，或在 agents.defaults.model.fallbacks 中添加备用模型。", model, detail),
 	}
 }

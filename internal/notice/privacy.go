@@ -3,7 +3,8 @@ package notice
 // AskToSendOut asks about an address or query that the model composed.
 func AskToSendOut(host, composed string) Text {
 	return Join("\n", Text{
-		"This chat has seen things from the phone, memory or files. May I send this to `" + host + "`? \"Always\" allows that host for good.",
+		"This chat has seen things from the phone, memory or files. " +
+			"May I send this to `" + host + "`? \"Always\" allows that host for good.",
 		"这段对话接触过手机、记忆或文件里的内容。可以把下面的内容发给 `" + host + "` 吗？选“始终同意”则以后不再询问该网站。",
 	}, Verbatim(shown(composed)))
 }

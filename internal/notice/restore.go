@@ -9,7 +9,8 @@ import (
 // FromBeforeRestore ends a turn that a restored database cannot vouch for.
 func FromBeforeRestore() Text {
 	return Text{
-		"This is from before hermesd's database was restored. It may have been done already, so I did not do it now. Ask again if you still want it.",
+		"This is from before hermesd's database was restored. It may have been done already, so I did not do it now. " +
+			"Ask again if you still want it.",
 		"这是 hermesd 数据库恢复之前的请求，可能已经做过，所以这次没有执行。如果仍然需要，请再发一次。",
 	}
 }
@@ -29,7 +30,8 @@ func CommitsLost(asOf time.Time) Text {
 // BegunAnew says that the database is empty.
 func BegunAnew() Text {
 	return Text{
-		"hermesd's database was damaged or deleted, and it has begun an empty one. To get it back, stop hermesd and run `hermesd restore FILE`.",
+		"hermesd's database was damaged or deleted, and it has begun an empty one. " +
+			"To get it back, stop hermesd and run `hermesd restore FILE`.",
 		"hermesd 的数据库已损坏或被删除，现在用的是空数据库。如需找回，请先停止 hermesd，再运行 `hermesd restore FILE`。",
 	}
 }

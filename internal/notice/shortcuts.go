@@ -11,15 +11,30 @@ const replayMark = "⚡ "
 
 // Why a task cannot become a shortcut.
 var (
-	ShortcutNoTask        = Text{"There is no phone task in this chat to save. Ask for one first, then send /save NAME.", "这个对话里还没有可保存的手机任务。请先让我做一次，再发送 /save 名称。"}
-	ShortcutFromFailure   = Text{"The last phone task failed or was refused, so it cannot be saved.", "上一个手机任务失败或被拒绝了，不能保存。"}
-	ShortcutFromSteered   = Text{"The last phone task was steered midway, so it cannot be saved. Ask for it in one message.", "上一个手机任务中途改过方向，不能保存。请用一条消息完整地说一次。"}
-	ShortcutFromOtherTool = Text{"The last task also did things outside the phone, which a shortcut cannot repeat.", "上一个任务还做了手机以外的事，快捷指令无法重复。"}
+	ShortcutNoTask = Text{
+		"There is no phone task in this chat to save. Ask for one first, then send /save NAME.",
+		"这个对话里还没有可保存的手机任务。请先让我做一次，再发送 /save 名称。",
+	}
+	ShortcutFromFailure = Text{"The last phone task failed or was refused, so it cannot be saved.", "上一个手机任务失败或被拒绝了，不能保存。"}
+	ShortcutFromSteered = Text{
+		"The last phone task was steered midway, so it cannot be saved. Ask for it in one message.",
+		"上一个手机任务中途改过方向，不能保存。请用一条消息完整地说一次。",
+	}
+	ShortcutFromOtherTool = Text{
+		"The last task also did things outside the phone, which a shortcut cannot repeat.",
+		"上一个任务还做了手机以外的事，快捷指令无法重复。",
+	}
 	ShortcutHoldsSecret   = Text{"The task involves a password, PIN or code, and those are never stored.", "这个任务涉及密码或验证码，这些内容不会被保存。"}
-	ShortcutUnnamedTarget = Text{"The task touched something that has no label of its own, and a shortcut holds no coordinates.", "这个任务点了没有名称的位置，而快捷指令不保存坐标。"}
-	ShortcutNoSteps       = Text{"The task has no step that can be repeated.", "这个任务没有可以重复的步骤。"}
-	ShortcutNeedsPhone    = Text{"Only an owner can run a shortcut, in a chat that has the phone's tools.", "只有主人能在启用了手机工具的对话里运行快捷指令。"}
-	ShortcutRunUsage      = Text{`Use /run NAME [param=value]..., with quotes round a value that has spaces.`, "用法：/run 名称 [参数=值]...，含空格的值请加引号。"}
+	ShortcutUnnamedTarget = Text{
+		"The task touched something that has no label of its own, and a shortcut holds no coordinates.",
+		"这个任务点了没有名称的位置，而快捷指令不保存坐标。",
+	}
+	ShortcutNoSteps    = Text{"The task has no step that can be repeated.", "这个任务没有可以重复的步骤。"}
+	ShortcutNeedsPhone = Text{"Only an owner can run a shortcut, in a chat that has the phone's tools.", "只有主人能在启用了手机工具的对话里运行快捷指令。"}
+	ShortcutRunUsage   = Text{
+		`Use /run NAME [param=value]..., with quotes round a value that has spaces.`,
+		"用法：/run 名称 [参数=值]...，含空格的值请加引号。",
+	}
 )
 
 // ShortcutTooLong refuses a task with more steps than a file may have.
@@ -51,7 +66,10 @@ func ShortcutNameTaken(name string) Text {
 // ShortcutUnknown answers a name that no shortcut has.
 func ShortcutUnknown(name string, known []string) Text {
 	if len(known) == 0 {
-		return Text{fmt.Sprintf("There is no shortcut %.40q, nor any other. After a phone task, send /save NAME.", name), fmt.Sprintf("没有快捷指令 %.40q。做完一个手机任务后，发送 /save 名称 即可保存。", name)}
+		return Text{
+			fmt.Sprintf("There is no shortcut %.40q, nor any other. After a phone task, send /save NAME.", name),
+			fmt.Sprintf("没有快捷指令 %.40q。做完一个手机任务后，发送 /save 名称 即可保存。", name),
+		}
 	}
 	list := strings.Join(known, ", ")
 	return Text{fmt.Sprintf("There is no shortcut %.40q. There are: %s", name, list), fmt.Sprintf("没有快捷指令 %.40q。现有：%s", name, list)}
@@ -59,7 +77,9 @@ func ShortcutUnknown(name string, known []string) Text {
 
 // ShortcutSaved confirms /save. usage is the /run command for it.
 func ShortcutSaved(name, usage string, steps int, sameWords, judges bool) Text {
-	t := Text{fmt.Sprintf("Saved %s (steps: %d). Run it with %s", name, steps, usage), fmt.Sprintf("已保存 %s（%d 步）。发送 %s", name, steps, usage)}
+	t := Text{
+		fmt.Sprintf("Saved %s (steps: %d). Run it with %s", name, steps, usage), fmt.Sprintf("已保存 %s（%d 步）。发送 %s", name, steps, usage),
+	}
 	if sameWords {
 		t = Join("", t, Text{", or say the same words again", " 或再说一遍同样的话"})
 	}

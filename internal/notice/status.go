@@ -20,7 +20,8 @@ func NotRunning(version string) Text {
 // HeldByCommand heads the status while a command has a gateway of its own in the home.
 func HeldByCommand(version string) Text {
 	return Text{
-		"hermesd " + version + " is not running: a command such as `hermesd chat` holds this home, with no chat platforms, schedules or console. End it, then start `hermesd run`",
+		"hermesd " + version + " is not running: a command such as `hermesd chat` holds this home, " +
+			"with no chat platforms, schedules or console. End it, then start `hermesd run`",
 		"hermesd " + version + " 未运行：主目录正被 `hermesd chat` 之类的命令占用，聊天平台、定时任务和控制台均未启动。请先结束该命令，再运行 `hermesd run`",
 	}
 }

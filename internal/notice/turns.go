@@ -18,7 +18,8 @@ func Stale(sent time.Time) Text {
 // Interrupted ends a turn that had acted before a restart.
 func Interrupted() Text {
 	return Text{
-		"This task was interrupted by a restart. I did not run it again, so that nothing is done twice. Check the result, then send /retry if you want it run from the start.",
+		"This task was interrupted by a restart. I did not run it again, so that nothing is done twice. " +
+			"Check the result, then send /retry if you want it run from the start.",
 		"任务因重启而中断。为避免重复操作，我没有重新执行。请先检查结果，如需从头再来请发送 /retry。",
 	}
 }

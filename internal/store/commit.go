@@ -133,7 +133,8 @@ func (s *Store) commit(batch []*transition) (err error) {
 		if err := s.exec("SAVEPOINT t"); err != nil {
 			return err
 		}
-		if t.err = t.apply(s.writer); t.err != nil {
+		t.err = t.apply(s.writer)
+		if t.err != nil {
 			if err := s.exec("ROLLBACK TO t"); err != nil {
 				return fmt.Errorf("lost with its batch: %w", t.err)
 			}

@@ -61,7 +61,8 @@ func (s *Store) Cursor(ctx context.Context, chat Chat) (c Cursor, err error) {
 // ThreadMessage returns the id of a message in chat's thread, or ErrNotFound.
 func (s *Store) ThreadMessage(ctx context.Context, chat Chat) (string, error) {
 	var c Cursor
-	err := s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ? AND thread = ?", chat.Platform, chat.Account, chat.ID, chat.Thread).Take(&c).Error
+	err := s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ? AND thread = ?",
+		chat.Platform, chat.Account, chat.ID, chat.Thread).Take(&c).Error
 	return c.MessageID, wrap("find a thread's message", err)
 }
 
@@ -71,7 +72,8 @@ func (s *Store) AdvanceCursor(ctx context.Context, c Cursor) error {
 }
 
 func advanceCursor(tx *gorm.DB, c Cursor) error {
-	_, err := exec(tx, nil, `INSERT INTO cursors (platform, account, chat_id, thread, in_group, message_id, sent_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+	_, err := exec(tx, nil, `INSERT INTO cursors (platform, account, chat_id, thread, in_group, message_id, sent_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET message_id = excluded.message_id, sent_at = excluded.sent_at, in_group = excluded.in_group, posted = 0
 		WHERE excluded.sent_at >= sent_at OR posted`,
 		c.Chat.Platform, c.Chat.Account, c.Chat.ID, c.Chat.Thread, c.InGroup, c.MessageID, c.SentAt)

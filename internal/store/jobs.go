@@ -134,7 +134,8 @@ type JobRun struct {
 func saveJob(tx *gorm.DB, j *Job) error {
 	j.WakeAt = 0
 	if j.State == JobActive {
-		if j.WakeAt = j.NextAt; j.RetryAt != 0 && (j.WakeAt == 0 || j.RetryAt < j.WakeAt) {
+		j.WakeAt = j.NextAt
+		if j.RetryAt != 0 && (j.WakeAt == 0 || j.RetryAt < j.WakeAt) {
 			j.WakeAt = j.RetryAt
 		}
 		if j.WakeAt == 0 {
@@ -157,7 +158,8 @@ func takeJob(db *gorm.DB, id int64) (j Job, err error) {
 func (s *Store) AddJob(ctx context.Context, j Job) (Job, error) {
 	j.ID, j.Phone = 0, cmp.Or(j.Phone, DefaultPhone)
 	err := s.write(ctx, "add job", func(tx *gorm.DB) error {
-		if err := tx.Exec("DELETE FROM jobs WHERE state = ? AND planned_at < ?", JobDone, At(time.Now().Add(-doneJobsKept))).Error; err != nil {
+		err := tx.Exec("DELETE FROM jobs WHERE state = ? AND planned_at < ?", JobDone, At(time.Now().Add(-doneJobsKept))).Error
+		if err != nil {
 			return err
 		}
 		var n int
@@ -175,7 +177,8 @@ func (s *Store) AddJob(ctx context.Context, j Job) (Job, error) {
 // ChangeJob applies change to the job as it is stored.
 func (s *Store) ChangeJob(ctx context.Context, id int64, change func(*Job) error) (j Job, err error) {
 	err = s.write(ctx, "change job", func(tx *gorm.DB) (err error) {
-		if j, err = takeJob(tx, id); err != nil {
+		j, err = takeJob(tx, id)
+		if err != nil {
 			return err
 		}
 		if err := change(&j); err != nil {
@@ -207,7 +210,8 @@ func (s *Store) FireJob(ctx context.Context, id int64, decide func(j *Job, busy 
 		if err != nil {
 			return err
 		}
-		if f, err = decide(&j, open > 0); err != nil {
+		f, err = decide(&j, open > 0)
+		if err != nil {
 			return err
 		}
 		for _, run := range f.Passed {

@@ -76,7 +76,8 @@ func (s *Store) Pair(ctx context.Context, p Pairing, owner bool) (Member, error)
 // Unpair removes a member.
 func (s *Store) Unpair(ctx context.Context, m Member) error {
 	return s.write(ctx, "unpair", func(tx *gorm.DB) error {
-		return changed(tx.Exec("DELETE FROM members WHERE platform = ? AND account = ? AND user_id = ?", m.Platform, m.Account, m.UserID), ErrNotFound)
+		res := tx.Exec("DELETE FROM members WHERE platform = ? AND account = ? AND user_id = ?", m.Platform, m.Account, m.UserID)
+		return changed(res, ErrNotFound)
 	})
 }
 

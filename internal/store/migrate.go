@@ -25,7 +25,8 @@ func migrate(ctx context.Context, conn *sql.Conn) error {
 		return err
 	}
 	if version > len(folders) {
-		return fmt.Errorf("it has format %d, from a newer hermesd, and this one reads up to %d. It is untouched: upgrade hermesd", version, len(folders))
+		return fmt.Errorf("it has format %d, from a newer hermesd, and this one reads up to %d. It is untouched: upgrade hermesd",
+			version, len(folders))
 	}
 	if _, err := conn.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
@@ -51,7 +52,8 @@ func applyMigration(ctx context.Context, conn *sql.Conn, folder string, version 
 		}
 		script.Write(text)
 	}
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf("BEGIN IMMEDIATE;\n%s\nPRAGMA user_version = %d; COMMIT", &script, version)); err != nil {
+	_, err = conn.ExecContext(ctx, fmt.Sprintf("BEGIN IMMEDIATE;\n%s\nPRAGMA user_version = %d; COMMIT", &script, version))
+	if err != nil {
 		_, rollback := conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK")
 		return errors.Join(err, rollback)
 	}

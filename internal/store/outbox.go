@@ -72,7 +72,8 @@ func insertParts(tx *gorm.DB, turnID int64, parts []Part) error {
 		if err != nil {
 			return err
 		}
-		_, err = exec(tx, nil, "INSERT INTO outbox ("+partColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+		_, err = exec(tx, nil, "INSERT INTO outbox ("+partColumns+") "+
+			"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
 			p.Key, p.TurnID, p.Chat.Platform, p.Chat.Account, p.Chat.ID, p.Chat.Thread, p.ReplyTo, p.Lang, p.Text,
 			sql.NullString{String: string(buttons), Valid: p.Buttons != nil}, p.FileName, p.FileMIME, p.FileData,
 			p.State, p.Attempts, p.UnsureSince, p.Error, Now())
@@ -90,7 +91,8 @@ const partColumns = `key, turn_id, platform, account, chat_id, thread, reply_to,
 func (p *Part) fields() []any {
 	return []any{
 		&p.ID, &p.Key, &p.TurnID, &p.Chat.Platform, &p.Chat.Account, &p.Chat.ID, &p.Chat.Thread, &p.ReplyTo, &p.Lang, &p.Text,
-		jsonColumn[[]Button]{&p.Buttons}, &p.FileName, &p.FileMIME, &p.FileData, &p.State, &p.Attempts, &p.UnsureSince, &p.Error, &p.CreatedAt,
+		jsonColumn[[]Button]{&p.Buttons}, &p.FileName, &p.FileMIME, &p.FileData,
+		&p.State, &p.Attempts, &p.UnsureSince, &p.Error, &p.CreatedAt,
 	}
 }
 
@@ -111,7 +113,8 @@ func (s *Store) PendingParts(_ context.Context, chat Chat, limit int) (parts []P
 func (s *Store) RecoverOutbox(ctx context.Context, started Millis) (chats []Chat, err error) {
 	const byChat = ` FROM outbox INDEXED BY outbox_unsent WHERE state <> 'SENT' AND state = 'PENDING' GROUP BY platform, account, chat_id`
 	err = s.write(ctx, "recover outbox", func(tx *gorm.DB) error {
-		err := tx.Exec("UPDATE outbox SET unsure_since = created_at WHERE id IN (SELECT min(id)"+byChat+") AND unsure_since = 0 AND created_at < ?", started).Error
+		err := tx.Exec("UPDATE outbox SET unsure_since = created_at "+
+			"WHERE id IN (SELECT min(id)"+byChat+") AND unsure_since = 0 AND created_at < ?", started).Error
 		if err != nil {
 			return err
 		}
@@ -160,8 +163,8 @@ func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []Chat, err er
 			return err
 		}
 		for _, p := range failed {
-			err := tx.Exec(`UPDATE outbox SET id = (SELECT max(id) + 1 FROM outbox), state = 'PENDING', attempts = 0, error = '', created_at = ?
-				WHERE id = ?`, Now(), p.ID).Error
+			err := tx.Exec(`UPDATE outbox SET id = (SELECT max(id) + 1 FROM outbox),
+				state = 'PENDING', attempts = 0, error = '', created_at = ? WHERE id = ?`, Now(), p.ID).Error
 			if err != nil {
 				return err
 			}

@@ -52,7 +52,8 @@ func (s *Store) Prune(ctx context.Context, now time.Time, keep time.Duration) (p
 			// The newest row stays, since SQLite would give its id out again.
 			statement = "DELETE FROM " + r.table + statement + " AND id < (SELECT max(id) FROM " + r.table + ")"
 		}
-		if *r.count, err = s.pruneTable(ctx, r.table, statement, At(now.Add(-r.age))); err != nil {
+		*r.count, err = s.pruneTable(ctx, r.table, statement, At(now.Add(-r.age)))
+		if err != nil {
 			return p, err
 		}
 	}

@@ -26,7 +26,8 @@ func (s *Store) reach(ctx context.Context, command Turn, from, rest string) *gor
 	return s.read(ctx).Raw("SELECT * FROM "+from+` WHERE platform = @platform AND account = @account AND chat_id IN (@chat, @alias)
 		AND (session = @session AND kind = 'message' OR kind = 'job') AND `+rest,
 		sql.Named("platform", command.Chat.Platform), sql.Named("account", command.Chat.Account), sql.Named("chat", command.Chat.ID),
-		sql.Named("alias", command.alias()), sql.Named("session", command.Session), sql.Named("user", command.UserID), sql.Named("owner", command.Owner))
+		sql.Named("alias", command.alias()), sql.Named("session", command.Session),
+		sql.Named("user", command.UserID), sql.Named("owner", command.Owner))
 }
 
 // Queue returns the open turns within a command's reach, oldest first.
@@ -37,7 +38,8 @@ func (s *Store) Queue(ctx context.Context, command Turn) (turns []Turn, err erro
 
 // OpenSince is Queue with the turns that have ended since a time.
 func (s *Store) OpenSince(ctx context.Context, command Turn, since Millis) (turns []Turn, err error) {
-	err = s.reach(ctx, command, "turns", "(ended_at = 0 OR ended_at >= "+strconv.FormatInt(int64(since), 10)+") ORDER BY id").Scan(&turns).Error
+	err = s.reach(ctx, command, "turns",
+		"(ended_at = 0 OR ended_at >= "+strconv.FormatInt(int64(since), 10)+") ORDER BY id").Scan(&turns).Error
 	return turns, wrap("list queue", err)
 }
 
@@ -55,7 +57,8 @@ func (s *Store) LastTurn(ctx context.Context, command Turn) (t Turn, err error) 
 // LastHandOver returns the latest turn within a command's reach that was handed
 // over since a time and has not been continued.
 func (s *Store) LastHandOver(ctx context.Context, command Turn, since Millis) (t Turn, err error) {
-	res := s.reach(ctx, command, "turns", "state <> 'REFUSED' AND (state = 'HANDED_OVER' OR details ->> 'continues') ORDER BY id DESC LIMIT 1").Scan(&t)
+	res := s.reach(ctx, command, "turns",
+		"state <> 'REFUSED' AND (state = 'HANDED_OVER' OR details ->> 'continues') ORDER BY id DESC LIMIT 1").Scan(&t)
 	if res.Error == nil && (t.State != TurnHandedOver || t.EndedAt < since) {
 		return t, ErrNotFound
 	}

@@ -42,7 +42,8 @@ func Restore(ctx context.Context, r Restoration) (revoked Revoked, err error) {
 		return revoked, err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	if revoked, err = prepareCopy(ctx, r.Copy, r.Path); err != nil {
+	revoked, err = prepareCopy(ctx, r.Copy, r.Path)
+	if err != nil {
 		return revoked, err
 	}
 	m, err := openMark(r.Path)
@@ -97,7 +98,8 @@ func prepareCopy(ctx context.Context, path, present string) (revoked Revoked, er
 // keepNumbering keeps an old answer or "/cron remove" from reaching a new question or job of the same number.
 func keepNumbering(ctx context.Context, conn *sql.Conn) {
 	_, _ = conn.ExecContext(ctx, `
-		INSERT INTO main.sqlite_sequence SELECT name, 0 FROM present.sqlite_sequence WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);
+		INSERT INTO main.sqlite_sequence SELECT name, 0 FROM present.sqlite_sequence
+			WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);
 		UPDATE main.sqlite_sequence AS own SET seq = p.seq FROM present.sqlite_sequence p WHERE p.name = own.name AND p.seq > own.seq`)
 }
 

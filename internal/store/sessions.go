@@ -155,7 +155,8 @@ type SessionSummary struct {
 // Sessions lists up to limit sessions, the most recently used first.
 func (s *Store) Sessions(ctx context.Context, limit int) (list []SessionSummary, err error) {
 	err = s.read(ctx).Raw(`SELECT used.session AS key, used.turns, substr(text, 1, 120) AS last_text, created_at AS last_at
-		FROM (SELECT session, count(*) AS turns, max(id) AS id FROM turns WHERE session <> '' GROUP BY session ORDER BY id DESC LIMIT ?) AS used
+		FROM (SELECT session, count(*) AS turns, max(id) AS id FROM turns
+			WHERE session <> '' GROUP BY session ORDER BY id DESC LIMIT ?) AS used
 		JOIN turns USING (id) ORDER BY id DESC`, limit).Scan(&list).Error
 	return list, wrap("list sessions", err)
 }

@@ -80,7 +80,8 @@ func (p Phone) DropShortcut(ctx context.Context, name string) error {
 
 func (p Phone) dropShortcut(tx *gorm.DB, name string) error {
 	return errors.Join(
-		tx.Exec("DELETE FROM episodes WHERE (phone, request) IN (SELECT phone, request FROM shortcut_triggers WHERE phone = ? AND name = ?)",
+		tx.Exec("DELETE FROM episodes WHERE (phone, request) IN "+
+			"(SELECT phone, request FROM shortcut_triggers WHERE phone = ? AND name = ?)",
 			p.Name, name).Error,
 		tx.Exec("DELETE FROM shortcut_triggers WHERE phone = ? AND name = ?", p.Name, name).Error,
 		tx.Exec("DELETE FROM shortcuts WHERE phone = ? AND name = ?", p.Name, name).Error)

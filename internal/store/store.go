@@ -102,10 +102,12 @@ func open(ctx context.Context, path string, check bool) (*Store, error) {
 		return nil, fmt.Errorf("open database: %w", err)
 	}
 	s := &Store{path: path, queue: make(chan *transition), closing: make(chan struct{}), stopped: make(chan struct{})}
-	if s.lock, err = lockDatabase(path); err != nil {
+	s.lock, err = lockDatabase(path)
+	if err != nil {
 		return nil, err
 	}
-	if s.mark, err = openMark(path); err != nil {
+	s.mark, err = openMark(path)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open database: %w", err), s.lock.Unlock())
 	}
 	if err := s.prepare(ctx, check); err != nil {
@@ -154,22 +156,26 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if s.writerDB, err = sql.Open("sqlite", dsn(s.path, "synchronous(FULL)", "cache_size(-512)", "journal_size_limit(8388608)")); err != nil {
+	s.writerDB, err = sql.Open("sqlite", dsn(s.path, "synchronous(FULL)", "cache_size(-512)", "journal_size_limit(8388608)"))
+	if err != nil {
 		return err
 	}
-	if s.writerConn, err = s.writerDB.Conn(ctx); err != nil {
+	s.writerConn, err = s.writerDB.Conn(ctx)
+	if err != nil {
 		return err
 	}
 	if err := migrate(ctx, s.writerConn); err != nil {
 		return err
 	}
-	if s.readerDB, err = sql.Open("sqlite", dsn(s.path, "query_only(1)", "cache_size(-128)")); err != nil {
+	s.readerDB, err = sql.Open("sqlite", dsn(s.path, "query_only(1)", "cache_size(-128)"))
+	if err != nil {
 		return err
 	}
 	s.readerDB.SetMaxOpenConns(2)
 	s.writes = &statements{ConnPool: s.writerConn, failed: s.noteDamage}
 	s.reads = &statements{ConnPool: s.readerDB, failed: s.noteDamage}
-	if s.writer, err = openGorm(s.writes); err != nil {
+	s.writer, err = openGorm(s.writes)
+	if err != nil {
 		return err
 	}
 	s.reader, err = openGorm(s.reads)

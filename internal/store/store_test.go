@@ -68,7 +68,8 @@ func TestFailedTransitionLeavesNothingBehindInItsBatch(t *testing.T) {
 		}}
 	}
 	must.Do(t, s.commit([]*transition{insert("a", nil), insert("b", ErrStale), insert("c", nil)}))
-	if kept, all := s.number(t, "SELECT count(*) FROM sessions WHERE key <> 'b'"), s.number(t, "SELECT count(*) FROM sessions"); kept != 2 || all != 2 {
+	kept, all := s.number(t, "SELECT count(*) FROM sessions WHERE key <> 'b'"), s.number(t, "SELECT count(*) FROM sessions")
+	if kept != 2 || all != 2 {
 		t.Errorf("%d of %d rows are the good ones, want 2 of 2", kept, all)
 	}
 }
@@ -131,7 +132,8 @@ func TestBackupIsConsistentWhileWritesGoOn(t *testing.T) {
 	wg.Wait()
 	must.Do(t, err)
 	backup := openAt(t, path)
-	if turns, parts := backup.number(t, "SELECT count(*) FROM turns"), backup.number(t, "SELECT count(*) FROM outbox"); turns <= 20 || turns != parts {
+	turns, parts := backup.number(t, "SELECT count(*) FROM turns"), backup.number(t, "SELECT count(*) FROM outbox")
+	if turns <= 20 || turns != parts {
 		t.Errorf("the copy has %d turns and %d replies", turns, parts)
 	}
 }

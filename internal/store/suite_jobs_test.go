@@ -139,7 +139,9 @@ func TestARemovedJobsRunStillEndsAndItsNumberIsNotUsedAgain(t *testing.T) {
 		must.Do(t, d.RemoveJob(d.ctx, job.ID))
 		refused(t, "removing it again", d.RemoveJob(d.ctx, job.ID), store.ErrNotFound)
 		turn.State = store.TurnStopped
-		must.Do(t, d.Finish(d.ctx, store.Ending{Turn: turn, Run: &store.RunEnding{TurnID: turn.ID, JobID: job.ID, Change: func(*store.Job) {}}}))
+		must.Do(t, d.Finish(d.ctx, store.Ending{
+			Turn: turn, Run: &store.RunEnding{TurnID: turn.ID, JobID: job.ID, Change: func(*store.Job) {}},
+		}))
 		d.reopen()
 		equal(t, "stopped", must.Get(d.AnyStopped(d.ctx, []store.Turn{turn})), true)
 		equal(t, "jobs and runs", len(must.Get(d.Jobs(d.ctx)))+len(must.Get(d.JobRuns(d.ctx, job.ID, 10))), 0)

@@ -209,7 +209,8 @@ func TestAScopeKeepsItsLatestCutoffUntilThatExpires(t *testing.T) {
 		later := store.At(time.Now().Add(time.Hour))
 		latest := store.Cutoff{Scope: store.ScopePhone, Reason: store.CutByEmergencyStop, Through: 2, CreatedAt: 7, ExpiresAt: later}
 		must.Do(t, d.SaveCutoffs(d.ctx, []store.Cutoff{
-			{Scope: store.ScopePhone, Source: "old", CaughtUp: true, Through: 1, ExpiresAt: later}, {Scope: store.JobScope(1), ExpiresAt: 1},
+			{Scope: store.ScopePhone, Source: "old", CaughtUp: true, Through: 1, ExpiresAt: later},
+			{Scope: store.JobScope(1), ExpiresAt: 1},
 		}))
 		for range 2 {
 			must.Do(t, d.SaveCutoffs(d.ctx, []store.Cutoff{latest}))

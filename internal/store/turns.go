@@ -224,8 +224,10 @@ const turnColumns = `platform, account, chat_id, thread, message_id, session, ki
 // fields are id and turnColumns.
 func (t *Turn) fields() []any {
 	return []any{
-		&t.ID, &t.Chat.Platform, &t.Chat.Account, &t.Chat.ID, &t.Chat.Thread, &t.MessageID, &t.Session, &t.Kind, &t.State, &t.Tries, &t.JobID,
-		&t.UserID, &t.Owner, &t.Lang, &t.Text, jsonColumn[Details]{&t.Details}, &t.Reply, &t.Tools, &t.SentAt, &t.CreatedAt, &t.EndedAt, &t.Phone,
+		&t.ID, &t.Chat.Platform, &t.Chat.Account, &t.Chat.ID, &t.Chat.Thread,
+		&t.MessageID, &t.Session, &t.Kind, &t.State, &t.Tries, &t.JobID,
+		&t.UserID, &t.Owner, &t.Lang, &t.Text, jsonColumn[Details]{&t.Details},
+		&t.Reply, &t.Tools, &t.SentAt, &t.CreatedAt, &t.EndedAt, &t.Phone,
 	}
 }
 
@@ -247,10 +249,12 @@ func (s *Store) Claim(ctx context.Context, session string) (t Turn, more bool, e
 	if err != nil || len(next) == 0 {
 		return t, false, wrap("claim", cmp.Or(err, ErrNotFound))
 	}
-	if t = next[0]; t.State == TurnQueued {
+	t = next[0]
+	if t.State == TurnQueued {
 		t.State, t.Tries = TurnRunning, t.Tries+1
 		err = s.write(ctx, "claim", func(tx *gorm.DB) error {
-			return changed(tx.Exec("UPDATE turns SET state = ?, tries = ? WHERE id = ? AND state = ?", t.State, t.Tries, t.ID, TurnQueued), ErrStale)
+			res := tx.Exec("UPDATE turns SET state = ?, tries = ? WHERE id = ? AND state = ?", t.State, t.Tries, t.ID, TurnQueued)
+			return changed(res, ErrStale)
 		})
 	}
 	return t, len(next) > 1, err
@@ -274,14 +278,16 @@ type Ending struct {
 func (s *Store) Finish(ctx context.Context, e Ending) error {
 	return s.write(ctx, "finish", func(tx *gorm.DB) error {
 		t := e.Turn
-		_, err := exec(tx, ErrStale, "UPDATE turns SET state = ?, reply = ?, tools = ?, private = ?, ended_at = ? WHERE id = ? AND state = ?",
+		_, err := exec(tx, ErrStale,
+			"UPDATE turns SET state = ?, reply = ?, tools = ?, private = ?, ended_at = ? WHERE id = ? AND state = ?",
 			t.State, t.Reply, t.Tools, e.Private, Now(), t.ID, TurnRunning)
 		if err != nil {
 			return err
 		}
 		if t.State == TurnHandedOver || e.Transcribed || t.Details.Withheld != "" || t.Details.Client != nil {
 			t.Details.Client = nil
-			if err := tx.Model(&Turn{ID: t.ID}).Select("text", "details").Updates(Turn{Text: t.Text, Details: t.Details}).Error; err != nil {
+			err := tx.Model(&Turn{ID: t.ID}).Select("text", "details").Updates(Turn{Text: t.Text, Details: t.Details}).Error
+			if err != nil {
 				return err
 			}
 		}
@@ -311,7 +317,8 @@ func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
 // TurnOfMessage returns the turn of a chat's message, or ErrNotFound.
 func (s *Store) TurnOfMessage(_ context.Context, chat Chat, messageID string) (Turn, error) {
 	found, err := quickQuery(s, (*Turn).fields, "SELECT id, "+turnColumns+
-		" FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND message_id = ?", chat.Platform, chat.Account, chat.ID, messageID)
+		" FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND message_id = ?",
+		chat.Platform, chat.Account, chat.ID, messageID)
 	if err != nil || len(found) == 0 {
 		return Turn{}, wrap("find a message's turn", cmp.Or(err, ErrNotFound))
 	}

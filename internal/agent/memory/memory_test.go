@@ -159,7 +159,8 @@ func TestTurnsBecomeNotesAndNotesLongTermMemory(t *testing.T) {
 		s := open(t)
 		var inputs []string
 		distill := func(turns int, answer string, fail error) error {
-			return s.Distill(t.Context(), "a", slices.Repeat([]Turn{{"我住在杭州", "好的"}}, turns), func(_ context.Context, _, input string) (string, error) {
+			said := slices.Repeat([]Turn{{"我住在杭州", "好的"}}, turns)
+			return s.Distill(t.Context(), "a", said, func(_ context.Context, _, input string) (string, error) {
 				inputs = append(inputs, input)
 				return answer, fail
 			})

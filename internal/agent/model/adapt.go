@@ -35,7 +35,9 @@ func (c *Chain) adapt(req Request) Request {
 		// One odd schema fails the whole request, and the refusal seldom says which.
 		req.Tools = slices.Clone(req.Tools)
 		for i, t := range req.Tools {
-			req.Tools[i] = Tool{t.Name, t.Description + " Arguments: " + string(t.Schema), json.RawMessage(`{"type":"object","additionalProperties":true}`)}
+			req.Tools[i] = Tool{
+				t.Name, t.Description + " Arguments: " + string(t.Schema), json.RawMessage(`{"type":"object","additionalProperties":true}`),
+			}
 		}
 	}
 	return req
@@ -84,7 +86,9 @@ func taught(req Request) Request {
 		}
 		if m.Role == ToolResult {
 			// A result must not be able to end its own block.
-			m.Role, m.Text = User, fmt.Sprintf("<tool_result name=%q>\n%s\n</tool_result>", m.Answers.Name, strings.ReplaceAll(m.Text, "</", `<\/`))
+			escaped := strings.ReplaceAll(m.Text, "</", `<\/`)
+			m.Role = User
+			m.Text = fmt.Sprintf("<tool_result name=%q>\n%s\n</tool_result>", m.Answers.Name, escaped)
 		}
 		if n := len(messages) - 1; n >= 0 && messages[n].Role == m.Role {
 			messages[n].Text, messages[n].Images = messages[n].Text+"\n"+m.Text, slices.Concat(messages[n].Images, m.Images)

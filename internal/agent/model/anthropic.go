@@ -160,7 +160,8 @@ func anthropicMessages(m Model, messages []Message) []anthropicMessage {
 	for _, msg := range messages {
 		role, blocks := msg.Role, anthropicContent(msg.Text, msg.Images)
 		if role == ToolResult {
-			role, blocks = User, []anthropicBlock{{Type: "tool_result", ToolUseID: identifier(msg.Answers.ID), Content: blocks, IsError: msg.Failed}}
+			role = User
+			blocks = []anthropicBlock{{Type: "tool_result", ToolUseID: identifier(msg.Answers.ID), Content: blocks, IsError: msg.Failed}}
 		}
 		if msg.author == m.Ref {
 			blocks = slices.Concat(msg.thinking, blocks)

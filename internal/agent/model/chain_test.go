@@ -73,12 +73,16 @@ func only(c *Client, ref string) *Chain {
 
 // eachAPI runs a test with a client whose provider "p" is a simulator of each API.
 func eachAPI(t *testing.T, test func(t *testing.T, c *Client, s *sim.Server)) {
-	for api, kind := range map[string]sim.API{apiOpenAI: sim.OpenAI, apiResponses: sim.Responses, apiAnthropic: sim.Anthropic, apiGemini: sim.Gemini} {
+	for api, kind := range map[string]sim.API{
+		apiOpenAI: sim.OpenAI, apiResponses: sim.Responses, apiAnthropic: sim.Anthropic, apiGemini: sim.Gemini,
+	} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			s := must(sim.Start(sim.Options{Key: key, Keep: true}, always(sim.Say("ok"))))
 			t.Cleanup(s.Close)
-			c := testClient(t, config.Provider{Name: "p", API: api, BaseURL: s.BaseURL(kind), APIKey: key, Headers: map[string]string{"X-Title": "hermesd"}})
+			c := testClient(t, config.Provider{
+				Name: "p", API: api, BaseURL: s.BaseURL(kind), APIKey: key, Headers: map[string]string{"X-Title": "hermesd"},
+			})
 			c.backoff = time.Millisecond
 			test(t, c, s)
 		})
@@ -234,7 +238,8 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 		} {
 			start, refused := time.Now(), false
 			c := offline(t, "p", apiOpenAI, func(*http.Request) (*http.Response, error) {
-				if refused = !refused; refused {
+				refused = !refused
+				if refused {
 					return respond(429, header(), "slow down")
 				}
 				return respond(200, nil, okStream)
@@ -251,7 +256,8 @@ func TestSilentProviderIsGivenUpOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		inBody := false
 		c := offline(t, "p", apiOpenAI, func(r *http.Request) (*http.Response, error) {
-			if inBody = !inBody; !inBody {
+			inBody = !inBody
+			if !inBody {
 				<-r.Context().Done()
 				return nil, r.Context().Err()
 			}
@@ -271,7 +277,8 @@ func TestSilentProviderIsGivenUpOn(t *testing.T) {
 func TestClosedKeepAliveIsNotAFinishedStream(t *testing.T) {
 	closed := false
 	c := offline(t, "p", apiOpenAI, func(*http.Request) (*http.Response, error) {
-		if closed = !closed; closed {
+		closed = !closed
+		if closed {
 			return nil, io.EOF
 		}
 		return respond(200, nil, okStream)

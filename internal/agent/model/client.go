@@ -82,7 +82,8 @@ func (c *Client) Route(text string) (label, ref string) {
 		if r.Pattern == nil || r.Model == "" && label != DefaultRoute || !r.Pattern.MatchString(text) {
 			continue
 		}
-		if label = r.Name; r.Model != "" {
+		label = r.Name
+		if r.Model != "" {
 			return label, r.Model
 		}
 	}

@@ -121,7 +121,9 @@ func geminiContents(m Model, messages []Message) []geminiContent {
 			out = append(out, geminiContent{"user", parts})
 		case Assistant:
 			for j, c := range msg.Calls {
-				parts = append(parts, geminiPart{Call: &geminiFunction{ID: c.geminiID, Name: c.Name, Args: c.Args}, Signature: thoughtSignature(m, msg, j)})
+				parts = append(parts, geminiPart{
+					Call: &geminiFunction{ID: c.geminiID, Name: c.Name, Args: c.Args}, Signature: thoughtSignature(m, msg, j),
+				})
 			}
 			out = append(out, geminiContent{"model", parts})
 		case ToolResult:
@@ -149,7 +151,9 @@ func geminiResult(msg Message) geminiPart {
 	if msg.Failed {
 		key = "error"
 	}
-	return geminiPart{Response: &geminiFunction{ID: msg.Answers.geminiID, Name: msg.Answers.Name, Response: map[string]string{key: msg.Text}}}
+	return geminiPart{
+		Response: &geminiFunction{ID: msg.Answers.geminiID, Name: msg.Answers.Name, Response: map[string]string{key: msg.Text}},
+	}
 }
 
 func (d *draft) readGemini(data []byte) error {
@@ -171,7 +175,9 @@ func (d *draft) readGemini(data []byte) error {
 		return &failure{kind: filtered, message: "blocked by its content filter: " + chunk.PromptFeedback.BlockReason}
 	}
 	if u := chunk.UsageMetadata; u.PromptTokenCount > 0 {
-		d.usage = usage{input: u.PromptTokenCount, output: u.CandidatesTokenCount + u.ThoughtsTokenCount, cacheRead: u.CachedContentTokenCount}
+		d.usage = usage{
+			input: u.PromptTokenCount, output: u.CandidatesTokenCount + u.ThoughtsTokenCount, cacheRead: u.CachedContentTokenCount,
+		}
 	}
 	if len(chunk.Candidates) == 0 {
 		return nil

@@ -113,7 +113,8 @@ type watchedBody struct {
 func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.body.Read(p)
 	b.timer.Reset(b.patience)
-	switch b.size += n; {
+	b.size += n
+	switch {
 	case b.size > maxResponseBytes:
 		return n, &failure{message: "the answer is larger than 64 MiB"}
 	case err != nil && !errors.Is(err, io.EOF):

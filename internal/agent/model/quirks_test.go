@@ -98,7 +98,9 @@ func TestQuirksOfAModelWithANewNameAreLearnedOnce(t *testing.T) {
 	c, s := everyVendor(t, sim.Options{}, usesTool)
 	foreign := Call{ID: "1", Name: checkTools[0].Name, Args: json.RawMessage("{}")}
 	midTurn := withTool("")
-	midTurn.Messages = []Message{hi.Messages[0], {Role: Assistant, Calls: []Call{foreign}}, {Role: ToolResult, Answers: foreign, Text: "ok"}}
+	midTurn.Messages = []Message{
+		hi.Messages[0], {Role: Assistant, Calls: []Call{foreign}}, {Role: ToolResult, Answers: foreign, Text: "ok"},
+	}
 	for ref, req := range map[string]Request{
 		"relay/my-gpt-5.6":           withTool("high"), // tools only without reasoning
 		"relay/my-kimi":              midTurn,          // reasoning on each call

@@ -20,7 +20,8 @@ func TestOddStreamsOfRealServersAreRead(t *testing.T) {
 	}
 	for name, tc := range map[string]struct{ api, contentType, body, want string }{
 		"calls without index or id": {apiOpenAI, "", events(
-			`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"a","arguments":"{}"}},{"function":{"name":"b","arguments":"{\"x\":1}"}}]}}]}`, stop,
+			`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"a","arguments":"{}"}},{"function":{"name":"b",`+
+				`"arguments":"{\"x\":1}"}}]}}]}`, stop,
 		), `a{} b{"x":1}`},
 		"one index for every call": {apiOpenAI, "", events(
 			`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"1","function":{"name":"a"}}]}}]}`,
@@ -28,7 +29,8 @@ func TestOddStreamsOfRealServersAreRead(t *testing.T) {
 		), "a{} b_c{}"},
 		"many comments": {apiOpenAI, "", strings.Repeat(": PROCESSING\n\n", 500) + okStream, "ok"},
 		"error after output": {apiOpenAI, "", events(
-			`{"choices":[{"delta":{"content":"Half"}}]}`, `{"id":"1","error":{"message":"Upstream died"},"choices":[{"finish_reason":"error"}]}`,
+			`{"choices":[{"delta":{"content":"Half"}}]}`,
+			`{"id":"1","error":{"message":"Upstream died"},"choices":[{"finish_reason":"error"}]}`,
 		), "Upstream died"},
 		"error after a comment": {apiOpenAI, "", ": hi\n\n" + events(`{"error":{"message":"Gone"}}`), "Gone"},
 		"whole calls with one index and no ids": {apiOpenAI, "", events(piece(`"name":"a","arguments":"{\"x\":1}"`),
@@ -36,7 +38,8 @@ func TestOddStreamsOfRealServersAreRead(t *testing.T) {
 		"a call said again at the end": {apiOpenAI, "", events(piece(`"name":"a","arguments":"{"`), piece(`"arguments":"}"`),
 			piece(`"name":"a","arguments":"{}"`), piece(`"name":"b"`), stop), "a{} b{}"},
 		"fields of odd types": {apiOpenAI, "", events(
-			`{"id":7,"created":"now","usage":[],"error":null,"choices":[{"delta":{"content":"ok","reasoning":{}},"finish_reason":1}]}`, "[DONE]",
+			`{"id":7,"created":"now","usage":[],"error":null,"choices":[{"delta":{"content":"ok","reasoning":{}},"finish_reason":1}]}`,
+			"[DONE]",
 		), "ok"},
 		"no blank lines, and a ping": {apiOpenAI, "", "\ufeffdata:ping\n\n" + `data:{"choices":[{"delta":{"content":"o"}}]}` + "\n" +
 			`data:{"choices":[{"delta":{"content":"k"}}]}` + "\ndata:[DONE]", "ok"},
@@ -45,8 +48,12 @@ func TestOddStreamsOfRealServersAreRead(t *testing.T) {
 		"an error of its own form": {apiOpenAI, "", `{"code":500,"msg":"Out of workers","success":false}`, "Out of workers"},
 		"an error in plain words":  {apiOpenAI, "text/plain", "Quota used up", "Quota used up"},
 		"llama.cpp's error line":   {apiOpenAI, "", `error: {"code":500,"message":"failed to decode"}` + "\n\n", "failed to decode"},
-		"a list of chunks":         {apiGemini, "", `[{"candidates":[{"content":{"parts":[{"text":"whole"}]},"finishReason":"STOP"}]}]`, "whole"},
-		"whole response":           {apiResponses, "", `{"status":"completed","output":[{"type":"message","content":[{"text":"whole"}]}]}`, "whole"},
+		"a list of chunks": {
+			apiGemini, "", `[{"candidates":[{"content":{"parts":[{"text":"whole"}]},"finishReason":"STOP"}]}]`, "whole",
+		},
+		"whole response": {
+			apiResponses, "", `{"status":"completed","output":[{"type":"message","content":[{"text":"whole"}]}]}`, "whole",
+		},
 		"items only at the end": {apiResponses, "", events(`{"type":"response.output_text.delta","delta":"On it. "}`,
 			`{"type":"response.completed","response":{"output":[{"type":"message","content":[{"text":"On it. "}]},`+
 				`{"type":"web_search_call","action":7},{"type":"function_call","name":"a","arguments":{"x":1}}]}}`,
@@ -60,9 +67,14 @@ func TestOddStreamsOfRealServersAreRead(t *testing.T) {
 			`{"type":"content_block_delta","index":0,"delta":{"partial_json":"{\"x\":1}"}}`,
 			`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`,
 		), `a{"x":1} b{}`},
-		"window filled": {apiAnthropic, "", events(`{"type":"message_delta","delta":{"stop_reason":"model_context_window_exceeded"}}`), "context window"},
-		"whole message": {apiAnthropic, "application/json", `{"type":"message","content":[{"type":"text","text":"whole"}],"stop_reason":"end_turn"}`, "whole"},
-		"blocked":       {apiGemini, "", events(`{"candidates":[{"finishReason":"SAFETY"}]}`), "content filter"},
+		"window filled": {
+			apiAnthropic, "", events(`{"type":"message_delta","delta":{"stop_reason":"model_context_window_exceeded"}}`), "context window",
+		},
+		"whole message": {
+			apiAnthropic, "application/json",
+			`{"type":"message","content":[{"type":"text","text":"whole"}],"stop_reason":"end_turn"}`, "whole",
+		},
+		"blocked": {apiGemini, "", events(`{"candidates":[{"finishReason":"SAFETY"}]}`), "content filter"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := offline(t, "p", tc.api, func(*http.Request) (*http.Response, error) {
@@ -107,13 +119,15 @@ func secondRequest(t *testing.T, name, api, id, think, answer string) string {
 }
 
 func TestEachProviderGetsItsOwnFields(t *testing.T) {
-	openAI := events(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"a"},"extra_content":{"google":{"thought_signature":"SIG"}}}]},"finish_reason":"stop"}]}`)
+	openAI := events(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"a"},` +
+		`"extra_content":{"google":{"thought_signature":"SIG"}}}]},"finish_reason":"stop"}]}`)
 	openRouter := events(
 		`{"choices":[{"delta":{"reasoning":"a","reasoning_details":[{"type":"reasoning.text","text":"a"}]}}]}`,
 		`{"choices":[{"delta":{"reasoning_details":[{"type":"reasoning.text","text":"b","signature":"SIG"}]}}]}`) + openAI
 	anthropic := events(`{"type":"message","stop_reason":"tool_use","content":[{"type":"thinking","thinking":"","signature":"SIG"},` +
 		`{"type":"redacted_thinking","data":"X"},{"type":"tool_use","id":"1","name":"a"}]}`)
-	gemini := events(`{"candidates":[{"finishReason":"STOP","content":{"parts":[{"functionCall":{"id":"7","name":"a"},"thoughtSignature":"SIG"}]}}]}`)
+	gemini := events(`{"candidates":[{"finishReason":"STOP","content":{"parts":[{"functionCall":{"id":"7",` +
+		`"name":"a"},"thoughtSignature":"SIG"}]}}]}`)
 	for _, tc := range []struct {
 		provider, api, id, think, answer string
 		want                             []string
@@ -122,9 +136,18 @@ func TestEachProviderGetsItsOwnFields(t *testing.T) {
 		{"deepseek", apiOpenAI, "deepseek-flash", "off", openAI, []string{`"thinking":{"type":"disabled"}`, `"max_tokens":16384`}},
 		{"qwen", apiOpenAI, "qwen3-max", "low", openAI, []string{`"enable_thinking":true`}},
 		{"google", apiOpenAI, "gemini-3-pro", "", openAI, []string{`"thought_signature":"SIG"`}},
-		{"openrouter", apiOpenAI, "anthropic/claude", "low", openRouter, []string{`"reasoning":{"effort":"low"}`, `"signature":"SIG","text":"ab"`, `"cache_control"`}},
-		{"anthropic", apiAnthropic, "claude", "xhigh", anthropic, []string{`"budget_tokens":8192`, `"thinking":"","signature":"SIG"},{"type":"redacted_thinking","data":"X"}`}},
-		{"google", apiGemini, "gemini-3-pro", "high", gemini, []string{`"thinkingLevel":"high"`, `"thoughtSignature":"SIG"`, `"functionResponse":{"id":"7"`}},
+		{
+			"openrouter", apiOpenAI, "anthropic/claude", "low", openRouter,
+			[]string{`"reasoning":{"effort":"low"}`, `"signature":"SIG","text":"ab"`, `"cache_control"`},
+		},
+		{
+			"anthropic", apiAnthropic, "claude", "xhigh", anthropic,
+			[]string{`"budget_tokens":8192`, `"thinking":"","signature":"SIG"},{"type":"redacted_thinking","data":"X"}`},
+		},
+		{
+			"google", apiGemini, "gemini-3-pro", "high", gemini,
+			[]string{`"thinkingLevel":"high"`, `"thoughtSignature":"SIG"`, `"functionResponse":{"id":"7"`},
+		},
 		{"google", apiGemini, "gemini-2.5-flash", "off", gemini, []string{`"thinkingBudget":0`}},
 	} {
 		sent := secondRequest(t, tc.provider, tc.api, tc.id, tc.think, tc.answer)
@@ -139,7 +162,8 @@ func TestEachProviderGetsItsOwnFields(t *testing.T) {
 func FuzzAnswer(f *testing.F) {
 	f.Add(okStream)
 	f.Add(events(`{"choices":[{"delta":{"reasoning_details":[null],"tool_calls":[{"function":{"name":"1.a","arguments":"[]"}}]}}]}`))
-	f.Add(events(`{"type":"content_block_start","content_block":{"type":"thinking"}}`, `{"type":"content_block_delta","delta":{"thinking":"a"}}`))
+	f.Add(events(`{"type":"content_block_start","content_block":{"type":"thinking"}}`,
+		`{"type":"content_block_delta","delta":{"thinking":"a"}}`))
 	f.Add(events(`{"candidates":[{"content":{"parts":[{"functionCall":{"args":1}}]}}]}`, `{"error":"maximum context length is 4096"}`))
 	f.Add(events(`{"type":"response.output_item.done","item":{"type":"function_call"}}`, `{"type":"response.completed"}`))
 	name := regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
@@ -147,7 +171,8 @@ func FuzzAnswer(f *testing.F) {
 		readResponses := func(d *draft, data []byte) error { return (&responsesReader{draft: d}).read(data) }
 		for _, read := range []func(*draft, []byte) error{(*draft).readChat, readResponses, (*draft).readAnthropic, (*draft).readGemini} {
 			d := &draft{watch: func(string, bool) {}}
-			if f := asFailure(d.readAnswer(strings.NewReader(body), func(data []byte) error { return read(d, data) })); f != nil && f.stated(windowInWords) < 0 {
+			f := asFailure(d.readAnswer(strings.NewReader(body), func(data []byte) error { return read(d, data) }))
+			if f != nil && f.stated(windowInWords) < 0 {
 				t.Errorf("a negative window from %q", f.message)
 			}
 			resp := d.response(Model{})

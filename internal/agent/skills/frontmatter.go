@@ -93,7 +93,8 @@ func splitKeys(head string) map[string]string {
 
 // cutColon cuts a line at its first colon, which a Chinese keyboard types full-width.
 func cutColon(line string) (key, value string, found bool) {
-	if key, value, found = strings.Cut(line, "："); found && !strings.Contains(key, ":") {
+	key, value, found = strings.Cut(line, "：")
+	if found && !strings.Contains(key, ":") {
 		return key, value, true
 	}
 	return strings.Cut(line, ":")
@@ -121,7 +122,8 @@ func scalar(raw string) string {
 
 func firstProse(body string) string {
 	for line := range strings.Lines(body) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "#") {
 			return line
 		}
 	}

@@ -120,7 +120,8 @@ func (h *Hub) Inspect(ctx context.Context, name string) (Release, error) {
 		return r, err
 	}
 	if plan.InstallKind != "archive" {
-		return r, fmt.Errorf("%s is not hosted on ClawHub (it is of kind %q): read it at its source and copy its folder into workspace/skills", r.Ref(), plan.InstallKind)
+		return r, fmt.Errorf("%s is not hosted on ClawHub (it is of kind %q): "+
+			"read it at its source and copy its folder into workspace/skills", r.Ref(), plan.InstallKind)
 	}
 	link, err := h.base.Parse(plan.Archive.DownloadURL)
 	if err != nil || plan.Archive.DownloadURL == "" {

@@ -67,7 +67,8 @@ func (l *Library) place(archive []byte, r Release) (Skill, error) {
 			return Skill{}, err
 		}
 	}
-	if err = os.Rename(fresh, target); err != nil && replacing {
+	err = os.Rename(fresh, target)
+	if err != nil && replacing {
 		err = errors.Join(err, os.Rename(old, target))
 	}
 	skill.Dir = target

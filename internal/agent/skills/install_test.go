@@ -91,10 +91,13 @@ func TestHubTokenStaysWithTheHub(t *testing.T) {
 
 	release, err := hub.Inspect(t.Context(), "@a/s")
 	check(t, err)
-	if s, err := Open(Options{Managed: t.TempDir()}).Install(t.Context(), hub, release); err != nil || s.Description != "Mirrored." || !release.Passed {
+	s, err := Open(Options{Managed: t.TempDir()}).Install(t.Context(), hub, release)
+	if err != nil || s.Description != "Mirrored." || !release.Passed {
 		t.Errorf("installed %+v from %+v: %v", s, release, err)
 	}
-	for name, want := range map[string]string{"s": "ambiguous_slug", "none": "404: Skill not found", "..": "not a skill's name", "a/b/c": "not a skill's name"} {
+	for name, want := range map[string]string{
+		"s": "ambiguous_slug", "none": "404: Skill not found", "..": "not a skill's name", "a/b/c": "not a skill's name",
+	} {
 		_, err := hub.Inspect(t.Context(), name)
 		wantError(t, err, want)
 	}

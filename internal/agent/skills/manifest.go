@@ -99,17 +99,20 @@ func (m *Manifest) prepare(rules *steps.Rules) error {
 		}
 		return nil
 	case prompt:
-		if m.text = cmp.Or(h.Prompt, h.Template); m.text == "" {
+		m.text = cmp.Or(h.Prompt, h.Template)
+		if m.text == "" {
 			return lacks("prompt")
 		}
 		rules.Texts = map[string]string{"prompt": h.Prompt, "template": h.Template}
 	case script:
-		if m.text = cmp.Or(h.Script, h.Code); m.text == "" {
+		m.text = cmp.Or(h.Script, h.Code)
+		if m.text == "" {
 			return lacks("script")
 		}
 		for _, p := range f.Params {
 			if strings.Contains(strings.ReplaceAll(m.text, " ", ""), "{{"+p.Name+"}}") {
-				return f.Errorf(max(f.Line("script"), f.Line("code")), "write input.%s for {{%[1]s}}: a value is never pasted into code", p.Name)
+				line := max(f.Line("script"), f.Line("code"))
+				return f.Errorf(line, "write input.%s for {{%[1]s}}: a value is never pasted into code", p.Name)
 			}
 		}
 		rules.WholeArgs = true

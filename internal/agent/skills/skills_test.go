@@ -43,7 +43,8 @@ var heads = []string{
 func TestFrontMatterAsFoundInTheWild(t *testing.T) {
 	for _, head := range heads {
 		f, err := parseFrontMatter("\n--- \n" + head + "\n---\nBody\n---\nmore")
-		if err != nil || f.name != "My Skill" || f.description != "Use when: it rains" || !slices.Equal(f.allowedTools, []string{"Read", "Bash", "ui.tap"}) {
+		if err != nil || f.name != "My Skill" || f.description != "Use when: it rains" || !slices.Equal(f.allowedTools,
+			[]string{"Read", "Bash", "ui.tap"}) {
 			t.Errorf("%q: %+v, %v", head, f, err)
 		}
 	}
@@ -67,7 +68,9 @@ func TestMetadataSaysWhatASkillNeeds(t *testing.T) {
 
 func TestAllowedToolsUseOtherAgentsNames(t *testing.T) {
 	s := Skill{AllowedTools: []string{"Read", "Bash", "WebFetch", "ui.*", "mcp__browser__click"}}
-	for tool, want := range map[string]bool{"read_file": true, "exec": true, "web_fetch": true, "ui_tap": true, "browser__click": true, "write_file": false, "app_open": false} {
+	for tool, want := range map[string]bool{
+		"read_file": true, "exec": true, "web_fetch": true, "ui_tap": true, "browser__click": true, "write_file": false, "app_open": false,
+	} {
 		if s.Allows(tool) != want {
 			t.Errorf("Allows(%s) = %v", tool, !want)
 		}
@@ -81,7 +84,9 @@ func TestWorkspaceBeatsManagedBeatsBuiltIn(t *testing.T) {
 	opts := Options{Workspace: t.TempDir(), Managed: t.TempDir(), Extra: []string{t.TempDir()}, Disabled: []string{"send-message"}}
 	put(t, opts.Extra[0]+"/check-in/SKILL.md", "Loses.")
 	l := Open(opts)
-	for _, step := range [][2]string{{"", "built-in"}, {opts.Managed + "/check-in/skill.md", "managed"}, {opts.Workspace + "/skills/other-name/SKILL.MD", "workspace"}} {
+	for _, step := range [][2]string{
+		{"", "built-in"}, {opts.Managed + "/check-in/skill.md", "managed"}, {opts.Workspace + "/skills/other-name/SKILL.MD", "workspace"},
+	} {
 		if step[0] != "" {
 			put(t, step[0], "\ufeff---\r\nname: check-in\r\ndescription: Mine.\r\n---\r\nSecret steps")
 		}
@@ -110,7 +115,8 @@ func TestFaultySkillIsReportedAndTheRestLoad(t *testing.T) {
 	for _, want := range []string{"open: SKILL.md: the front matter", "save it as UTF-8", "empty: there is no SKILL.md"} {
 		wantError(t, errors.Join(l.Faults()...), want)
 	}
-	if p := l.Prompt(); !strings.Contains(p, "- plain: Waters plants.") || strings.Contains(p, "quiet") || l.Manifests()[0].Tool != "skill_a_b" {
+	p := l.Prompt()
+	if !strings.Contains(p, "- plain: Waters plants.") || strings.Contains(p, "quiet") || l.Manifests()[0].Tool != "skill_a_b" {
 		t.Errorf("prompt = %q, skills = %+v", p, l.List())
 	}
 	plain, err := l.Find("plain")

@@ -41,7 +41,8 @@ func TestRowThatJustFitsIsNotCut(t *testing.T) {
 func FuzzWrapFitsAndLosesNothing(f *testing.F) {
 	f.Add("ok 今天，天气 very   good 👍🏽 é", uint8(5))
 	f.Fuzz(func(t *testing.T, text string, width uint8) {
-		if text = strings.ToValidUTF8(text, ""); strings.ContainsFunc(text, unicode.IsControl) {
+		text = strings.ToValidUTF8(text, "")
+		if strings.ContainsFunc(text, unicode.IsControl) {
 			return
 		}
 		rows := wrap(text, int(width)+2)

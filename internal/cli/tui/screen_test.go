@@ -159,11 +159,13 @@ func TestOutsideClientsQuestionArrivesInAnySession(t *testing.T) {
 	main.see("Stopped")
 
 	url := regexp.MustCompile(`mcp=(\S+)`).FindStringSubmatch(h.gateway.Log())[1]
-	call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"app.open","arguments":{"package_name":"` + phonesim.Settings + `"}}}`
+	call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"app.open",` +
+		`"arguments":{"package_name":"` + phonesim.Settings + `"}}}`
 	req, err := http.NewRequestWithContext(h.ctx, http.MethodPost, url, strings.NewReader(call))
 	must(t, err)
 	req.Close, req.Header = true, http.Header{
-		"Authorization": {"Bearer " + strings.TrimSpace(token)}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+		"Authorization": {"Bearer " + strings.TrimSpace(token)}, "Content-Type": {"application/json"},
+		"Accept": {"application/json, text/event-stream"},
 	}
 	answered := make(chan error, 1)
 	go func() {

@@ -87,8 +87,11 @@ func (s *stage) fill(ctx context.Context, messages, jobs int) error {
 	chat := fmt.Sprintf("'oc_old' || (n %% %d)", storedChats)
 	session := "'feishu:' || " + chat
 	return errors.Join(
-		s.multiply(ctx, "turns", messages, map[string]string{"id": "NULL", "chat_id": chat, "session": session, "message_id": "'om_old' || n"}),
-		s.multiply(ctx, "outbox", messages, map[string]string{"id": "NULL", "chat_id": chat, "turn_id": "n + 1", "key": "hex(randomblob(12))"}),
+		s.multiply(ctx, "turns", messages, map[string]string{
+			"id": "NULL", "chat_id": chat, "session": session, "message_id": "'om_old' || n",
+		}),
+		s.multiply(ctx, "outbox", messages,
+			map[string]string{"id": "NULL", "chat_id": chat, "turn_id": "n + 1", "key": "hex(randomblob(12))"}),
 		s.multiply(ctx, "cursors", min(storedChats, messages), map[string]string{"chat_id": chat}),
 		s.multiply(ctx, "spend", min(storedChats, messages), map[string]string{"session": session}),
 		s.multiply(ctx, "jobs", jobs, map[string]string{"id": "NULL", "name": "'job ' || n"}))

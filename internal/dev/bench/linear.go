@@ -19,7 +19,8 @@ func (*bench) linear(ctx context.Context) (rows []row, err error) {
 		{"Splitting", "/delivery", "^BenchmarkSplit$"},
 		{"Screen listing", "/internal/screen", "^BenchmarkListing$"},
 	} {
-		out, err := exec.CommandContext(ctx, "go", "test", "-run=^$", "-bench="+c.benchmark, "-benchtime=100ms", "-count=3", module+c.pkg).CombinedOutput()
+		out, err := exec.CommandContext(ctx, "go", "test", "-run=^$", "-bench="+c.benchmark, "-benchtime=100ms",
+			"-count=3", module+c.pkg).CombinedOutput()
 		if err != nil {
 			return nil, fmt.Errorf("run %s: %w\n%s", c.benchmark, err, out)
 		}
@@ -29,7 +30,8 @@ func (*bench) linear(ctx context.Context) (rows []row, err error) {
 		}
 		worst := slices.Max(growth)
 		rows = append(rows, row{c.what + " at ten times the size", fmt.Sprintf("linear: under %d× the time", limit),
-			fmt.Sprintf("%.1f×%s", worst, either(len(growth) > 1, fmt.Sprintf(" (the worst of %d inputs)", len(growth)), "")), worst < limit})
+			fmt.Sprintf("%.1f×%s", worst, either(len(growth) > 1,
+				fmt.Sprintf(" (the worst of %d inputs)", len(growth)), "")), worst < limit})
 	}
 	return rows, nil
 }

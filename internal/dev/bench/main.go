@@ -128,10 +128,13 @@ func run(ctx context.Context, only string, soak time.Duration) error {
 
 func build(ctx context.Context, dir string, s scale) (b *bench, err error) {
 	b = &bench{scale: s, dir: dir, floor: filepath.Join(dir, "floor")}
-	if b.hermesd, err = rig.Build(ctx, dir); err != nil {
+	b.hermesd, err = rig.Build(ctx, dir)
+	if err != nil {
 		return nil, err
 	}
-	if out, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", b.floor, module+"/internal/dev/bench/floor").CombinedOutput(); err != nil {
+	out, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w",
+		"-o", b.floor, module+"/internal/dev/bench/floor").CombinedOutput()
+	if err != nil {
 		return nil, fmt.Errorf("build the floor: %w\n%s", err, out)
 	}
 	return b, nil

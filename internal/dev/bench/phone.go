@@ -43,7 +43,11 @@ func (b *bench) phone(ctx context.Context) ([]row, error) {
 	}
 	started, err := s.startedAProcess()
 	dumps := func(what string, counts []int, limit int) row {
-		return row{what, fmt.Sprint("at most ", limit), fmt.Sprintf("%d (after each action: %v; before the first: %d)", slices.Max(counts), counts[1:], counts[0]), slices.Max(counts) <= limit}
+		return row{
+			what, fmt.Sprint("at most ", limit),
+			fmt.Sprintf("%d (after each action: %v; before the first: %d)", slices.Max(counts), counts[1:], counts[0]),
+			slices.Max(counts) <= limit,
+		}
 	}
 	return []row{
 		{"A phone step: processes started", "none", either(started, "some", "none"), !started},

@@ -22,7 +22,8 @@ func field(path, name string) string {
 }
 
 func hardware() string {
-	return fmt.Sprintf("%d × %s, %s/%s, %s", runtime.NumCPU(), cmp.Or(field("/proc/cpuinfo", "model name"), "CPU"), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	return fmt.Sprintf("%d × %s, %s/%s, %s",
+		runtime.NumCPU(), cmp.Or(field("/proc/cpuinfo", "model name"), "CPU"), runtime.GOOS, runtime.GOARCH, runtime.Version())
 }
 
 func (s *stage) proc(name string) string { return fmt.Sprintf("/proc/%d/%s", s.process.PID(), name) }

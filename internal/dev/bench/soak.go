@@ -46,7 +46,8 @@ type soak struct {
 // soak samples after each cycle of load, when every message has its answer.
 func (b *bench) soak(ctx context.Context, cycles int, period time.Duration) (rows []row, err error) {
 	s := new(soak)
-	if s.stage, err = b.gateway(ctx, unpaced, lifted, s.script); err != nil {
+	s.stage, err = b.gateway(ctx, unpaced, lifted, s.script)
+	if err != nil {
 		return nil, err
 	}
 	defer s.close()
@@ -71,7 +72,8 @@ func (b *bench) soak(ctx context.Context, cycles int, period time.Duration) (row
 	memory.figure += "; whole resident set " + flat("", s.resident, 0).figure
 	return []row{
 		{fmt.Sprintf("Mixed load for %v", time.Since(began).Round(time.Second)), "every message answered once, and jobs run",
-			fmt.Sprintf("%d messages, %d answered twice, %d job runs, %d dropped links", s.answered.Load(), repeats, s.jobRuns.Load(), s.drops),
+			fmt.Sprintf("%d messages, %d answered twice, %d job runs, %d dropped links",
+				s.answered.Load(), repeats, s.jobRuns.Load(), s.drops),
 			repeats == 0 && s.jobRuns.Load() > 0},
 		memory, flat("Goroutines", s.goroutines, 8), flat("File descriptors", s.descriptors, 4),
 	}, nil

@@ -50,7 +50,8 @@ func (b *bench) newStage(binary, config string, opts world.Options, script model
 	if err := s.WriteConfig(config); err != nil {
 		return nil, err
 	}
-	if s.World, err = world.Start(opts, script); err != nil {
+	s.World, err = world.Start(opts, script)
+	if err != nil {
 		return nil, err
 	}
 	s.Install.Env = s.World.Env()
@@ -71,7 +72,8 @@ func (b *bench) gateway(ctx context.Context, config string, opts world.Options, 
 }
 
 func (s *stage) start(ctx context.Context, ready ...func(context.Context) error) (err error) {
-	if s.process, err = s.Start(ctx, "run"); err != nil {
+	s.process, err = s.Start(ctx, "run")
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -30,7 +30,9 @@ func (w *wire) script(r modelsim.Request) modelsim.Reply {
 }
 
 // againstFloor takes samples from hermesd and from the floor, and fails unless both made the same calls.
-func (b *bench) againstFloor(ctx context.Context, rounds int, take func(*stage, int) ([]time.Duration, error)) (ours, floors []time.Duration, err error) {
+func (b *bench) againstFloor(
+	ctx context.Context, rounds int, take func(*stage, int) ([]time.Duration, error),
+) (ours, floors []time.Duration, err error) {
 	var ourWire, floorWire wire
 	product, err := b.gateway(ctx, unpaced, lifted, ourWire.script)
 	if err != nil {
@@ -54,7 +56,8 @@ func (b *bench) againstFloor(ctx context.Context, rounds int, take func(*stage, 
 	if _, err := floor.turn(ctx, "first"); err != nil {
 		return nil, nil, err
 	}
-	if ours, floors, err = alternate(rounds, product, floor, take); err != nil {
+	ours, floors, err = alternate(rounds, product, floor, take)
+	if err != nil {
 		return nil, nil, err
 	}
 	if sent, floorSent := ourWire.bytes.Load(), floorWire.bytes.Load(); math.Abs(float64(sent)/float64(floorSent)-1) > 0.01 {
@@ -72,10 +75,14 @@ func writeOpening(home string, r *modelsim.Request) error {
 		Options   openai.StreamOptions           `json:"stream_options"`
 		Tools     []openai.Tool                  `json:"tools"`
 		Messages  []openai.ChatCompletionMessage `json:"messages"`
-	}{r.Model, r.MaxTokens, r.Stream, openai.StreamOptions{IncludeUsage: true}, nil, []openai.ChatCompletionMessage{{Role: "system", Content: r.System}}}
+	}{
+		r.Model, r.MaxTokens, r.Stream, openai.StreamOptions{IncludeUsage: true}, nil,
+		[]openai.ChatCompletionMessage{{Role: "system", Content: r.System}},
+	}
 	for _, t := range r.Tools {
 		request.Tools = append(request.Tools, openai.Tool{
-			Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
 		})
 	}
 	text, err := json.Marshal(request)
@@ -152,6 +159,8 @@ func (b *bench) burst(ctx context.Context) ([]row, error) {
 	}
 	least := thinking + time.Duration((b.chats-1)/repliesASecond)*time.Second
 	ratio, refused := float64(took)/float64(least), s.Feishu.Stats().Refused+s.Model.Stats().Refused
-	return []row{{fmt.Sprintf("%d chats at once, 500 ms model, Feishu's limits", b.chats), "within 1.25× the least that they allow, none refused",
-		fmt.Sprintf("%.2f× (%.2f s against %.2f s), %d refused", ratio, took.Seconds(), least.Seconds(), refused), ratio <= 1.25 && refused == 0}}, nil
+	return []row{{fmt.Sprintf("%d chats at once, 500 ms model, Feishu's limits",
+		b.chats), "within 1.25× the least that they allow, none refused",
+		fmt.Sprintf("%.2f× (%.2f s against %.2f s), %d refused",
+			ratio, took.Seconds(), least.Seconds(), refused), ratio <= 1.25 && refused == 0}}, nil
 }

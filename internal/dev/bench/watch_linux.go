@@ -21,7 +21,8 @@ func watchFiles(paths []string, fn func() error) (touched bool, err error) {
 	if err := fn(); err != nil {
 		return false, err
 	}
-	if _, err = syscall.Read(fd, make([]byte, 4096)); errors.Is(err, syscall.EAGAIN) {
+	_, err = syscall.Read(fd, make([]byte, 4096))
+	if errors.Is(err, syscall.EAGAIN) {
 		return false, nil
 	}
 	return true, err

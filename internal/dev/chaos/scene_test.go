@@ -93,7 +93,9 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 		discordChat{s.Discord, s.Discord.DM(second), second.ID, false},
 		discordChat{s.Discord, discordsim.General, first.ID, true},
 	}
-	s.jobChats = []chat{feishuChat{s.Feishu, "oc_jobs", world.FeishuOwner}, discordChat{s.Discord, s.Discord.AddChannel("jobs"), first.ID, true}}
+	s.jobChats = []chat{
+		feishuChat{s.Feishu, "oc_jobs", world.FeishuOwner}, discordChat{s.Discord, s.Discord.AddChannel("jobs"), first.ID, true},
+	}
 	s.tickerChat = discordChat{s.Discord, s.Discord.AddChannel(ticker), first.ID, true}
 
 	// A socket's path must be short, and t.TempDir's holds the test's name.

@@ -52,7 +52,8 @@ func (c client) mustPost(route, body string) string {
 
 // complete sends the next message of the token's session.
 func (c client) complete(text string) string {
-	return c.mustPost("/v1/chat/completions", fmt.Sprintf(`{"model":"hermesd","user":"me","messages":[{"role":"user","content":%q}]}`, text))
+	return c.mustPost("/v1/chat/completions",
+		fmt.Sprintf(`{"model":"hermesd","user":"me","messages":[{"role":"user","content":%q}]}`, text))
 }
 
 // sayInConsole sends a message from the console's chat page, and returns the reply.

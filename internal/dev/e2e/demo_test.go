@@ -15,7 +15,8 @@ func TestDemoPlaysTheThreeUsesAndStaysWithTheConsole(t *testing.T) {
 	must(t, err)
 	defer demo.Kill()
 	must(t, demo.WaitLog(u.ctx, "#token="))
-	contains(t, demo.Log(), "the model is scripted", "/approve", "bot    Wi-Fi is on.", "phone  tap Send", "Points: 170", "0 calls", "4 calls and ")
+	contains(t, demo.Log(), "the model is scripted",
+		"/approve", "bot    Wi-Fi is on.", "phone  tap Send", "Points: 170", "0 calls", "4 calls and ")
 
 	link := regexp.MustCompile(`(http://\S+?)/?#token=(\S+)`).FindStringSubmatch(demo.Log())
 	equal(t, "the console", u.httpStatus(http.MethodGet, link[1], "", ""), http.StatusOK)

@@ -36,10 +36,13 @@ func TestReadinessFailsOnlyWhenNoMessageCouldBeAnswered(t *testing.T) {
 		wrong, logs []string
 		fault, fix  string
 	}{
-		"one platform is refused":    {[]string{"DISCORD_BOT_TOKEN"}, []string{"DISCORD_BOT_TOKEN", "msg=connected"}, "", "DISCORD_BOT_TOKEN"},
+		"one platform is refused": {
+			[]string{"DISCORD_BOT_TOKEN"}, []string{"DISCORD_BOT_TOKEN", "msg=connected"}, "", "DISCORD_BOT_TOKEN",
+		},
 		"the model's key is refused": {[]string{"OPENAI_API_KEY"}, []string{"msg=connected"}, "model-fails", "refused"},
 		"both platforms are refused": {
-			[]string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"}, []string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"}, "platform-down", "FEISHU_APP_SECRET",
+			[]string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"}, []string{"FEISHU_APP_SECRET", "DISCORD_BOT_TOKEN"},
+			"platform-down", "FEISHU_APP_SECRET",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -180,7 +180,9 @@ func TestRemovingOrPausingAJobStopsItsRun(t *testing.T) {
 	}
 	h.letGo()
 	contains(t, h.sees(ownerChat, "Job 1 “"+wifiTask+"”: "), "This run was stopped")
-	_, err := h.Feishu.WaitFor(h.ctx, ownerChat, func(m feishusim.Message) bool { return strings.HasPrefix(m.Text, "This run was stopped") })
+	_, err := h.Feishu.WaitFor(h.ctx, ownerChat, func(m feishusim.Message) bool {
+		return strings.HasPrefix(m.Text, "This run was stopped")
+	})
 	must(t, err)
 	h.phoneWasLeftAlone()
 }

@@ -59,7 +59,9 @@ func TestCallsAtOnceDoNotPassTheDailyCap(t *testing.T) {
 	u.withPrice("dailyYuan: 2", modelsim.Usage{})
 	u.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		// Each answer takes long enough for the others to be asked, and costs about ¥0.43.
-		return modelsim.Reply{Text: "Fine.", Delay: 200 * time.Millisecond, Usage: modelsim.Usage{Input: 10, Output: min(4000, r.MaxTokens)}}
+		return modelsim.Reply{
+			Text: "Fine.", Delay: 200 * time.Millisecond, Usage: modelsim.Usage{Input: 10, Output: min(4000, r.MaxTokens)},
+		}
 	})
 	u.run()
 	for i := range chats {
@@ -95,7 +97,8 @@ func TestUsageGoesByTheCatalogueAndMarksAGuess(t *testing.T) {
 func TestLongJobOnTheSuggestedModelFitsItsBudget(t *testing.T) {
 	u := newUser(t)
 	u.setenv(map[string]string{
-		"HERMESD_MODEL": "deepseek/deepseek-flash", "DEEPSEEK_API_KEY": world.ModelKey, "DEEPSEEK_BASE_URL": u.Model.BaseURL(modelsim.OpenAI),
+		"HERMESD_MODEL": "deepseek/deepseek-flash", "DEEPSEEK_API_KEY": world.ModelKey,
+		"DEEPSEEK_BASE_URL": u.Model.BaseURL(modelsim.OpenAI),
 	})
 	u.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		if len(r.Results()) == 10 {

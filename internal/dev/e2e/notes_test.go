@@ -16,8 +16,14 @@ func TestOwnersNotesNeverExpireAndTheModelsCanStillBeFound(t *testing.T) {
 	u := newHesitant(t).user
 	distilled := make(chan string, 10)
 	script := world.Script(
-		world.Plan{When: "jot", Say: "Jotted.", Steps: []modelsim.Reply{modelsim.Use("memory_save", `{"text":"parked on level 3","layer":"notes"}`)}},
-		world.Plan{When: "find", Say: "%s", Read: regexp.MustCompile(`(?s)(.*)`), Steps: []modelsim.Reply{modelsim.Use("memory_search", `{"query":"parked"}`)}},
+		world.Plan{
+			When: "jot", Say: "Jotted.",
+			Steps: []modelsim.Reply{modelsim.Use("memory_save", `{"text":"parked on level 3","layer":"notes"}`)},
+		},
+		world.Plan{
+			When: "find", Say: "%s", Read: regexp.MustCompile(`(?s)(.*)`),
+			Steps: []modelsim.Reply{modelsim.Use("memory_search", `{"query":"parked"}`)},
+		},
 	)
 	u.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		if len(r.Tools) > 0 {

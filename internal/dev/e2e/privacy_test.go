@@ -84,7 +84,10 @@ func TestOnlyComposedAddressesAreAskedAboutAndAHostCanBeAllowed(t *testing.T) {
 			notifications, fetch(b.web.URL + "/written"), fetch(b.web.URL + "/linked?page=2"),
 			modelsim.Use("web_search", `{"query":"anything"}`), fetch(b.web.URL + "/found"),
 		}},
-		world.Plan{When: "composed", Say: "Done.", Steps: []modelsim.Reply{fetch(b.web.URL + "/a?c=1"), fetch(b.web.URL + "/b"), fetch(b.web.URL + "/c")}},
+		world.Plan{
+			When: "composed", Say: "Done.",
+			Steps: []modelsim.Reply{fetch(b.web.URL + "/a?c=1"), fetch(b.web.URL + "/b"), fetch(b.web.URL + "/c")},
+		},
 		world.Plan{When: "report", Say: "Reported.", Steps: []modelsim.Reply{notifications, fetch(b.web.URL + "/report")}},
 	))
 	gateway := b.run()

@@ -167,7 +167,8 @@ func overwrite(t *testing.T, path string, at int64, data []byte) {
 
 // firstPageOf returns where a table begins in the file of a gateway that is not running.
 func (u *user) firstPageOf(table string) int64 {
-	at, err := strconv.ParseInt(query(u.t, u.database(), "SELECT (rootpage - 1) * 4096 FROM sqlite_schema WHERE name = '"+table+"'"), 10, 64)
+	at, err := strconv.ParseInt(query(u.t, u.database(), "SELECT (rootpage - 1) * 4096 FROM sqlite_schema WHERE name = '"+table+"'"),
+		10, 64)
 	must(u.t, err)
 	return at
 }

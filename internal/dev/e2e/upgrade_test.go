@@ -24,7 +24,9 @@ func (u *user) fillHome() {
 	u.say("/approve always")
 	for !strings.HasPrefix(u.next(), "Wi-Fi is") {
 	}
-	for _, command := range []string{"/save wifi", "/policy yolo", "/memory 喜欢喝茶 --ltm", "/cron add 0 8 29 2 * | 看一下积分 --allow-app " + phonesim.CheckIn} {
+	for _, command := range []string{
+		"/save wifi", "/policy yolo", "/memory 喜欢喝茶 --ltm", "/cron add 0 8 29 2 * | 看一下积分 --allow-app " + phonesim.CheckIn,
+	} {
 		u.say(command)
 		u.next()
 	}

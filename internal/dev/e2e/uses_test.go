@@ -65,7 +65,9 @@ func TestDiscordMentionDrivesThePhone(t *testing.T) {
 		return u.Discord.Mention(discordsim.General, discordsim.User{ID: world.DiscordOwner}, text)
 	}
 	wait := func(text string) discordsim.Message {
-		m, err := u.Discord.WaitMessage(u.ctx, discordsim.General, func(m discordsim.Message) bool { return strings.Contains(m.Text, text) })
+		m, err := u.Discord.WaitMessage(u.ctx, discordsim.General, func(m discordsim.Message) bool {
+			return strings.Contains(m.Text, text)
+		})
 		must(t, err)
 		return m
 	}

@@ -95,7 +95,8 @@ func (r *release) buildOne(ctx context.Context, target, scratch string, papers [
 	if err := r.compile(ctx, goos, goarch, path); err != nil {
 		return "", err
 	}
-	if program.data, err = os.ReadFile(path); err != nil {
+	program.data, err = os.ReadFile(path)
+	if err != nil {
 		return "", err
 	}
 	folder := fmt.Sprintf("hermesd-%s-%s-%s", r.version, goos, goarch)
@@ -111,7 +112,8 @@ func (r *release) buildOne(ctx context.Context, target, scratch string, papers [
 }
 
 func (r *release) goBuild(ctx context.Context, goos, goarch, path string) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-s -w -X "+versionVariable+"="+r.version, "-o", path, "./cmd/hermesd")
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath",
+		"-ldflags", "-s -w -X "+versionVariable+"="+r.version, "-o", path, "./cmd/hermesd")
 	cmd.Dir, cmd.Stderr = r.source, os.Stderr
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
 	return cmd.Run()

@@ -26,7 +26,9 @@ func newRelease(t *testing.T) *release {
 	r.compile = func(_ context.Context, goos, goarch, path string) error {
 		return os.WriteFile(path, []byte(goos+"/"+goarch), 0o600)
 	}
-	source := fstest.MapFS{"LICENSE": {Data: []byte("terms")}, "README.md": {Data: []byte("hello")}, "docs/a/b.md": {Data: []byte("page")}, ".env": {}}
+	source := fstest.MapFS{
+		"LICENSE": {Data: []byte("terms")}, "README.md": {Data: []byte("hello")}, "docs/a/b.md": {Data: []byte("page")}, ".env": {},
+	}
 	if err := os.CopyFS(r.source, source); err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +72,8 @@ func TestEachTargetGetsAnArchiveAndAChecksum(t *testing.T) {
 		}
 		data := must.Get(os.ReadFile(filepath.Join(r.out, folder+suffix)))
 		want := map[string]string{
-			folder + program: "755 " + target, folder + "/LICENSE": "644 terms", folder + "/README.md": "644 hello", folder + "/docs/a/b.md": "644 page",
+			folder + program: "755 " + target, folder + "/LICENSE": "644 terms",
+			folder + "/README.md": "644 hello", folder + "/docs/a/b.md": "644 page",
 		}
 		if got := unpack(suffix, data); !maps.Equal(got, want) {
 			t.Errorf("%s holds %v, want %v", target, got, want)
@@ -86,7 +89,8 @@ func TestSingleTargetsAddUpToTheSameRelease(t *testing.T) {
 	var sums string
 	for i, target := range targets {
 		r.only = target
-		if sums = build(t, r); strings.Count(sums, "\n") != i+1 {
+		sums = build(t, r)
+		if strings.Count(sums, "\n") != i+1 {
 			t.Fatalf("after %d targets:\n%s", i+1, sums)
 		}
 	}

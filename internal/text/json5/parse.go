@@ -252,7 +252,8 @@ func (p *parser) escape(b *strings.Builder) (err error) {
 		if mark := p.pos; err == nil && utf16.IsSurrogate(r) && p.take(`\u`) {
 			var low rune
 			low, err = p.hex(4)
-			if r = utf16.DecodeRune(r, low); r == unicode.ReplacementChar {
+			r = utf16.DecodeRune(r, low)
+			if r == unicode.ReplacementChar {
 				p.pos = mark
 			}
 		}

@@ -107,7 +107,8 @@ func (s *scanner) readCall(open tag, body string, cut bool) {
 	if open.token {
 		name, body = splitTokenCall(body)
 	}
-	switch body = unfence(body); {
+	body = unfence(body)
+	switch {
 	case cut:
 		s.broken = true
 	case body == "" || body[0] == '<':

@@ -41,7 +41,10 @@ var stripCases = []stripCase{
 	{"mistral reasoning", "[THINK]Six sixes.[/THINK]36", "36"},
 	{"mistral result", `[TOOL_RESULTS][TOOL_CALLS]home{}[/TOOL_RESULTS]Home.`, "Home."},
 	{"ordinary brackets", "[a](b) [TODO] [think] `[TOOL_CALLS]x{}` [T", "[a](b) [TODO] [think] `[TOOL_CALLS]x{}` [T"},
-	{"ordinary XML", "<tool>saw</tool> <status>ok</status> <function>f</function>\n", "<tool>saw</tool> <status>ok</status> <function>f</function>\n"},
+	{
+		"ordinary XML", "<tool>saw</tool> <status>ok</status> <function>f</function>\n",
+		"<tool>saw</tool> <status>ok</status> <function>f</function>\n",
+	},
 	{"operators", "p <|> q, f <|x|> g and a <final b", "p <|> q, f <|x|> g and a <final b"},
 }
 

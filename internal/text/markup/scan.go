@@ -145,7 +145,8 @@ func (s *scanner) retract() {
 }
 
 func (s *scanner) think(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		s.thoughts = append(s.thoughts, text)
 	}
 }

@@ -68,10 +68,12 @@ func (f *floor) connect(id, secret string) {
 	var grant struct {
 		Token string `json:"tenant_access_token"`
 	}
-	check(json.Unmarshal(post(f.feishu+"/open-apis/auth/v3/tenant_access_token/internal", "", fmt.Appendf(nil, `{"app_id":%q,"app_secret":%q}`, id, secret)), &grant))
+	check(json.Unmarshal(post(f.feishu+"/open-apis/auth/v3/tenant_access_token/internal",
+		"", fmt.Appendf(nil, `{"app_id":%q,"app_secret":%q}`, id, secret)), &grant))
 	f.token = grant.Token
 	var endpoint struct{ Data struct{ URL string } }
-	check(json.Unmarshal(post(f.feishu+"/callback/ws/endpoint", "", fmt.Appendf(nil, `{"AppID":%q,"AppSecret":%q}`, id, secret)), &endpoint))
+	check(json.Unmarshal(post(f.feishu+"/callback/ws/endpoint", "", fmt.Appendf(nil, `{"AppID":%q,"AppSecret":%q}`, id, secret)),
+		&endpoint))
 	conn, resp, err := websocket.DefaultDialer.Dial(endpoint.Data.URL, nil)
 	check(err)
 	check(resp.Body.Close())
@@ -99,7 +101,8 @@ func (f *floor) serve(frame []byte) {
 	reply := f.ask(m.Chat, content.Text)
 	must(f.answer.Exec(reply, row))
 	post(f.feishu+"/open-apis/im/v1/messages/"+m.ID+"/reply", f.token,
-		fmt.Appendf(nil, `{"content":%s,"msg_type":"text","reply_in_thread":false,"uuid":"%024d"}`, quote(`{"text":`+quote(reply)+`}`), row))
+		fmt.Appendf(nil, `{"content":%s,"msg_type":"text","reply_in_thread":false,"uuid":"%024d"}`,
+			quote(`{"text":`+quote(reply)+`}`), row))
 	must(f.settle.Exec(row))
 }
 
@@ -118,7 +121,8 @@ func cutPayload(frame []byte) (rest, payload []byte) {
 }
 
 func (f *floor) ack(envelope []byte) {
-	frame := protowire.AppendString(protowire.AppendTag(envelope, payloadField, protowire.BytesType), `{"code":200,"headers":null,"data":null}`)
+	frame := protowire.AppendString(protowire.AppendTag(envelope, payloadField, protowire.BytesType),
+		`{"code":200,"headers":null,"data":null}`)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	check(f.conn.WriteMessage(websocket.BinaryMessage, frame))
@@ -136,7 +140,8 @@ func (f *floor) ask(chat, text string) (reply string) {
 		var chunk struct {
 			Choices []struct{ Delta struct{ Content string } }
 		}
-		if data, ok := bytes.CutPrefix(events.Bytes(), []byte("data: ")); ok && json.Unmarshal(data, &chunk) == nil && len(chunk.Choices) > 0 {
+		data, ok := bytes.CutPrefix(events.Bytes(), []byte("data: "))
+		if ok && json.Unmarshal(data, &chunk) == nil && len(chunk.Choices) > 0 {
 			reply += chunk.Choices[0].Delta.Content
 		}
 	}
