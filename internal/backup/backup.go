@@ -93,7 +93,7 @@ type packer struct {
 	out     *tar.Writer
 	home    string
 	summary Summary
-	// within are the folders being packed, by which a loop of links is noticed.
+	// within lists the folders that are being packed, so that a loop of links is noticed.
 	within []fs.FileInfo
 	// skip names an entry whose place a config from outside the home takes.
 	skip string
@@ -154,7 +154,7 @@ func (p *packer) addFolder(ctx context.Context, dir, name string, info fs.FileIn
 	return nil
 }
 
-// notWorthKeeping judges an entry at the top of the home.
+// notWorthKeeping reports whether a backup leaves out an entry at the top of the home.
 func notWorthKeeping(file string) bool {
 	name := filepath.Base(file)
 	if isOurs(name) || name == "logs" {

@@ -110,7 +110,8 @@ func restore(ctx context.Context, home config.Home, source string, withFiles boo
 	outcome.Revoked, err = store.Restore(ctx, store.Restoration{
 		Path: home.DB(), Aside: aside, Copy: filepath.Join(staging, databaseName),
 		MoveFiles: func() (err error) {
-			if err = os.Mkdir(aside, 0o700); err == nil && withFiles {
+			err = os.Mkdir(aside, 0o700)
+			if err == nil && withFiles {
 				outcome.Files, err = moveIn(staging, string(home), aside)
 			}
 			return err

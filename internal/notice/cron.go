@@ -175,7 +175,8 @@ func JobFailed(j Job, cause Text) Text {
 // JobGaveUp reports the failure that pauses a job.
 func JobGaveUp(j Job, failures int, cause Text) Text {
 	return Text{
-		fmt.Sprintf("%s is paused after %d failures in a row. The last: %s\n\nSend %s once it is mended.", j.en(), failures, cause.EN, j.command("resume")),
+		fmt.Sprintf("%s is paused after %d failures in a row. The last: %s\n\nSend %s once it is mended.",
+			j.en(), failures, cause.EN, j.command("resume")),
 		fmt.Sprintf("%s连续失败 %d 次，已暂停。最近一次：%s\n\n问题解决后请发送 %s。", j.zh(), failures, cause.In(Chinese), j.command("resume")),
 	}
 }
@@ -202,7 +203,10 @@ func JobMissed(j Job, count int, orMore bool, first time.Time, runsNow bool) Tex
 	if runsNow {
 		next = Text{"It runs once now.", "现在补运行一次。"}
 	}
-	return Text{j.en() + " missed " + what.EN + ", while hermesd was off or asleep. " + next.EN, j.zh() + "因 hermesd 未运行或休眠，错过了" + what.ZH + "。" + next.ZH}
+	return Text{
+		j.en() + " missed " + what.EN + ", while hermesd was off or asleep. " + next.EN,
+		j.zh() + "因 hermesd 未运行或休眠，错过了" + what.ZH + "。" + next.ZH,
+	}
 }
 
 // JobBusy says why a second run does not start.
@@ -226,7 +230,10 @@ func JobChanged(j Job) Text {
 // NoSuchJob says that ref matches no job, or several.
 func NoSuchJob(ref string, matches int) Text {
 	if matches > 1 {
-		return Text{fmt.Sprintf("%d jobs are named “%s”. Give the number that cron list shows.", matches, ref), fmt.Sprintf("有 %d 个定时任务叫“%s”，请改用 cron list 显示的编号。", matches, ref)}
+		return Text{
+			fmt.Sprintf("%d jobs are named “%s”. Give the number that cron list shows.", matches, ref),
+			fmt.Sprintf("有 %d 个定时任务叫“%s”，请改用 cron list 显示的编号。", matches, ref),
+		}
 	}
 	return Text{"There is no job “" + ref + "”. Give a number or name that cron list shows.", "没有定时任务“" + ref + "”，请使用 cron list 显示的编号或名称。"}
 }
@@ -237,14 +244,17 @@ func ScheduleUnreadable(schedule, why string) Text {
 		why = " (" + why + ")"
 	}
 	return Text{
-		"I cannot read the schedule `" + schedule + "`" + why + ". Write one like `0 8 * * *`, `every 2h`, `weekdays at 9am`, `in 30m` or `2030-01-31 08:00`.",
+		"I cannot read the schedule `" + schedule + "`" + why + ". Write one like `0 8 * * *`, " +
+			"`every 2h`, `weekdays at 9am`, `in 30m` or `2030-01-31 08:00`.",
 		"无法理解时间 `" + schedule + "`" + why + "。可以这样写：`每天早上8点`、`工作日18:30`、`每2小时`、`30分钟后`、`0 8 * * *` 或 `2030-01-31 08:00`。",
 	}
 }
 
 // ScheduleNeverComes refuses a time in the past, or a date that no year has.
 func ScheduleNeverComes(schedule string) Text {
-	return Text{"The time `" + schedule + "` has passed or never comes. Give a time in the future.", "时间 `" + schedule + "` 已经过去或永远不会到来，请给出将来的时间。"}
+	return Text{
+		"The time `" + schedule + "` has passed or never comes. Give a time in the future.", "时间 `" + schedule + "` 已经过去或永远不会到来，请给出将来的时间。",
+	}
 }
 
 // JobBadZone refuses a time zone.
@@ -301,7 +311,10 @@ func JobBadPrompt(most int) Text {
 
 // JobWordsTooLong refuses a long name, schedule or proof.
 func JobWordsTooLong(most int) Text {
-	return Text{fmt.Sprintf("A job's name, schedule and proof can each have %d characters at most.", most), fmt.Sprintf("任务的名称、时间和成功标志各自最多 %d 个字符。", most)}
+	return Text{
+		fmt.Sprintf("A job's name, schedule and proof can each have %d characters at most.", most),
+		fmt.Sprintf("任务的名称、时间和成功标志各自最多 %d 个字符。", most),
+	}
 }
 
 // JobNumericName refuses a name that would be taken for a job's number.

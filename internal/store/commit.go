@@ -36,8 +36,8 @@ func (s *Store) write(ctx context.Context, op string, fn func(tx *gorm.DB) error
 	return s.submit(ctx, op, &transition{apply: fn})
 }
 
-// record is write for what has happened already, and so must not go unrecorded.
-// If the disk refuses, it returns nil, and fn runs again before each later write.
+// record is like write, for something that has happened already and so must not go unrecorded. If the disk
+// refuses, it returns nil, and fn runs again before each later write.
 func (s *Store) record(ctx context.Context, op string, fn func(tx *gorm.DB) error) error {
 	return s.submit(ctx, op, &transition{apply: fn, insist: true})
 }

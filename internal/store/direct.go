@@ -8,9 +8,9 @@ import (
 	"gorm.io/gorm"
 )
 
-// The few statements that every turn runs go round GORM, whose building and
-// scanning of them would cost more than SQLite's own work. They write
-// "LIMIT +?", since SQLite plans a query anew whenever a bare limit is bound.
+// The few statements that every turn runs bypass GORM, which would spend more on building and scanning them
+// than SQLite does on running them. They write "LIMIT +?", since SQLite plans a query anew whenever a bare
+// limit is bound.
 
 // exec runs a statement of a transition. One that matches no row returns ifNone.
 func exec(tx *gorm.DB, ifNone error, statement string, args ...any) (sql.Result, error) {

@@ -97,7 +97,7 @@ func (s *Store) noteDamage(err error) error {
 	return err
 }
 
-// setFault never clears damage: a write that works says nothing of the other pages.
+// setFault records or clears the fault. It never clears damage, since a write that works says nothing of the other pages.
 func (s *Store) setFault(fault *Fault) {
 	s.healthMu.Lock()
 	defer s.healthMu.Unlock()

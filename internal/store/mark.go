@@ -18,7 +18,7 @@ const (
 // A mark lies beside the database and says how far it has got. Without it, a
 // database that has lost its latest commits would look like any other.
 type mark struct {
-	// Serial is that of a commit which is on disk. It may lag, and never leads.
+	// Serial is the serial of a commit that is on disk. It may be behind the database's, and is never ahead of it.
 	Serial Millis `json:"serial"`
 	// Rewind is one that the database has yet to record.
 	Rewind RewindCause `json:"rewind,omitempty"`
@@ -63,7 +63,7 @@ func (m *markFile) write(next mark) error {
 	return err
 }
 
-// noteRewind must be on disk before the evidence of the rewind is gone.
+// noteRewind records a rewind and syncs it. It is called before the evidence of the rewind is removed.
 func (m *markFile) noteRewind(cause RewindCause) error {
 	if err := m.write(mark{Serial: m.Serial, Rewind: cause, Creating: m.Creating}); err != nil {
 		return err

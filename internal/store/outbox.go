@@ -87,7 +87,7 @@ func insertParts(tx *gorm.DB, turnID int64, parts []Part) error {
 const partColumns = `key, turn_id, platform, account, chat_id, thread, reply_to, lang, text,
 	buttons, file_name, file_mime, file_data, state, attempts, unsure_since, error, created_at`
 
-// fields are id and partColumns.
+// fields returns the destinations for the column id and for partColumns, in order.
 func (p *Part) fields() []any {
 	return []any{
 		&p.ID, &p.Key, &p.TurnID, &p.Chat.Platform, &p.Chat.Account, &p.Chat.ID, &p.Chat.Thread, &p.ReplyTo, &p.Lang, &p.Text,

@@ -104,7 +104,7 @@ func keepNumbering(ctx context.Context, conn *sql.Conn) {
 }
 
 func keepRevocations(ctx context.Context, conn *sql.Conn) (revoked Revoked) {
-	// A row that the present database lacks was taken back only if that database ever had it.
+	// A row that the present database lacks counts as revoked only if that database once had it.
 	const known = ` AND EXISTS (SELECT 1 FROM present.lineage p JOIN main.lineage USING (id)
 		WHERE created_at <= p.serial AND NOT (created_at > p.forgot_from AND created_at <= p.forgot_to))`
 	for count, statement := range map[*int64]string{

@@ -221,7 +221,7 @@ func insertTurn(tx *gorm.DB, t *Turn) error {
 const turnColumns = `platform, account, chat_id, thread, message_id, session, kind, state, tries, job_id,
 	user_id, owner, lang, text, details, reply, tools, sent_at, created_at, ended_at, phone`
 
-// fields are id and turnColumns.
+// fields returns the destinations for the column id and for turnColumns, in order.
 func (t *Turn) fields() []any {
 	return []any{
 		&t.ID, &t.Chat.Platform, &t.Chat.Account, &t.Chat.ID, &t.Chat.Thread,

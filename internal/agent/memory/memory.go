@@ -24,7 +24,7 @@ import (
 // A Layer is one kind of memory. Its value is the name of its file.
 type Layer string
 
-// The layers that are files. The fourth, the recent turns, is in the store.
+// These layers are files. The recent turns are in the database.
 const (
 	Notes    Layer = "NOTES.md"   // dated lines; those that the model took last seven days
 	Archive  Layer = "ARCHIVE.md" // the model's notes once they have expired
@@ -36,7 +36,7 @@ const (
 	maxEntry = 2 << 10
 	maxFile  = 256 << 10
 
-	// takenMark ends a note that the model took. No other note expires.
+	// takenMark ends each note that the model wrote. Only such notes expire.
 	takenMark = " (auto)"
 
 	openTask = "- [ ] "
@@ -76,7 +76,7 @@ func (s *Store) Add(session string, layer Layer, text string) error {
 	return s.edit(s.path(session, layer), func(lines []string) ([]string, error) { return added(lines, layer, text) })
 }
 
-// Take is Add for what the model writes down.
+// Take adds a line as [Store.Add] does, for text that the model wrote. In the notes, such a line will expire.
 func (s *Store) Take(session string, layer Layer, text string) error {
 	return s.Add(session, layer, taken(layer, text))
 }
@@ -96,7 +96,8 @@ func (s *Store) Replace(session string, layer Layer, old, text string) error {
 		if err != nil {
 			return nil, err
 		}
-		if lines = slices.Delete(lines, i, i+1); text == "" {
+		lines = slices.Delete(lines, i, i+1)
+		if text == "" {
 			return lines, nil
 		}
 		return added(lines, layer, taken(layer, text))
@@ -240,7 +241,8 @@ func (s *Store) edit(path string, change func([]string) ([]string, error)) error
 		return err
 	}
 	before := len(lines)
-	if lines, err = change(lines); err != nil {
+	lines, err = change(lines)
+	if err != nil {
 		return err
 	}
 	text := strings.Join(lines, "\n") + "\n"

@@ -62,7 +62,7 @@ func (s *Store) Prompt() string {
 	return p.text
 }
 
-// unreadable stands in for a file, so that the user hears of the fault.
+// unreadable returns the text that replaces a prompt file which cannot be read, so that the user hears of the fault.
 func unreadable(file string) string {
 	return "(Tell the user that " + file + " cannot be read and should be saved again as UTF-8.)"
 }
@@ -87,7 +87,8 @@ func (s *Store) SetPromptFile(name, text string) error {
 	if err != nil {
 		return err
 	}
-	if text = strings.TrimSpace(storable(text)); text == "" {
+	text = strings.TrimSpace(storable(text))
+	if text == "" {
 		text = defaultPrompt(name)
 	}
 	p := &s.prompt

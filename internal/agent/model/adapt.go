@@ -32,7 +32,7 @@ func (c *Chain) adapt(req Request) Request {
 	case !c.current.takesTools():
 		return taught(req)
 	case c.loose:
-		// One odd schema fails the whole request, and the refusal seldom says which.
+		// A provider that refuses one tool's schema seldom says which, so every schema moves into its tool's description.
 		req.Tools = slices.Clone(req.Tools)
 		for i, t := range req.Tools {
 			req.Tools[i] = Tool{
@@ -66,7 +66,7 @@ func renameForeignCalls(messages []Message, ref string) {
 	}
 }
 
-// portableID has nine letters and digits, as Mistral demands.
+// portableID returns an id of nine letters and digits, which is the only form that Mistral takes.
 func portableID(fourLetters string, n int) string { return fmt.Sprintf("%s%05d", fourLetters, n) }
 
 // taught turns tools, calls and results into text, for a model with no tool API.
@@ -100,10 +100,10 @@ func taught(req Request) Request {
 	return req
 }
 
-// Adopt turns the calls that a response wrote as text into real ones, all or
-// none, since a later one may rest on an earlier. Each must be readable, be the
-// model's own, and name a tool for which schemaOf has a schema. The text beside
-// them goes: it was written before their results were known.
+// Adopt turns the calls that a response wrote as text into real ones. It adopts all or none, since a later
+// call may depend on an earlier one. Each must be readable, must not be copied from the model's input, and
+// must name a tool that schemaOf knows. The text beside the calls is dropped, since it was written before
+// their results were known.
 func (c *Chain) Adopt(resp *Response, before []Message, schemaOf func(name string) json.RawMessage) {
 	if len(resp.Calls) > 0 || resp.Truncated {
 		return
@@ -123,8 +123,7 @@ func (c *Chain) Adopt(resp *Response, before []Message, schemaOf func(name strin
 	}
 }
 
-// isCopied reports whether a call stands in what the model was given to read,
-// in code or not: a model that repeats a page does not mean to run what is on it.
+// isCopied reports whether a call appears in the model's input. A model that quotes a page does not mean to run what is on it.
 func isCopied(call markup.Call, schema json.RawMessage, before []Message) bool {
 	same := func(c markup.Call) bool {
 		return c.Name == call.Name && bytes.Equal(c.Typed(schema), call.Typed(schema))

@@ -85,7 +85,7 @@ func (c *Client) sendAnthropic(ctx context.Context, m Model, req Request) (io.Re
 	wire.Thinking, wire.Output.Effort = anthropicThink(m, req)
 	header := credentials(m.Provider)
 	if wire.Thinking.Type == "adaptive" && m.has(bindsThinking) && !m.has(noBinding) {
-		// Loading a tool or dropping an old screen changes what earlier thinking was signed for.
+		// Thinking is signed for the request that it came from. Loading a tool or dropping an old screen breaks that signature.
 		wire.Thinking.Binding.OnMismatch = "drop_block"
 		header.Set("Anthropic-Beta", bindingBeta)
 	}
@@ -175,7 +175,7 @@ func anthropicMessages(m Model, messages []Message) []anthropicMessage {
 			out = append(out, anthropicMessage{role, blocks})
 		}
 	}
-	// The next step starts with all of this one.
+	// The next step's request begins with all of this one, so the cache mark goes at the very end.
 	if n := len(out) - 1; n >= 0 && len(out[n].Content) > 0 {
 		out[n].Content[len(out[n].Content)-1].Cache = json.RawMessage(ephemeral)
 	}
@@ -267,7 +267,7 @@ func (d *draft) startAnthropic(index int, b anthropicBlock) {
 	case "redacted_thinking":
 		d.private.thinking = append(d.private.thinking, b)
 	case "tool_use":
-		// The input holds unless pieces of it follow.
+		// The block's own input is the call's arguments, unless streamed pieces follow and replace it.
 		d.addCall(index, Call{ID: b.ID, Name: b.Name, Args: b.Input})
 	}
 }

@@ -51,7 +51,7 @@ func (c *Client) Budget(policy string, spender Spender, report func(Charge)) (*B
 	return &Budget{client: c, name: name, policy: limits, spender: spender, report: report}, nil
 }
 
-// A capError ends a run, where another failure would move on to a fallback.
+// A capError reports a spending cap. It ends the run, whereas other failures move on to a fallback.
 type capError struct{ error }
 
 func (e *capError) Unwrap() error { return e.error }
@@ -80,8 +80,8 @@ type allowance struct {
 	release func()
 }
 
-// reserve allows a call so much output that even a full answer stays
-// within the window and the caps, or says which cap was reached.
+// reserve sets aside money for a call, and limits its output so that even a full answer stays within the
+// window and the caps. If there is no room, its error names the cap.
 func (b *Budget) reserve(ctx context.Context, m Model, input, wanted int) (allowance, error) {
 	limit := min(b.policy.MaxTokens, max(m.ContextWindow-input, leastAnswer))
 	limit = min(limit, cmp.Or(m.MaxTokens, limit), cmp.Or(wanted, limit))

@@ -13,13 +13,13 @@ import (
 
 const (
 	maxAttempts = 4
-	// hastyAttempts is the bound while a fallback is waiting, or each attempt takes minutes.
+	// hastyAttempts limits the attempts when there is a fallback to try, or when each attempt takes minutes.
 	hastyAttempts = 2
-	// patientAttempts, with waits that double, outlast a limit per minute.
+	// patientAttempts is the limit otherwise. With waits that double, so many outlast a rate limit per minute.
 	patientAttempts = 8
 )
 
-// A Chain is a model and its fallbacks. One that fails is left for the rest of the run.
+// A Chain is a model and its fallbacks. A model that fails is not tried again for the rest of the run.
 type Chain struct {
 	// Route labels the chain's charges.
 	Route string
@@ -65,7 +65,7 @@ func (b *Budget) Only(route, ref string) (*Chain, error) {
 		return nil, err
 	}
 	if ref == b.client.Expert(VisionRoute) {
-		// The owner says that it sees, whatever its name.
+		// The owner configured this model for pictures, which outweighs what its name suggests.
 		m.Vision, m.quirks = true, m.quirks&^noPictures
 	}
 	chain := &Chain{Route: route, budget: b, first: m}
@@ -81,7 +81,7 @@ func (c *Chain) Restart() {
 // Model is the model that the next call goes to, which after a call is the one that answered.
 func (c *Chain) Model() Model { return c.current }
 
-// Detour says which model stands in for the first, and why. It is zero while none does.
+// Detour says which fallback is answering in place of the first model, and why. It is zero while the first one answers.
 func (c *Chain) Detour() notice.Text {
 	if c.current.Ref == c.first.Ref {
 		return notice.Text{}
@@ -97,8 +97,8 @@ func (c *Chain) explainFailures(separator string) notice.Text {
 	return notice.Join(separator, texts...)
 }
 
-// Call gets one answer. Its error carries a notice. After [ErrOverflow],
-// Model has the window as far as the provider told it.
+// Call gets one answer. Its error carries a notice. After [ErrOverflow], Model has the window that the
+// provider stated, if it did.
 func (c *Chain) Call(ctx context.Context, req Request) (Response, error) {
 	for {
 		resp, err := c.callCurrent(ctx, req)

@@ -11,7 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 )
 
-// The members in which servers send reasoning.
+// These are the JSON members in which servers send reasoning.
 const (
 	reasoningContent = "reasoning_content"
 	reasoningPlain   = "reasoning"
@@ -143,7 +143,7 @@ func chatAssistant(m Model, msg Message) chatMessage {
 		call := chatCall{ToolCall: openai.ToolCall{
 			ID: c.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: c.Name, Arguments: string(c.Args)},
 		}}
-		// Where there are details, they hold the signatures.
+		// The details carry the signatures, so the plain reasoning is sent only if there are none.
 		if len(out.Details) == 0 {
 			call.Extra.Google.Signature = thoughtSignature(m, msg, i)
 		}

@@ -162,7 +162,7 @@ func (d *draft) callFor(piece chatCallPiece) *draftCall {
 	case name != last.Name || piece.ID != "" && piece.ID != last.ID:
 		return d.addCall(piece.Index, Call{})
 	case piece.ID != "" && string(last.args) == "{}" && piece.Function.Arguments != "":
-		last.args = nil // that was a placeholder
+		last.args = nil // The arguments so far were only a placeholder.
 		return last
 	case bytes.HasSuffix(last.args, []byte("}")) && json.Valid(last.args):
 		next := d.addCall(piece.Index, Call{})

@@ -82,7 +82,7 @@ func Check(ctx context.Context, cfg *config.Config, ref string) (Checkup, error)
 	return found, nil
 }
 
-// answered returns a step with a result for each call. A step with no call is given one.
+// answered returns a step with a result for each of its calls. If the model made no call, one is made up for it.
 func answered(step Message) []Message {
 	if len(step.Calls) == 0 {
 		step = Message{Role: Assistant, Calls: []Call{{ID: "check", Name: checkTools[0].Name, Args: json.RawMessage("{}")}}}

@@ -12,7 +12,7 @@ import (
 const (
 	// modestOutput is an output limit that every model takes.
 	modestOutput = 4096
-	// leastWindow tells a window from another number in a provider's words.
+	// leastWindow is the smallest number in a provider's error that is taken for a context window.
 	leastWindow = 512
 	// leastAffordable is the fewest output tokens worth spending the last credit on.
 	leastAffordable = 32
@@ -23,7 +23,7 @@ type corrections struct {
 	chain *Chain
 	// affordable is the output that the account's credit covers, if the provider has said so.
 	affordable int
-	// refusedPictures reports that the pictures went for some other reason than what they show.
+	// refusedPictures reports that the pictures were dropped because the model takes none, and not because of a content filter.
 	refusedPictures bool
 }
 
@@ -36,7 +36,7 @@ func (x *corrections) try(req Request, f *failure) bool {
 	case noRoute && m.api() == config.APIResponses:
 		m.quirks |= noResponses
 	case f.kind == overflow:
-		// Where only the room for the answer was too large, the input can stay.
+		// If the input fits the stated window, only the output limit was too large, and the request can be sent again.
 		return c.learnWindow(f.stated(windowInWords)) && req.Tokens() <= m.Room()
 	case f.kind == noCredit:
 		return x.lowerToCredit(req, f)
@@ -69,7 +69,8 @@ func (x *corrections) learn(req Request, f *failure) bool {
 	return false
 }
 
-// lowerToCredit answers OpenRouter, which wants credit for the whole output limit and says how much there is.
+// lowerToCredit lowers the output limit to what the account can pay for. OpenRouter demands credit for the
+// whole limit, and its refusal says how much there is.
 func (x *corrections) lowerToCredit(req Request, f *failure) bool {
 	tokens := f.stated(creditInWords)
 	if x.affordable > 0 || tokens < leastAffordable || tokens >= req.MaxTokens {
@@ -104,8 +105,8 @@ func (c *Chain) setWindow(window int) {
 	c.budget.client.remember(c.current)
 }
 
-// checkWindow turns the answer to a request that the server has cut without a word into an overflow.
-// The server is asked once in each run, since it may have been restarted with another window.
+// checkWindow reports an overflow if the server has silently cut the request. It asks the server for its
+// window once in each run, since the server may have been restarted with another.
 func (c *Chain) checkWindow(ctx context.Context, req Request) *failure {
 	client, m := c.budget.client, c.current
 	if !m.has(cutsSilently) {

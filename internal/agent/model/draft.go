@@ -25,7 +25,7 @@ type draftCall struct {
 	index int
 	// args gathers the pieces of the arguments, which take the place of any Args.
 	args []byte
-	// follows is the call before this one, if nothing but their arguments tells the two apart.
+	// follows is the previous call, if only its finished arguments showed that a new one had begun.
 	follows *draftCall
 }
 
@@ -86,7 +86,7 @@ func (d *draft) response(m Model) Response {
 	return r
 }
 
-// isEcho reports whether the server only said the call before once more, which must not run it twice.
+// isEcho reports whether the call only repeats the previous one, as some servers do. It must not run twice.
 func (c *draftCall) isEcho() bool {
 	return c.follows != nil && (len(c.args) == 0 || bytes.Equal(c.args, c.follows.args))
 }

@@ -47,7 +47,7 @@ const (
 	badSignature
 )
 
-// A failure is one attempt's.
+// A failure describes why one attempt failed.
 type failure struct {
 	kind       kind
 	status     int
@@ -64,7 +64,7 @@ func (f *failure) Error() string {
 
 func errCutOff() error { return &failure{kind: unavailable, message: "the answer was cut off"} }
 
-// errAnswerFiltered is no [filtered] failure, since the request itself was accepted.
+// errAnswerFiltered reports a filtered answer. Its kind is not [filtered], since the provider accepted the request itself.
 func errAnswerFiltered(reason string) error {
 	return &failure{message: "stopped by the provider's content filter: " + reason}
 }
@@ -144,8 +144,8 @@ func (f *failure) stated(number pattern) int {
 	return n
 }
 
-// detail is a failure in the provider's own words. Providers echo keys, so
-// nothing of a failure gets out but through here.
+// detail returns a failure in the provider's own words, with secrets masked. Providers echo keys, so this
+// is the only way that a failure's text may leave the package.
 func (c *Client) detail(m Model, f *failure) string {
 	const maxDetail = 400
 	detail := c.cfg.Redact(f.Error())

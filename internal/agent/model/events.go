@@ -47,7 +47,7 @@ func (d *draft) readAnswer(body io.Reader, read func(data []byte) error) error {
 	return nil
 }
 
-// keepAsClue keeps the latest thing that came while no answer has.
+// keepAsClue keeps the latest data that arrived before any answer, since it may explain why none comes.
 func (d *draft) keepAsClue(data []byte) {
 	if d.size() == 0 {
 		d.clue = append(d.clue[:0], data...)

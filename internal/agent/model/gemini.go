@@ -107,7 +107,8 @@ func thoughtSignature(m Model, msg Message, i int) string {
 
 func geminiContents(m Model, messages []Message) []geminiContent {
 	var out []geminiContent
-	var pictures []geminiPart // of a run of tool results, which before Gemini 3 they must follow
+	// pictures are those of consecutive tool results. Before Gemini 3 they must come after the last of them.
+	var pictures []geminiPart
 	for i, msg := range messages {
 		var parts []geminiPart
 		if msg.Text != "" && msg.Role != ToolResult {

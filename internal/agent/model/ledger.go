@@ -11,7 +11,7 @@ import (
 // SpentOn returns the yuan spent on the day that starts at midnight: by each guest, and under "" by everyone else.
 type SpentOn func(ctx context.Context, midnight time.Time) (map[string]float64, error)
 
-// An account is a guest's name, or one of the two sums.
+// An account is what a daily cap applies to: one guest, all guests together, or everyone.
 type account string
 
 const (
@@ -60,8 +60,9 @@ func newLedger(load SpentOn, zone *time.Location) *ledger {
 	}
 }
 
-// hold sets aside as much of most as the caps leave, or returns the cap that leaves less than least.
-// Where only other holds are in the way it waits for them, since most calls cost far less than they might.
+// hold sets aside up to most yuan, as far as the caps allow. If a cap leaves less than least, it returns
+// that cap. If only other holds are in the way it waits for them, since most calls cost far less than they
+// hold.
 func (l *ledger) hold(ctx context.Context, caps []dailyCap, least, most float64) (*hold, *reachedCap, error) {
 	caps = slices.DeleteFunc(slices.Clone(caps), func(c dailyCap) bool { return c.limit == 0 })
 	l.mu.Lock()

@@ -84,7 +84,7 @@ func (c *Client) list(ctx context.Context, m Model) ([]string, error) {
 	return knownFirst(m.Provider, ids), nil
 }
 
-// knownFirst also leaves out the models that the catalogue knows to be retired.
+// knownFirst puts the models of the config and the catalogue first, and leaves out those that are known to be retired.
 func knownFirst(p config.Provider, ids []string) []string {
 	retired := map[string]bool{}
 	for _, m := range p.Known() {

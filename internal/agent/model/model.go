@@ -86,7 +86,7 @@ type Message struct {
 	private
 }
 
-// private is what only the model that wrote a message may be given again.
+// private is the part of a message that may be sent back only to the model that wrote it.
 type private struct {
 	author   string            // the Ref of that model
 	thinking []anthropicBlock  // Anthropic's signed blocks

@@ -53,7 +53,8 @@ func encode[T any](v T) json.RawMessage {
 	return bytes.TrimSpace(b.Bytes())
 }
 
-// extend sets members of a request's body. They are most of it, so they are copied in and not encoded again.
+// extend adds members to a request's body. They make up most of the request, so they are copied in as bytes
+// and not encoded again.
 func extend(req *http.Request, extra fields) error {
 	var members fields
 	if err := json.NewDecoder(req.Body).Decode(&members); err != nil {

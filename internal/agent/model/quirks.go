@@ -13,7 +13,7 @@ import (
 type quirk uint32
 
 const (
-	// Routes and limits.
+	// These concern routes and limits.
 	needsResponses   quirk = 1 << iota // it takes tools only on the Responses API
 	noResponses                        // its server has no Responses API
 	completionTokens                   // its output limit is max_completion_tokens
@@ -22,7 +22,7 @@ const (
 	statesCost                         // its answers say what they cost
 	needsCacheMarks                    // on chat completions, it caches nothing unasked
 
-	// Thinking.
+	// These concern how thinking is controlled.
 	thinkingSwitch   // thinking.type turns it on and off
 	thinkingFlag     // enable_thinking does
 	reasoningObject  // reasoning.effort sets it
@@ -35,14 +35,14 @@ const (
 	noEncrypted      // it refuses to give out encrypted reasoning
 	toolsStopThought // on chat completions, it takes tools only with the effort "none"
 
-	// What goes back.
+	// These concern what must be sent back of the model's earlier messages.
 	needsReasoning // every assistant's message must have a reasoning_content
 	noReasoning    // it refuses to be given its reasoning
 	bindsThinking  // its signatures cover all that came before them
 	noBinding      // it refuses the option that drops thinking which no longer fits
 	gemini3        // it takes thinking levels, demands signed calls, and wants pictures inside their result
 
-	// What it cannot take.
+	// These name what the model refuses in a request.
 	noTools
 	noPictures
 )
@@ -58,8 +58,8 @@ type quirkRow struct {
 	sent func(Model, Request) bool
 }
 
-// quirkTable is all that is known of single vendors' requests. A refusal
-// teaches the first row that fits and is new, so specific rows come first.
+// quirkTable lists all that is known of single vendors' requests. A refusal adds the quirk of the first
+// matching row that the model lacks, so specific rows come first.
 var quirkTable = []quirkRow{
 	// OpenAI
 	{quirk: needsResponses, models: matching(`^[^/]*/(gpt-6-astra|gpt-6\.\d|(gpt-5|o\d).*-(pro|codex))`),

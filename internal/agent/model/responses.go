@@ -38,8 +38,8 @@ type responseItem struct {
 	Output    json.RawMessage `json:"output,omitempty"`
 }
 
-// A responseTool says that it is not strict, which go-openai's cannot. Strict
-// is the default on this API, and would make every argument a required one.
+// A responseTool can say "strict": false, which go-openai's type cannot. This API is strict by default,
+// which would make every argument a required one.
 type responseTool struct {
 	Type        openai.ToolType `json:"type"`
 	Name        string          `json:"name"`
@@ -122,7 +122,8 @@ func assistantItems(m Model, msg Message) []responseItem {
 	return items
 }
 
-// returnable leaves out the reasoning that the server could not read again, having stored nothing.
+// returnable leaves out reasoning that came with no content, plain or encrypted. The server stores nothing,
+// so it could not read that again.
 func returnable(output []responseItem) []responseItem {
 	items := slices.DeleteFunc(slices.Clone(output), func(item responseItem) bool {
 		return item.Type == reasoningItem && item.Encrypted == "" && wordsOf(item.Content) == ""
@@ -243,7 +244,7 @@ func (r *responsesReader) finish(state responseState) error {
 		return classify(0, nil, state.Error)
 	}
 	if len(r.private.items) == 0 {
-		// Some servers give the items here alone.
+		// Some servers send the items only in the final state, and not as they stream.
 		streamed := r.text.Len() > 0
 		for _, item := range state.Output {
 			r.streamed = streamed

@@ -48,7 +48,7 @@ func (l *Library) place(archive []byte, r Release) (Skill, error) {
 	if _, err := os.Stat(filepath.Join(target, originFile)); replacing && err != nil {
 		return Skill{}, fmt.Errorf("%s was not installed from ClawHub: move it away first", target)
 	}
-	// Scans skip a name with a dot, and the next install clears what a crash left.
+	// The staging folder's name starts with a dot, so that scans skip it. The next install clears what a crash left there.
 	staging := filepath.Join(l.opts.Managed, ".installing")
 	fresh, old := filepath.Join(staging, "new"), filepath.Join(staging, "old")
 	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(fresh, 0o700)); err != nil {

@@ -63,8 +63,8 @@ func Open(opts Options) *Library {
 	return l
 }
 
-// CheckTools scans again, and from now on refuses a manifest that calls a tool
-// which known does not accept. Whoever offers the tools calls it.
+// CheckTools scans again, and from now on refuses any manifest that calls a tool for which known is false.
+// The package that offers the tools calls it.
 func (l *Library) CheckTools(known func(tool string) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

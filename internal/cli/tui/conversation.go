@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// stopPatience outlasts /stop, which waits for its turns to end.
+	// stopPatience is longer than /stop itself waits for its turns to end.
 	stopPatience = 20 * time.Second
 	// recentTurns is how much of a session is read back.
 	recentTurns = 40
@@ -48,7 +48,7 @@ type Chat struct {
 const (
 	// accepted is a message that the gateway has stored.
 	accepted feed.Kind = "accepted"
-	// rejected is a message that it has not; Text is the cause.
+	// rejected is a message that the gateway has not stored. Text is the cause.
 	rejected feed.Kind = "rejected"
 	// recalled is a message from the history.
 	recalled feed.Kind = "recalled"
@@ -56,7 +56,7 @@ const (
 	remark feed.Kind = "remark"
 )
 
-// An event is safe to show, and its file has been saved.
+// An event is one of the feed's, made safe for a terminal and with its file saved.
 type event struct {
 	feed.Event
 	// mine reports that it belongs to a message of this conversation.
@@ -86,8 +86,8 @@ type conversation struct {
 	Chat
 	show func(event)
 
-	// events is nil while the gateway is away. An outside client's
-	// questions go to the main session, which any other hears through main.
+	// events is nil while the gateway is away. An outside client's questions go to the main session, so every
+	// other session also listens to main.
 	events, main <-chan feed.Event
 	hangUp       context.CancelFunc
 	// pending holds the messages that have no answer yet, by id.
@@ -106,7 +106,7 @@ func sessionKey(name string) string {
 	return control.ChatMessage{Platform: local.Terminal, Chat: name}.Session()
 }
 
-// listen lasts until hangUp, so that a turn can be seen to stop after ctx has ended.
+// listen subscribes to the session's events until hangUp. It outlives ctx, so that a turn can still be seen to stop.
 func (c *conversation) listen(ctx context.Context) (err error) {
 	c.hangUp()
 	ctx, c.hangUp = context.WithCancel(context.WithoutCancel(ctx))
@@ -155,7 +155,7 @@ func (c *conversation) run(ctx context.Context, input <-chan message, done func(
 	return nil
 }
 
-// stop leaves no turn to work the phone with nobody watching.
+// stop ends the turns that this conversation started, so that none works the phone with nobody watching.
 func (c *conversation) stop(ctx context.Context) {
 	if len(c.pending) == 0 {
 		return
@@ -195,7 +195,7 @@ func (c *conversation) submit(ctx context.Context, m message) (control.Accepted,
 	if m.err != nil {
 		return control.Accepted{}, m.err
 	}
-	// Cut short, the call might store a message that nobody then knows to stop.
+	// The call must not be cancelled: it might store the message anyway, and nobody would know to stop its turn.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
 	defer cancel()
 	return control.Say.Call(ctx, c.Client, control.ChatMessage{Platform: local.Terminal, Chat: c.Name, Text: m.text})

@@ -13,10 +13,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
-// interruptLine stands for Esc.
+// interruptLine is the line of input that does what Esc does on the screen.
 const interruptLine = "__INTERRUPT__"
 
-// textLine is every line but the count of tokens.
+// textLine is the form of every line of output except the count of tokens.
 type textLine struct {
 	Type    string `json:"type"`
 	Content string `json:"content"`

@@ -190,7 +190,7 @@ func (m *model) hear(e event) {
 	}
 	m.chat.add(entry{mark: "?", text: e.Text, style: yellow})
 	m.asking = true
-	// A question must not wait out of sight.
+	// The chat is brought into view, so that the question is seen.
 	m.chat.scrolled, m.showPanel = false, m.showPanel && !m.panelOnly()
 }
 

@@ -42,7 +42,7 @@ func (c Chat) Run(ctx context.Context) error {
 	_, err := program.Run()
 	hangUp()
 	<-ended
-	// The screen is gone, and the notice of a stopped turn says what was done.
+	// The full screen has closed, so the notice of a stopped turn, which says what was done, is printed plainly.
 	writeLine(c.Out, strings.Join(lastWords, "\n"))
 	if err != nil {
 		return fmt.Errorf("run the terminal UI: %w", err)
@@ -50,7 +50,8 @@ func (c Chat) Run(ctx context.Context) error {
 	return nil
 }
 
-// stay converses until ctx ends. While the gateway is away, each message is a try to reach it again.
+// stay keeps the conversation going until ctx ends. While the gateway is away, each message that is sent
+// tries to reach it again.
 func (c *conversation) stay(ctx context.Context, input <-chan message, link func(up bool)) {
 	defer func() { c.hangUp() }()
 	var first message
@@ -102,7 +103,7 @@ func (c *conversation) catchUp(ctx context.Context) {
 		note(attached)
 	}
 	for _, q := range c.openQuestions(ctx) {
-		// It may be another chat's, which only its number answers.
+		// The question may be another chat's, and then only its number can answer it.
 		text := askedFor(&q) + fmt.Sprintf("%s\n\nAnswer with /approve %d or /deny %[2]d.", q.Text, q.ID)
 		c.asked = q.ID
 		c.show(event{Event: feed.Event{Kind: feed.Said, Text: text}, question: &q})

@@ -24,7 +24,7 @@ func (m *model) View() tea.View {
 		view.Content = "Too small"
 		return view
 	}
-	// The last column is the cursor's.
+	// The last column is left free for the cursor.
 	typed, x, y := m.editor.layout(m.width-3, min(maxEditorRows, m.height/3))
 	height := m.height - frameRows - len(typed)
 	rows := append([]string{m.title()}, m.body(height)...)

@@ -24,7 +24,7 @@ func characters(text string) iter.Seq2[string, int] {
 // after a space or beside a wide character if it can, since Chinese has no spaces.
 func wrap(text string, width int) (rows []string) {
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "    "), "\n") {
-		// The row began at start and has used columns; it may break at cut, after usedAtCut of them.
+		// The current row begins at start and has used columns so far. It may break at cut, where it had usedAtCut columns.
 		var start, at, used, cut, usedAtCut int
 		for char, w := range characters(line) {
 			if w > 1 && !strings.Contains("，。、；：！？）》」”", char) {
@@ -37,7 +37,8 @@ func wrap(text string, width int) (rows []string) {
 				rows = append(rows, strings.TrimRight(line[start:cut], " "))
 				start, used = cut, used-usedAtCut
 			}
-			at, used = at+len(char), used+w
+			at += len(char)
+			used += w
 			if char == " " {
 				cut, usedAtCut = at, used
 			}

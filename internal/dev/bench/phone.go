@@ -76,7 +76,7 @@ func (s *stage) dumpsByStep(ctx context.Context) ([]int, error) {
 	return slices.Clone(dumps), err
 }
 
-// phoneTask insists on the effect, whatever the reply says.
+// phoneTask runs a task, and fails unless the phone shows its effect, whatever the reply says.
 func (s *stage) phoneTask(ctx context.Context, request string) error {
 	s.Phone.CloseApps()
 	s.Phone.Set(phonesim.WiFi, "off")

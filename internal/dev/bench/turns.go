@@ -94,7 +94,7 @@ func writeOpening(home string, r *modelsim.Request) error {
 
 // series times turns of one chat, one at a time.
 func (s *stage) series(ctx context.Context, chat string, turns int) (times []time.Duration, err error) {
-	// Without it, a turn would wait for the commit that follows the reply before.
+	// Without the pause, a turn would wait for the commit that follows the previous reply.
 	const pause = 3 * time.Millisecond
 	for range turns {
 		took, err := s.turn(ctx, chat)

@@ -33,7 +33,8 @@ var layers = []string{
 	"internal/store internal/health",
 	"platforms",
 	"internal/catalogue internal/footnote internal/system",
-	"internal/text internal/outbound internal/notice internal/screen internal/steps internal/crash internal/idle internal/wakeup internal/version",
+	"internal/text internal/outbound internal/notice internal/screen internal/steps " +
+		"internal/crash internal/idle internal/wakeup internal/version",
 	"device/phone",
 	"internal/toolargs internal/picture internal/mcpmeta internal/notdone",
 	"internal/sim internal/dev",

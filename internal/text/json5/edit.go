@@ -48,7 +48,7 @@ func (v *Value) Step(step string) *Value {
 	return v.Member(step)
 }
 
-// literal keeps a number's spelling: 1e3 may be a password.
+// literal spells a value for the file. A number keeps its spelling, since 1e3 may be a password.
 func (v *Value) literal() string {
 	if v.Kind == Number {
 		return v.Text

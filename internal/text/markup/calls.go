@@ -92,7 +92,7 @@ func (s *scanner) readTagged(body string, cut bool) {
 		case oneCall:
 			s.readCall(open, inner, false)
 		case callList:
-			// Each level has a name of its own, so the recursion is shallow.
+			// A list holds only lists of another name, so the recursion is shallow.
 			s.readList(inner, false)
 		default:
 			continue

@@ -62,7 +62,7 @@ func (s *scanner) settle() string {
 		}
 		s = scan(s.text(), false)
 	}
-	// Only crafted text nests this deep. Without these it cannot hold markup.
+	// Only crafted text nests this deep. Replacing the characters that begin markup makes sure that none is left.
 	return strings.NewReplacer("<", "‹", "[T", "［T").Replace(s.text())
 }
 

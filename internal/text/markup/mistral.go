@@ -26,7 +26,10 @@ func (s *scanner) stepMistral(at int) int {
 		var rest string
 		if token == mistralCalls {
 			rest = s.readMistralCalls(body)
-		} else if body, rest, _ = strings.Cut(body, "[/"+token[1:]); token == mistralThought {
+		} else {
+			body, rest, _ = strings.Cut(body, "[/"+token[1:])
+		}
+		if token == mistralThought {
 			s.think(body)
 		}
 		s.changed, s.from = true, len(s.src)-len(rest)

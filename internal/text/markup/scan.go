@@ -83,7 +83,7 @@ func (s *scanner) step(at int) int {
 	return s.from
 }
 
-// isComparison tells "<final b" at the end of a text from a tag that was cut off.
+// isComparison reports whether the end of a text, such as "<final b", is a comparison and not a tag that was cut off.
 func isComparison(tail string) bool {
 	return len(strings.Fields(tail)) > 1 && !strings.ContainsAny(tail, "=_|｜")
 }
@@ -170,7 +170,7 @@ func (s *scanner) skipThought(open tag) int {
 	return stop.end
 }
 
-// skipResult counts depth, since a result may quote another.
+// skipResult returns the end of an echoed tool result. It counts depth, since one result may quote another.
 func (s *scanner) skipResult(open tag) int {
 	depth := 1
 	return s.skipTo(open.end, func(t tag) bool {

@@ -53,7 +53,7 @@ func (t tag) kind() kind {
 		return noise
 	case "start_of_turn":
 		return header
-	// The remaining names are ordinary XML too, so only an attribute gives them away.
+	// The remaining names occur in ordinary XML too, so they count as markup only with a telling attribute.
 	case "tool", "invoke", "function":
 		if t.label != "" {
 			return oneCall
