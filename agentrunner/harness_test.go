@@ -35,6 +35,7 @@ import (
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -162,7 +163,7 @@ func (h *harness) chat(text string, toolsets ...string) string {
 	r.Summary, r.History, r.Toolsets = past.Summary, exchanges(past.Turns), toolsets
 	reply := h.run(r)
 	turn := must(h.store.Accept(ctx, store.Arrival{Turn: store.Turn{
-		Chat: store.Chat{Platform: "feishu", ID: "oc_1"}, MessageID: strconv.Itoa(rand.Int()), Session: sessionKey,
+		Chat: platforms.Chat{Platform: "feishu", ID: "oc_1"}, MessageID: strconv.Itoa(rand.Int()), Session: sessionKey,
 		Kind: store.KindMessage, Owner: true, Text: text,
 	}}))
 	turn.State, turn.Reply = store.TurnDone, reply

@@ -32,12 +32,12 @@ var ErrMissed = errors.New("the grace period is over")
 // Check says whether a job's turn may still start; it may have waited in the
 // queue or through a restart. If the job's owner is no longer one, it voids the
 // grant. A refusal is a *notice.Error, to be concluded as [store.TurnRefused].
-func (s *Scheduler) Check(ctx context.Context, turn store.Turn, isOwner func(store.JobOwner) (bool, error)) error {
+func (s *Scheduler) Check(ctx context.Context, turn store.Turn, isOwner func(store.Person) (bool, error)) error {
 	j, run, err := s.openRun(ctx, turn)
 	if err != nil {
 		return explain(err, turn.JobID)
 	}
-	if j.Owner != (store.JobOwner{}) {
+	if j.Owner != (store.Person{}) {
 		still, err := isOwner(j.Owner)
 		if err != nil {
 			return err

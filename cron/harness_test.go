@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
 	chat  = platforms.Chat{Platform: "feishu", ID: "oc_7"}
-	owner = store.JobOwner{Platform: "feishu", UserID: "ou_1"}
+	owner = store.Person{Platform: "feishu", UserID: "ou_1"}
 )
 
 // A harness is a running Scheduler on a real store and a fake clock, which
@@ -138,7 +138,7 @@ func (h *harness) finish(o Outcome) string {
 	ctx := h.t.Context()
 	turn, _, err := h.store.Claim(ctx, h.waiting()[0].Session)
 	h.check(err)
-	if err := h.Check(ctx, turn, func(o store.JobOwner) (bool, error) { return o == owner && !h.disowned, nil }); err != nil {
+	if err := h.Check(ctx, turn, func(o store.Person) (bool, error) { return o == owner && !h.disowned, nil }); err != nil {
 		o = Outcome{State: store.TurnRefused, Notice: notice.Explain(err)}
 	}
 	text, end, err := h.Conclude(ctx, turn, o)

@@ -34,7 +34,7 @@ func (s *Scheduler) add(ctx context.Context, planned store.Job) (store.Job, erro
 // applyEdit changes what a job was made from. Another prompt, app, toolset or
 // destination voids the grant: the job loses what its trials added, and stands
 // still until it is approved. A paused job that is approved here stays paused.
-func (s *Scheduler) applyEdit(j *store.Job, change func(*jobSpec), approve bool, by store.JobOwner) error {
+func (s *Scheduler) applyEdit(j *store.Job, change func(*jobSpec), approve bool, by store.Person) error {
 	wasPaused := j.State == store.JobPaused
 	edited, err := s.planEdit(*j, change)
 	if err != nil {
@@ -84,13 +84,13 @@ func (s *Scheduler) stopRuns(ctx context.Context, id int64) error {
 	return s.opts.CutOff(ctx, store.Cutoff{Scope: store.JobScope(id), Reason: store.CutByJobChange})
 }
 
-func (s *Scheduler) resume(ctx context.Context, id int64, by store.JobOwner) (store.Job, error) {
+func (s *Scheduler) resume(ctx context.Context, id int64, by store.Person) (store.Job, error) {
 	return s.change(ctx, id, func(j *store.Job) error { return s.activate(j, by) })
 }
 
 // activate lets a job fire from now on. For a job whose grant is void, this is
 // the approval of the grant as [Scheduler.Describe] shows it, and by becomes its owner.
-func (s *Scheduler) activate(j *store.Job, by store.JobOwner) error {
+func (s *Scheduler) activate(j *store.Job, by store.Person) error {
 	if j.State == store.JobActive {
 		return nil
 	}

@@ -42,7 +42,7 @@ type jobSpec struct {
 	OnlyChanges bool          // deliver a result only when it differs from the last
 	Grace       time.Duration // how late a run may start; default one hour
 
-	Owner store.JobOwner
+	Owner store.Person
 	Lang  notice.Lang // default: that of the prompt
 }
 
@@ -63,7 +63,7 @@ func (s *Scheduler) IsSchedule(text string) bool {
 func (s *Scheduler) planEdit(j store.Job, change func(*jobSpec)) (store.Job, error) {
 	old := j
 	spec := jobSpec{
-		Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: platforms.Chat(j.Chat), Direct: j.Direct,
+		Prompt: j.Prompt, Name: j.Name, Zone: j.Zone, Deliver: j.Chat, Direct: j.Direct,
 		Apps:  slices.Clone(j.Grant.Apps),
 		Proof: j.Proof, OnlyChanges: j.OnlyChanges, Grace: j.Grace, Owner: j.Owner, Lang: notice.Lang(j.Lang),
 	}
@@ -89,7 +89,7 @@ func (s *Scheduler) apply(j *store.Job, spec jobSpec) error {
 	j.Name = cmp.Or(strings.Join(strings.Fields(spec.Name), " "), nameFrom(j.Prompt))
 	j.Lang = string(cmp.Or(spec.Lang, notice.Detect(j.Prompt)))
 	j.OnlyChanges, j.Grace = spec.OnlyChanges, cmp.Or(spec.Grace, defaultGrace)
-	j.Chat, j.Direct = store.Chat(spec.Deliver), spec.Direct
+	j.Chat, j.Direct = spec.Deliver, spec.Direct
 	j.Chat.Platform = cmp.Or(j.Chat.Platform, platforms.Local)
 
 	j.Grant.Apps = union(spec.Apps)
@@ -220,7 +220,7 @@ func (s *Scheduler) Describe(ctx context.Context, from store.Turn, j store.Job) 
 	usesPhone := slices.Contains(j.Grant.Toolsets, "phone")
 	card := notice.DescribeJob(notice.JobCard{
 		Job: label(j), State: string(j.State), Prompt: j.Prompt, Schedule: j.Schedule, Zone: j.Zone, Next: s.Upcoming(j, 3), Skips: j.Skips,
-		Deliver: platforms.Chat(j.Chat).String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
+		Deliver: j.Chat.String(), Proof: j.Proof, OnlyChanges: j.OnlyChanges,
 		Apps: j.Grant.Apps, Toolsets: j.Grant.Toolsets, Targets: j.Grant.Targets, Blind: j.Grant.Blind,
 		Hosts: j.Grant.Hosts, Outbound: j.Grant.Outbound,
 		Void: j.State == store.JobVoid, OfferTrial: usesPhone, Terminal: from.Kind == "",

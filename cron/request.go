@@ -86,9 +86,9 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 	if err != nil {
 		return Proposal{}, err
 	}
-	asker := store.JobOwner{Platform: from.Chat.Platform, Account: from.Chat.Account, UserID: from.UserID}
+	asker := store.Person{Platform: from.Chat.Platform, Account: from.Chat.Account, UserID: from.UserID}
 	if action == Add {
-		spec := jobSpec{Owner: asker, Deliver: platforms.Chat(from.Chat), Direct: from.Kind != "" && !from.Details.InGroup}
+		spec := jobSpec{Owner: asker, Deliver: from.Chat, Direct: from.Kind != "" && !from.Details.InGroup}
 		if from.Kind == store.KindMessage {
 			// The model wrote the prompt, perhaps not in the owner's language.
 			spec.Lang = notice.Lang(from.Lang)

@@ -198,7 +198,7 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 	if a.missed > 0 && now.Sub(read.NextAt.Time()) > time.Minute {
 		lang := notice.Lang(read.Lang)
 		key := fmt.Sprintf("%s missed %d", read.Session(), read.NextAt)
-		if err := s.opts.Post(ctx, platforms.Chat(read.Chat), key, missed.In(lang), lang); err != nil {
+		if err := s.opts.Post(ctx, read.Chat, key, missed.In(lang), lang); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func TestAJobFiresInItsOwnZoneOnTheSafePolicyUnderItsGrant(t *testing.T) {
@@ -21,7 +20,7 @@ func TestAJobFiresInItsOwnZoneOnTheSafePolicyUnderItsGrant(t *testing.T) {
 		h.pass(time.Second)
 		h.wantWaiting(1)
 		turn := h.waiting()[0]
-		h.says(fmt.Sprintln(turn.Session, platforms.Chat(turn.Chat), turn.Text, turn.Details.Policy, turn.Details.Toolsets, turn.Details.Grant.Apps, h.woken),
+		h.says(fmt.Sprintln(turn.Session, turn.Chat, turn.Text, turn.Details.Policy, turn.Details.Toolsets, turn.Details.Grant.Apps, h.woken),
 			"job:1 feishu:oc_7 check in safe [memory phone skills] [com.example.app] 1")
 	})
 }
@@ -196,7 +195,7 @@ func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 		h.says(h.finish(reply("x")), "no longer an owner")
 		h.pass(3 * time.Hour)
 		h.wantWaiting(0)
-		must(h.resume(h.t.Context(), 1, store.JobOwner{}))
+		must(h.resume(h.t.Context(), 1, store.Person{}))
 		h.pass(time.Hour)
 		h.says(h.finish(reply("ran")), "ran")
 	})

@@ -53,9 +53,8 @@ func (r *Router) Compose(p Post) []store.Part {
 		for _, piece := range pieces {
 			parts = append(parts, store.Part{Text: piece})
 		}
-		for _, b := range p.Buttons {
-			last := &parts[len(parts)-1]
-			last.Buttons = append(last.Buttons, store.Button(b))
+		if len(p.Buttons) > 0 {
+			parts[len(parts)-1].Buttons = p.Buttons
 		}
 	}
 	if p.Key == "" {
@@ -64,7 +63,7 @@ func (r *Router) Compose(p Post) []store.Part {
 	for i := range parts {
 		part := &parts[i]
 		part.Key = deriveKey(p.Chat.String(), p.Key, strconv.Itoa(i))
-		part.Chat, part.TurnID, part.Lang, part.State = store.Chat(p.Chat), p.TurnID, string(p.Lang), store.PartPending
+		part.Chat, part.TurnID, part.Lang, part.State = p.Chat, p.TurnID, string(p.Lang), store.PartPending
 		if i == 0 || p.Chat.Thread != "" { // only a reply stays in a thread
 			part.ReplyTo = p.ReplyTo
 		}

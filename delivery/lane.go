@@ -20,15 +20,15 @@ const (
 
 // A lane is one chat's goroutine. It exists only while the chat has work.
 type lane struct {
-	chat  store.Chat
+	chat  platforms.Chat
 	stale bool          // parts were committed since the last read; guarded by Router.mu
 	nudge chan struct{} // cuts a backoff short
 	done  chan struct{}
 }
 
-func laneKey(chat platforms.Chat) store.Chat {
+func laneKey(chat platforms.Chat) platforms.Chat {
 	chat.Thread = ""
-	return store.Chat(chat)
+	return chat
 }
 
 // Wake says that parts for chat have been committed. It does not block.

@@ -60,7 +60,7 @@ func (p *Progress) failed(err error) bool {
 
 func (p *Progress) newMarker() store.Marker {
 	w := p.work
-	return store.Marker{Chat: store.Chat(w.Chat), MessageID: w.MessageID, Lang: string(w.Lang), CreatedAt: store.Now()}
+	return store.Marker{Chat: w.Chat, MessageID: w.MessageID, Lang: string(w.Lang), CreatedAt: store.Now()}
 }
 
 // indicate keeps the platform's indicator up until the turn ends.
@@ -125,7 +125,7 @@ func (p *Progress) keepDraft(ctx context.Context) {
 }
 
 func draftReply(marker store.Marker, text string) platforms.Reply {
-	reply := platforms.Reply{Chat: platforms.Chat(marker.Chat), Key: marker.DraftKey, Text: text}
+	reply := platforms.Reply{Chat: marker.Chat, Key: marker.DraftKey, Text: text}
 	if marker.Chat.Thread != "" {
 		reply.ReplyTo = marker.MessageID
 	}
@@ -172,7 +172,7 @@ func (r *Router) removeMarker(ctx context.Context, marker store.Marker) {
 		}
 		refusal, _ := remedyFor(err)
 		if refusal.Remedy != platforms.Retry || time.Since(marker.CreatedAt.Time()) >= retryPeriod && failures > 5 {
-			r.log.Warn("progress marker left in the chat", "chat", platforms.Chat(marker.Chat).String(), "err", err)
+			r.log.Warn("progress marker left in the chat", "chat", marker.Chat.String(), "err", err)
 			break
 		}
 		if !r.pause(max(backoff(failures), refusal.After), nil) {
@@ -189,7 +189,7 @@ var errDraftLost = &platforms.SendError{
 func (r *Router) tryRemove(ctx context.Context, marker *store.Marker) error {
 	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
 	defer cancel()
-	chat := platforms.Chat(marker.Chat)
+	chat := marker.Chat
 	a := r.adapters.Of(chat)
 	if indicator, ok := a.(platforms.Indicator); ok && marker.DraftKey == "" {
 		return indicator.ClearIndicator(ctx, chat, marker.MessageID, marker.Handle)

@@ -46,10 +46,10 @@ type Router struct {
 	stopping chan struct{} // closed when Run's context ends
 
 	mu         sync.Mutex
-	ctx        context.Context         // outlives stopping by the grace; nil before Run
-	early      []func(context.Context) // work that waits for Run
-	lanes      map[store.Chat]*lane    // the chats that have work
-	unstreamed map[string]bool         // models whose reasoning has no opening tag
+	ctx        context.Context          // outlives stopping by the grace; nil before Run
+	early      []func(context.Context)  // work that waits for Run
+	lanes      map[platforms.Chat]*lane // the chats that have work
+	unstreamed map[string]bool          // models whose reasoning has no opening tag
 }
 
 // New returns a Router that sends through adapters.
@@ -62,7 +62,7 @@ func New(s *store.Store, adapters platforms.Adapters, opts Options) *Router {
 		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
 		born:       store.Now(),
 		stopping:   make(chan struct{}),
-		lanes:      map[store.Chat]*lane{},
+		lanes:      map[platforms.Chat]*lane{},
 		unstreamed: map[string]bool{},
 	}
 	if r.redact == nil {
@@ -102,7 +102,7 @@ func (r *Router) start(ctx context.Context) error {
 		return err
 	}
 	for _, chat := range chats {
-		r.Wake(platforms.Chat(chat))
+		r.Wake(chat)
 	}
 
 	r.mu.Lock()
@@ -167,7 +167,7 @@ func (r *Router) Resend(ctx context.Context, ids ...int64) (int, error) {
 		return 0, err
 	}
 	for _, chat := range chats {
-		r.Wake(platforms.Chat(chat))
+		r.Wake(chat)
 	}
 	return len(chats), nil
 }

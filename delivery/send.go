@@ -65,7 +65,7 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 			return r.giveUp(ctx, p)
 		default:
 			if failures&(failures-1) == 0 { // ever more rarely
-				r.log.Warn("reply not sent yet", "chat", platforms.Chat(p.Chat).String(), "attempts", p.Attempts, "err", p.Error)
+				r.log.Warn("reply not sent yet", "chat", p.Chat.String(), "attempts", p.Attempts, "err", p.Error)
 			}
 			// A new message for the chat suggests that the link is back.
 			if !r.record(ctx, p) || !r.pause(refusal.After, nil) || !r.pause(backoff(failures)-refusal.After, nudge) {
@@ -77,17 +77,17 @@ func (r *Router) deliver(ctx context.Context, part store.Part, nudge <-chan stru
 
 // notePosted lets a chat in which only the bot has spoken be caught up after a gap.
 func (r *Router) notePosted(ctx context.Context, p *parcel, at store.Millis) {
-	if _, hasHistory := r.adapters.Of(platforms.Chat(p.Chat)).(platforms.CatchUpper); !hasHistory || p.ReplyTo != "" {
+	if _, hasHistory := r.adapters.Of(p.Chat).(platforms.CatchUpper); !hasHistory || p.ReplyTo != "" {
 		return
 	}
 	if err := r.store.NotePosted(context.WithoutCancel(ctx), p.Chat, p.messageID, at); err != nil {
-		r.log.Warn("this chat will not be caught up until somebody writes in it", "chat", platforms.Chat(p.Chat).String(), "err", err)
+		r.log.Warn("this chat will not be caught up until somebody writes in it", "chat", p.Chat.String(), "err", err)
 	}
 }
 
 // anchor returns the message to reply to. Only a reply stays in a thread, so
 // what answers none, such as a job's result, hangs from the thread's latest.
-func (r *Router) anchor(ctx context.Context, chat store.Chat, replyTo string) string {
+func (r *Router) anchor(ctx context.Context, chat platforms.Chat, replyTo string) string {
 	if replyTo == "" && chat.Thread != "" {
 		replyTo, _ = r.store.ThreadMessage(ctx, chat) // without one, it goes to the chat itself
 	}
@@ -113,7 +113,7 @@ func (r *Router) record(ctx context.Context, p *parcel) bool {
 }
 
 func (p *parcel) reply() platforms.Reply {
-	reply := platforms.Reply{Chat: platforms.Chat(p.Chat), Key: p.Key, ReplyTo: p.ReplyTo, Text: p.Text, Plain: p.plain}
+	reply := platforms.Reply{Chat: p.Chat, Key: p.Key, ReplyTo: p.ReplyTo, Text: p.Text, Plain: p.plain}
 	if p.detached {
 		reply.ReplyTo, reply.Chat.Thread = "", ""
 	}
@@ -154,11 +154,7 @@ func (r *Router) attempt(ctx context.Context, p *parcel) (err error) {
 		p.messageID, err = a.Send(ctx, reply)
 		return err
 	}
-	buttons := make([]platforms.Button, len(p.Buttons))
-	for i, b := range p.Buttons {
-		buttons[i] = platforms.Button(b)
-	}
-	p.messageID, err = sender.SendButtons(ctx, reply, buttons)
+	p.messageID, err = sender.SendButtons(ctx, reply, p.Buttons)
 	return err
 }
 
@@ -189,7 +185,7 @@ func remembers(a platforms.Adapter, since store.Millis) bool {
 // giveUp keeps the part as failed. The refusal may be of its content alone, so
 // the chat is told, if it can be, rather than left in silence.
 func (r *Router) giveUp(ctx context.Context, p *parcel) bool {
-	chat := platforms.Chat(p.Chat)
+	chat := p.Chat
 	r.log.Error("reply not delivered; it is kept and can be resent", "chat", chat.String(), "id", p.ID, "err", p.Error)
 	if a := r.adapters.Of(chat); a != nil {
 		ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)

@@ -26,6 +26,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -237,7 +238,7 @@ func (h *harness) begin(turn store.Turn) *client {
 
 // turn begins an owner's turn in a chat.
 func (h *harness) turn() *client {
-	return h.begin(store.Turn{Kind: store.KindMessage, Chat: store.Chat{Platform: "feishu", ID: "oc_1"}, UserID: "ou_1"})
+	return h.begin(store.Turn{Kind: store.KindMessage, Chat: platforms.Chat{Platform: "feishu", ID: "oc_1"}, UserID: "ou_1"})
 }
 
 // job begins a scheduled run.

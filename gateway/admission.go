@@ -8,7 +8,6 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/delivery"
-	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -18,8 +17,8 @@ import (
 // pairingReminder is how often a stranger who keeps writing is answered.
 const pairingReminder = 10 * time.Minute
 
-func sender(m platforms.Message) access.Person {
-	return access.Person{Platform: m.Chat.Platform, Account: m.Chat.Account, UserID: m.Sender.ID}
+func sender(m platforms.Message) store.Person {
+	return store.Person{Platform: m.Chat.Platform, Account: m.Chat.Account, UserID: m.Sender.ID}
 }
 
 // checkSender applies the access rules to a message, and says whether its sender is an owner.
@@ -61,7 +60,7 @@ func (in *intake) offerPairing(ctx context.Context, m platforms.Message, how arr
 		}
 	}
 	lang := notice.Detect(m.Text)
-	stranger := store.Pairing{Chat: store.Chat(m.Chat), UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)}
+	stranger := store.Pairing{Chat: m.Chat, UserID: m.Sender.ID, Name: m.Sender.Name, Lang: string(lang)}
 	request, err := in.guard.RequestPairing(ctx, stranger)
 	text := notice.PairingCode(request.Code, sender(m).String())
 	switch {

@@ -24,15 +24,15 @@ func (ms *messenger) tellOwner(ctx context.Context, key string, text notice.Text
 		to = audience.Terminal
 	}
 	lang := notice.Lang(to.Lang)
-	return ms.router.Post(ctx, delivery.Post{Chat: platforms.Chat(to.Chat), Key: key, Text: text.In(lang), Lang: lang})
+	return ms.router.Post(ctx, delivery.Post{Chat: to.Chat, Key: key, Text: text.In(lang), Lang: lang})
 }
 
 // postJobAlarm says in a job's chat what has gone wrong with it, and to an owner too if that chat is not theirs.
 func (ms *messenger) postJobAlarm(ctx context.Context, chat platforms.Chat, key, text string, lang notice.Lang) error {
 	post := delivery.Post{Chat: chat, Key: key, Text: text, Lang: lang}
 	err := ms.router.Post(ctx, post)
-	if to, needed := ms.audience.OwnerBesides(ctx, store.Chat(chat)); needed {
-		post.Chat = platforms.Chat(to.Chat)
+	if to, needed := ms.audience.OwnerBesides(ctx, chat); needed {
+		post.Chat = to.Chat
 		err = errors.Join(err, ms.router.Post(ctx, post))
 	}
 	return err
@@ -48,7 +48,7 @@ func (ms *messenger) tellOfUndelivered(ctx context.Context, part store.Part) {
 		return
 	}
 	key := fmt.Sprint(job.Session(), " undelivered ", time.Now().In(ms.config.Zone).Format(time.DateOnly))
-	text := notice.JobUndelivered(notice.Job{ID: job.ID, Name: job.Name}, platforms.Chat(part.Chat).String())
+	text := notice.JobUndelivered(notice.Job{ID: job.ID, Name: job.Name}, part.Chat.String())
 	if err := ms.tellOwner(ctx, key, text); err != nil {
 		ms.log.Error("tell an owner of a job's undelivered message", "job", job.ID, "err", err)
 	}

@@ -11,7 +11,7 @@ import (
 // noteAnswered takes back a message that the bot has replied to, unless this
 // database sent the reply. A reply leaves here only after its turn has ended.
 func (in *intake) noteAnswered(ctx context.Context, m platforms.Message) error {
-	chat := store.Chat(m.Chat)
+	chat := m.Chat
 	turn, err := in.store.TurnOfMessage(ctx, chat, m.ID)
 	known := err == nil
 	switch {

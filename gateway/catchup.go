@@ -26,7 +26,7 @@ const (
 // chat's cursor stays put, so that a crash cannot skip it.
 type gap struct {
 	// chat never changes, unlike from. A direct chat may go by its user's id.
-	chat store.Chat
+	chat platforms.Chat
 	from store.Cursor
 	// unopened marks an owner's direct chat whose own id must first be asked for.
 	unopened bool
@@ -47,7 +47,7 @@ func newGap(from store.Cursor, owned bool) *gap {
 }
 
 // has reports whether a message belongs to the gap's chat. DirectWith is its sender, unless it is in a group.
-func (g *gap) has(chat store.Chat, directWith string) bool {
+func (g *gap) has(chat platforms.Chat, directWith string) bool {
 	return g.chat == chat || directWith != "" && g.chat.ID == directWith
 }
 
@@ -82,7 +82,7 @@ func (l *link) findGaps(ctx context.Context) ([]*gap, error) {
 		if !canOpen || owner.Platform != info.Platform || owner.Account != info.Account || hasDirectChat[owner.UserID] {
 			continue
 		}
-		chat := store.Chat{Platform: info.Platform, Account: info.Account, ID: owner.UserID}
+		chat := platforms.Chat{Platform: info.Platform, Account: info.Account, ID: owner.UserID}
 		if i := slices.IndexFunc(gaps, func(g *gap) bool { return g.chat == chat }); i >= 0 {
 			gaps[i].owned, gaps[i].from.SentAt = true, since
 			continue
@@ -163,7 +163,7 @@ func (c *connection) fill(g *gap) bool {
 }
 
 func cursorAt(m platforms.Message) store.Cursor {
-	return store.Cursor{Chat: store.Chat(m.Chat), InGroup: m.Group != nil, MessageID: m.ID, SentAt: store.At(m.Sent)}
+	return store.Cursor{Chat: m.Chat, InGroup: m.Group != nil, MessageID: m.ID, SentAt: store.At(m.Sent)}
 }
 
 func cannotBeRead(err error) bool {
@@ -177,9 +177,9 @@ func (c *connection) openDirectChat(ctx context.Context, g *gap) error {
 	if err != nil {
 		return err
 	}
-	cursor, err := c.link.intake.store.Cursor(ctx, store.Chat(chat))
+	cursor, err := c.link.intake.store.Cursor(ctx, chat)
 	if errors.Is(err, store.ErrNotFound) || cursor.Posted {
-		g.from.Chat = store.Chat(chat)
+		g.from.Chat = chat
 		return nil
 	}
 	if err == nil {
@@ -196,7 +196,7 @@ func (c *connection) readChat(ctx context.Context, g *gap) error {
 	}
 	start := g.from
 	from := platforms.Cursor{
-		Chat: platforms.Chat(start.Chat), Group: start.InGroup, MessageID: start.MessageID, Sent: start.SentAt.Time(), Posted: start.Posted,
+		Chat: start.Chat, Group: start.InGroup, MessageID: start.MessageID, Sent: start.SentAt.Time(), Posted: start.Posted,
 	}
 	if oldest := time.Now().Add(-catchUpDepth); from.Sent.Before(oldest) {
 		from.Sent = oldest

@@ -36,7 +36,7 @@ type connection struct {
 	since time.Time
 	// gaps are all that are open, and queue those to be read next.
 	gaps, queue []*gap
-	read        map[store.Chat]bool
+	read        map[platforms.Chat]bool
 	// lost reports that a message could not be stored, which opens a gap.
 	lost bool
 	// slow reports that history took too long once, so that no more messages are delayed for it.
@@ -44,7 +44,7 @@ type connection struct {
 }
 
 func newConnection(ctx context.Context, l *link) (c *connection, err error) {
-	c = &connection{link: l, gapOpened: make(chan struct{}, 1), read: map[store.Chat]bool{}}
+	c = &connection{link: l, gapOpened: make(chan struct{}, 1), read: map[platforms.Chat]bool{}}
 	_, c.hasHistory = l.adapter.(platforms.CatchUpper)
 	if c.hasHistory {
 		if c.missed, err = l.findGaps(ctx); err != nil {
@@ -113,7 +113,7 @@ func (c *connection) noteReplayed(ctx context.Context, m platforms.Message) {
 	if owner, verdict, err := c.link.intake.checkSender(ctx, m); err != nil || !owner || verdict != config.Allow {
 		return
 	}
-	chat := store.Chat(m.Chat)
+	chat := m.Chat
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.gapOf(m) == nil && !c.read[chat] {
@@ -127,7 +127,7 @@ func (c *connection) gapOf(m platforms.Message) *gap {
 	if m.Group != nil {
 		directWith = ""
 	}
-	if i := slices.IndexFunc(c.gaps, func(g *gap) bool { return g.has(store.Chat(m.Chat), directWith) }); i >= 0 {
+	if i := slices.IndexFunc(c.gaps, func(g *gap) bool { return g.has(m.Chat, directWith) }); i >= 0 {
 		return c.gaps[i]
 	}
 	return nil

@@ -60,7 +60,7 @@ type arrival struct {
 // hold m, it names the session that waits to be woken.
 func (in *intake) accept(ctx context.Context, m platforms.Message, how arrival) (waiting string, err error) {
 	if m.Withdrawn {
-		return "", in.withdraw(ctx, store.Chat(m.Chat), m.ID)
+		return "", in.withdraw(ctx, m.Chat, m.ID)
 	}
 	if m.Answered {
 		return "", in.noteAnswered(ctx, m)
@@ -196,11 +196,11 @@ func (in *intake) newTurn(m platforms.Message, session store.Session, owner bool
 	if !m.Interaction {
 		details.ReplyTo = m.ID
 	}
-	for _, a := range m.Attachments {
-		details.Attachments, details.AttachedTo = append(details.Attachments, store.Attachment(a)), m.ID
+	if len(m.Attachments) > 0 {
+		details.Attachments, details.AttachedTo = m.Attachments, m.ID
 	}
 	return store.Turn{
-		Chat: store.Chat(m.Chat), MessageID: m.ID, Session: session.Key, Kind: store.KindMessage, UserID: m.Sender.ID, Owner: owner,
+		Chat: m.Chat, MessageID: m.ID, Session: session.Key, Kind: store.KindMessage, UserID: m.Sender.ID, Owner: owner,
 		Lang: cmp.Or(string(notice.Detect(m.Text)), session.Lang), Text: redact(m.Text), Details: details, SentAt: store.At(m.Sent),
 	}
 }
@@ -210,5 +210,5 @@ func (in *intake) announce(t store.Turn) {
 	in.feed.Publish(feed.Event{
 		Kind: feed.Ended, Session: t.Session, MessageID: t.MessageID, Task: t.Task(), Text: t.Reply, State: string(t.State),
 	})
-	in.router.Wake(platforms.Chat(t.Chat))
+	in.router.Wake(t.Chat)
 }

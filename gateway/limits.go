@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -38,15 +38,15 @@ func (in *intake) refusal(m platforms.Message, queued int) notice.Text {
 // A tally counts each person's messages in the current minute, and holds nothing between minutes.
 type tally struct {
 	mu     sync.Mutex
-	counts map[access.Person]int
+	counts map[store.Person]int
 }
 
 // add counts one more message, and returns the count.
-func (t *tally) add(p access.Person) int {
+func (t *tally) add(p store.Person) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.counts == nil {
-		t.counts = map[access.Person]int{}
+		t.counts = map[store.Person]int{}
 		time.AfterFunc(time.Minute, func() {
 			t.mu.Lock()
 			defer t.mu.Unlock()

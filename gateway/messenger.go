@@ -79,7 +79,7 @@ func (ms *messenger) sendToOwners(ctx context.Context, m access.Message) error {
 // compose addresses m to a turn's chat.
 func compose(m access.Message, to store.Turn) delivery.Post {
 	lang := notice.Lang(to.Lang)
-	post := delivery.Post{Chat: platforms.Chat(to.Chat), Key: m.Key, Text: m.Text.In(lang), Lang: lang, File: m.File}
+	post := delivery.Post{Chat: to.Chat, Key: m.Key, Text: m.Text.In(lang), Lang: lang, File: m.File}
 	if to.Chat.Thread != "" {
 		post.ReplyTo = to.Details.ReplyTo
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // withdraw takes back one message, whether or not it has arrived yet.
-func (in *intake) withdraw(ctx context.Context, chat store.Chat, messageID string) error {
+func (in *intake) withdraw(ctx context.Context, chat platforms.Chat, messageID string) error {
 	return in.guard.CutOff(ctx, store.Cutoff{Scope: store.MessageScope(chat, messageID), Reason: store.CutByWithdrawal})
 }
 
@@ -29,7 +29,7 @@ func (c *connection) findWithdrawals(ctx context.Context, g *gap) error {
 		if readJustNow || turn.SentAt > store.At(c.since) || turn.Details.ReplyTo == "" {
 			continue
 		}
-		withdrawn, err := checker.Withdrawn(ctx, platforms.Chat(turn.Chat), turn.MessageID)
+		withdrawn, err := checker.Withdrawn(ctx, turn.Chat, turn.MessageID)
 		if withdrawn {
 			err = in.withdraw(ctx, turn.Chat, turn.MessageID)
 		}

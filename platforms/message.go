@@ -14,7 +14,7 @@ type Chat struct {
 	Platform string
 	// Account is empty for the platform's default account.
 	Account string
-	ID      string
+	ID      string `gorm:"column:chat_id"`
 	// Thread is set where a thread lives inside its chat, as on Feishu. A
 	// Discord thread is a chat of its own.
 	Thread string
@@ -104,16 +104,16 @@ type Group struct {
 
 // An Attachment is a file that a [Downloader] can fetch.
 type Attachment struct {
-	Name string
+	Name string `json:"name"`
 	// MIME starts with "image/" for a picture and "audio/" for a recording.
-	MIME string
+	MIME string `json:"mime"`
 	// Size is in bytes, or zero if unknown.
-	Size int64
+	Size int64 `json:"size"`
 	// Ref means something only to the adapter.
-	Ref string
+	Ref string `json:"ref"`
 	// Voice marks a voice message, which the sender spoke. An audio file that
 	// was attached or forwarded may be anyone's words.
-	Voice bool
+	Voice bool `json:"voice,omitempty"`
 }
 
 // A Reply is one message to send, already within the adapter's TextLimit.
@@ -132,8 +132,9 @@ type Reply struct {
 
 // A Button sends Command, as the person who pressed it.
 type Button struct {
-	Label, Command string
-	Danger         bool
+	Label   string `json:"label"`
+	Command string `json:"command"`
+	Danger  bool   `json:"danger,omitempty"`
 }
 
 // A File is content to send. An image is shown as a picture.

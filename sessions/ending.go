@@ -32,7 +32,7 @@ func (m *Manager) end(e store.Ending, ended feed.Event) {
 		return
 	}
 	for _, part := range slices.CompactFunc(e.Parts, func(a, b store.Part) bool { return a.Chat == b.Chat }) {
-		m.opts.Router.Wake(platforms.Chat(part.Chat))
+		m.opts.Router.Wake(part.Chat)
 	}
 	ended.Kind, ended.Session, ended.MessageID, ended.Task = feed.Ended, turn.Session, turn.MessageID, turn.Task()
 	ended.Text, ended.State = turn.Reply, string(turn.State)
@@ -111,7 +111,7 @@ func (m *Manager) copyToOwner(e *store.Ending) {
 		return
 	}
 	if to, needed := m.opts.Audience.OwnerBesides(m.ctx, turn.Chat); needed {
-		post := delivery.Post{Chat: platforms.Chat(to.Chat), Key: turn.Key(), Text: turn.Reply, Lang: notice.Lang(turn.Lang)}
+		post := delivery.Post{Chat: to.Chat, Key: turn.Key(), Text: turn.Reply, Lang: notice.Lang(turn.Lang)}
 		e.Parts = append(e.Parts, m.opts.Router.Compose(post)...)
 	}
 }
@@ -138,14 +138,14 @@ func (m *Manager) withhold(e *store.Ending) {
 	}
 	turn.Details.Withheld, turn.Reply = m.opts.Config.Redact(turn.Reply), pointer.In(lang)
 	e.Parts = m.opts.Router.Compose(delivery.Post{
-		Chat: platforms.Chat(to.Chat), Key: turn.Key(), Text: turn.Details.Withheld, Lang: lang, TurnID: turn.ID,
+		Chat: to.Chat, Key: turn.Key(), Text: turn.Details.Withheld, Lang: lang, TurnID: turn.ID,
 	})
 }
 
 // transcribed puts words in place of a turn's voice messages, masked as they would have been if typed.
 func (m *Manager) transcribed(turn store.Turn, words string) store.Turn {
 	turn.Text = m.opts.Config.Redact(words)
-	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a store.Attachment) bool {
+	turn.Details.Attachments = slices.DeleteFunc(slices.Clone(turn.Details.Attachments), func(a platforms.Attachment) bool {
 		return a.Voice
 	})
 	return turn

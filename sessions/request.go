@@ -69,13 +69,13 @@ func (m *Manager) quoted(ctx context.Context, turn store.Turn) string {
 	if d.Quoted != "" || d.QuotedID == "" {
 		return d.Quoted
 	}
-	quoter, ok := m.opts.Adapters.Of(platforms.Chat(turn.Chat)).(platforms.Quoter)
+	quoter, ok := m.opts.Adapters.Of(turn.Chat).(platforms.Quoter)
 	if !ok {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, quoteTimeout)
 	defer cancel()
-	text, err := quoter.Quote(ctx, platforms.Chat(turn.Chat), d.QuotedID)
+	text, err := quoter.Quote(ctx, turn.Chat, d.QuotedID)
 	if err != nil {
 		m.opts.Log.Warn("fetch a quoted message", "session", turn.Session, "err", err)
 	}
@@ -86,7 +86,7 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 	if len(turn.Details.Attachments) == 0 {
 		return nil, nil
 	}
-	downloader, ok := m.opts.Adapters.Of(platforms.Chat(turn.Chat)).(platforms.Downloader)
+	downloader, ok := m.opts.Adapters.Of(turn.Chat).(platforms.Downloader)
 	if !ok {
 		return nil, notice.Fail(notice.Unsupported("file"))
 	}
@@ -97,7 +97,7 @@ func (m *Manager) download(ctx context.Context, turn store.Turn) ([]agentrunner.
 	left := limit
 	var files []agentrunner.Attachment
 	for _, a := range turn.Details.Attachments {
-		data, err := downloader.Download(ctx, platforms.Chat(turn.Chat), turn.Details.AttachedTo, platforms.Attachment(a), left)
+		data, err := downloader.Download(ctx, turn.Chat, turn.Details.AttachedTo, a, left)
 		if err != nil {
 			return nil, notice.Fail(notice.AttachmentLost(a.Name, err))
 		}

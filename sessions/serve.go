@@ -15,7 +15,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/local/feed"
 )
 
@@ -109,9 +108,9 @@ func (m *Manager) awaitCatchUp(task *access.Task) (o outcome, ended bool) {
 
 // checkOwner refuses a turn whose rights were taken away while it waited.
 func (m *Manager) checkOwner(turn store.Turn) error {
-	isOwner := func(p access.Person) (bool, error) { return m.opts.Guard.IsOwner(m.ctx, m.opts.Config, p) }
+	isOwner := func(p store.Person) (bool, error) { return m.opts.Guard.IsOwner(m.ctx, m.opts.Config, p) }
 	if turn.Kind == store.KindJob {
-		return m.opts.Cron.Check(m.ctx, turn, func(o store.JobOwner) (bool, error) { return isOwner(access.Person(o)) })
+		return m.opts.Cron.Check(m.ctx, turn, isOwner)
 	}
 	owner, err := isOwner(access.Sender(turn))
 	if err == nil && turn.Owner && !owner {
@@ -137,7 +136,7 @@ func (m *Manager) runAgent(r *attempt) outcome {
 	if !r.task.Unattended() {
 		account := m.opts.Config.Account(turn.Chat.Platform, turn.Chat.Account)
 		r.shown = m.opts.Router.Begin(delivery.Work{
-			Chat: platforms.Chat(turn.Chat), MessageID: turn.Details.ReplyTo, TurnID: turn.ID, Lang: r.task.Lang(),
+			Chat: turn.Chat, MessageID: turn.Details.ReplyTo, TurnID: turn.ID, Lang: r.task.Lang(),
 			Indicate: true, Progress: account.Progress, Stream: account.Streaming,
 		})
 		defer r.shown.End()

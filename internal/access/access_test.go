@@ -12,6 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func must(t *testing.T, err error) {
@@ -98,7 +99,7 @@ func TestAlwaysInChatWidensNoJobAndNoToken(t *testing.T) {
 		must(t, err)
 		outside, _ := b.outsideTask(t, token)
 		job := b.begin(t, store.Turn{Owner: true, Kind: store.KindJob})
-		for _, task := range []*Task{outside, job, b.begin(t, store.Turn{Owner: true, Chat: store.Chat{Platform: "api"}})} {
+		for _, task := range []*Task{outside, job, b.begin(t, store.Turn{Owner: true, Chat: platforms.Chat{Platform: "api"}})} {
 			if task.Holds(t.Context(), clock.Permit) {
 				t.Errorf("%q holds the owner's permit", task.Who)
 			}

@@ -101,7 +101,7 @@ type Pending struct {
 	Rememberable bool
 	Asked        time.Time
 	// Chat is where it was asked.
-	Chat store.Chat
+	Chat platforms.Chat
 	// Seal tells the question from any other that has had its number.
 	Seal string
 }
@@ -223,7 +223,7 @@ func (t *Task) repeatInReply(q Question) {
 }
 
 // AskedIn notes the chat in which a question was put to an owner, if that is not the task's own.
-func (g *Guard) AskedIn(id int64, chat store.Chat) {
+func (g *Guard) AskedIn(id int64, chat platforms.Chat) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if q := g.questions[id]; q != nil {

@@ -58,7 +58,7 @@ type Guard struct {
 	byToken   map[string]*Task // the turns that may use the phone
 	outside   map[string]*Task // by the token's name
 	questions map[int64]*openQuestion
-	members   map[Person]store.Member // nil until first needed
+	members   map[store.Person]store.Member // nil until first needed
 	cutoffs   map[store.Scope]store.Cutoff
 	unsaved   map[store.Scope]bool // cut-offs that are not on disk
 	saveAgain *time.Timer

@@ -12,7 +12,7 @@ import (
 
 // IsOwner reports whether the config names p as an owner or p was paired as
 // one. Whoever reaches a local chat holds the machine or an admin token.
-func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p Person) (bool, error) {
+func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p store.Person) (bool, error) {
 	if local.Is(p.Platform) || slices.Contains(cfg.Account(p.Platform, p.Account).Owners, p.UserID) {
 		return true, nil
 	}
@@ -21,7 +21,9 @@ func (g *Guard) IsOwner(ctx context.Context, cfg *config.Config, p Person) (bool
 }
 
 // Sender returns who asked for a turn.
-func Sender(t store.Turn) Person { return Person{t.Chat.Platform, t.Chat.Account, t.UserID} }
+func Sender(t store.Turn) store.Person {
+	return store.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.UserID}
+}
 
 // Chatless reports whether a turn has no chat in which an owner could answer,
 // so that its questions go to wherever an owner can be reached.
@@ -30,11 +32,11 @@ func Chatless(t store.Turn) bool {
 }
 
 // Owners returns everyone who is an owner on a chat account.
-func (g *Guard) Owners(ctx context.Context, cfg *config.Config) ([]Person, error) {
-	var owners []Person
+func (g *Guard) Owners(ctx context.Context, cfg *config.Config) ([]store.Person, error) {
+	var owners []store.Person
 	for _, account := range cfg.Accounts {
 		for _, id := range account.Owners {
-			owners = append(owners, Person{account.Platform, account.Name, id})
+			owners = append(owners, store.Person{Platform: account.Platform, Account: account.Name, UserID: id})
 		}
 	}
 	members, err := g.store.Members(ctx)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const (
@@ -18,19 +17,13 @@ const (
 	maxPairings = 20
 )
 
-// A Person is a user of one account.
-type Person struct{ Platform, Account, UserID string }
-
-// String gives "platform:userId", with the account if it is not the default.
-func (p Person) String() string {
-	return platforms.Chat{Platform: p.Platform, Account: p.Account, ID: p.UserID}.String()
+// PersonOf returns who a member is.
+func PersonOf(m store.Member) store.Person {
+	return store.Person{Platform: m.Platform, Account: m.Account, UserID: m.UserID}
 }
 
-// PersonOf returns who a member is.
-func PersonOf(m store.Member) Person { return Person{m.Platform, m.Account, m.UserID} }
-
 // Member returns how a person was paired, if they were.
-func (g *Guard) Member(ctx context.Context, p Person) (m store.Member, paired bool, err error) {
+func (g *Guard) Member(ctx context.Context, p store.Person) (m store.Member, paired bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.members == nil {
@@ -38,7 +31,7 @@ func (g *Guard) Member(ctx context.Context, p Person) (m store.Member, paired bo
 		if err != nil {
 			return m, false, err
 		}
-		g.members = map[Person]store.Member{}
+		g.members = map[store.Person]store.Member{}
 		for _, m := range members {
 			g.members[PersonOf(m)] = m
 		}

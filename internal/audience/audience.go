@@ -32,12 +32,12 @@ func New(opts Options) *Rules { return &Rules{opts} }
 
 // An Address is a chat, and the language that is spoken there.
 type Address struct {
-	Chat store.Chat
+	Chat platforms.Chat
 	Lang string
 }
 
 // Terminal is where things go that no owner's chat can be found for.
-var Terminal = Address{Chat: store.Chat{Platform: local.Terminal, ID: local.MainChat}}
+var Terminal = Address{Chat: platforms.Chat{Platform: local.Terminal, ID: local.MainChat}}
 
 // Divert returns where a turn's private output goes, if its own chat may not be shown it.
 func (r *Rules) Divert(ctx context.Context, t store.Turn) (to Address, diverted bool) {
@@ -61,11 +61,11 @@ func (r *Rules) mayBeShown(ctx context.Context, t store.Turn) bool {
 	}
 	// A job may not know what kind of chat it answers to, and its address may be a user's id.
 	cursor, err := r.opts.Store.Cursor(ctx, t.Chat)
-	user := access.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID}
+	user := store.Person{Platform: t.Chat.Platform, Account: t.Chat.Account, UserID: t.Chat.ID}
 	return err == nil && !cursor.InGroup || r.isOwner(ctx, user)
 }
 
-func (r *Rules) isOwner(ctx context.Context, p access.Person) bool {
+func (r *Rules) isOwner(ctx context.Context, p store.Person) bool {
 	owner, err := r.opts.Guard.IsOwner(ctx, r.opts.Config, p)
 	return owner && err == nil
 }
@@ -105,13 +105,13 @@ func (r *Rules) OwnerChat(ctx context.Context) (Address, bool) {
 }
 
 // OwnerBesides returns an owner's direct chat, unless chat is one itself or none is known.
-func (r *Rules) OwnerBesides(ctx context.Context, chat store.Chat) (to Address, needed bool) {
+func (r *Rules) OwnerBesides(ctx context.Context, chat platforms.Chat) (to Address, needed bool) {
 	recent, _ := r.opts.Store.OwnerChats(ctx) // OwnerChat logs the error.
 	isOwners := func(turn store.Turn) bool {
 		return !local.Is(chat.Platform) && turn.In(chat) && r.isOwner(ctx, access.Sender(turn))
 	}
 	// An address may be a user's id.
-	user := access.Person{Platform: chat.Platform, Account: chat.Account, UserID: chat.ID}
+	user := store.Person{Platform: chat.Platform, Account: chat.Account, UserID: chat.ID}
 	if slices.ContainsFunc(recent, isOwners) || !local.Is(chat.Platform) && r.isOwner(ctx, user) {
 		return Address{}, false
 	}
@@ -119,14 +119,14 @@ func (r *Rules) OwnerBesides(ctx context.Context, chat store.Chat) (to Address, 
 	return to, found && to.Chat != chat
 }
 
-func (r *Rules) directChat(ctx context.Context, p access.Person) (store.Chat, bool) {
+func (r *Rules) directChat(ctx context.Context, p store.Person) (platforms.Chat, bool) {
 	opener, ok := r.opts.Adapters.Of(platforms.Chat{Platform: p.Platform, Account: p.Account}).(platforms.DirectOpener)
 	if !ok {
-		return store.Chat{}, false
+		return platforms.Chat{}, false
 	}
 	chat, err := opener.Direct(ctx, p.UserID)
 	if err != nil {
 		r.opts.Log.Warn("open an owner's direct chat", "owner", p, "err", err)
 	}
-	return store.Chat(chat), err == nil
+	return chat, err == nil
 }

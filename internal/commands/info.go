@@ -11,7 +11,7 @@ import (
 )
 
 func (c invocation) whoami(context.Context) (notice.Text, error) {
-	return notice.WhoAmI(access.Sender(c.turn).String(), platforms.Chat(c.turn.Chat).String(), c.turn.Owner), nil
+	return notice.WhoAmI(access.Sender(c.turn).String(), c.turn.Chat.String(), c.turn.Owner), nil
 }
 
 func (c invocation) status(ctx context.Context) (notice.Text, error) {

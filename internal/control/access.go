@@ -54,13 +54,13 @@ func (s *Service) people(ctx context.Context, _ None) (People, error) {
 		return People{}, err
 	}
 	waiting := convertAll(pending, func(p store.Pairing) Person {
-		who := access.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
+		who := store.Person{Platform: p.Chat.Platform, Account: p.Chat.Account, UserID: p.UserID}
 		return Person{Who: who.String(), Name: p.Name, Code: p.Code, Since: p.CreatedAt.Time()}
 	})
 	owners, err := s.opts.Guard.Owners(ctx, s.opts.Config)
 	ownerless := !s.opts.Config.OwnersNamed && len(owners)+len(members) == 0
 	return People{
-		Pending: waiting, Paired: convertAll(members, member), Owners: convertAll(owners, access.Person.String), Ownerless: ownerless,
+		Pending: waiting, Paired: convertAll(members, member), Owners: convertAll(owners, store.Person.String), Ownerless: ownerless,
 	}, err
 }
 
@@ -76,7 +76,7 @@ func (s *Service) pair(ctx context.Context, r PairRequest) (Person, error) {
 		return Person{}, err
 	}
 	lang := notice.Lang(request.Lang)
-	welcome := delivery.Post{Chat: platforms.Chat(request.Chat), Text: notice.Paired(m.Owner).In(lang), Lang: lang}
+	welcome := delivery.Post{Chat: request.Chat, Text: notice.Paired(m.Owner).In(lang), Lang: lang}
 	return member(m), s.opts.Router.Post(ctx, welcome)
 }
 
@@ -89,7 +89,7 @@ func (s *Service) unpair(ctx context.Context, who Named) (Person, error) {
 }
 
 // stopTurnsOf ends what someone who has lost their access had asked for.
-func (s *Service) stopTurnsOf(ctx context.Context, p access.Person) error {
+func (s *Service) stopTurnsOf(ctx context.Context, p store.Person) error {
 	open, err := s.opts.Store.OpenTurns(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
@@ -130,7 +130,7 @@ func (s *Service) revokeToken(ctx context.Context, token Named) (None, error) {
 	if err := s.opts.Guard.RevokeToken(ctx, token.Name); err != nil {
 		return None{}, err
 	}
-	return None{}, s.stopTurnsOf(ctx, access.Person{Platform: local.API, UserID: token.Name})
+	return None{}, s.stopTurnsOf(ctx, store.Person{Platform: local.API, UserID: token.Name})
 }
 
 // A Question waits for an owner's answer.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // A Job is a scheduled prompt.
@@ -29,7 +28,7 @@ type Job struct {
 
 func job(j store.Job) Job {
 	return Job{
-		ID: j.ID, Name: j.Name, Schedule: j.Schedule, Zone: j.Zone, Prompt: j.Prompt, Deliver: platforms.Chat(j.Chat).String(),
+		ID: j.ID, Name: j.Name, Schedule: j.Schedule, Zone: j.Zone, Prompt: j.Prompt, Deliver: j.Chat.String(),
 		State: string(j.State), Next: cron.NextRun(j), Grant: j.Grant, Proof: j.Proof, OnlyChanges: j.OnlyChanges, Failures: j.Failures,
 	}
 }

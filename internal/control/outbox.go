@@ -79,7 +79,7 @@ func (s *Service) unsent(ctx context.Context, q Latest) ([]Unsent, error) {
 	parts, err := s.opts.Store.UnsentParts(ctx, q.Limit.orDefault())
 	return convertAll(parts, func(p store.Part) Unsent {
 		return Unsent{
-			ID: p.ID, Chat: platforms.Chat(p.Chat).String(), State: string(p.State), Attempts: p.Attempts, Error: p.Error,
+			ID: p.ID, Chat: p.Chat.String(), State: string(p.State), Attempts: p.Attempts, Error: p.Error,
 			Text: cmp.Or(p.Text, p.FileName), At: p.CreatedAt.Time(),
 		}
 	}), err

@@ -86,7 +86,7 @@ func (m *Monitor) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return st, err
 	}
-	st.Owners = convertAll(owners, access.Person.String)
+	st.Owners = convertAll(owners, store.Person.String)
 	backlog, err := m.opts.Store.Backlog(ctx)
 	st.Unsent, st.Failed = backlog.Pending, backlog.Failed
 	return st, unlessListed(err)

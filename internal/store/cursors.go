@@ -6,11 +6,13 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // A Cursor is the message up to which a chat is known to have been read.
 type Cursor struct {
-	Chat      Chat `gorm:"embedded"`
+	Chat      platforms.Chat `gorm:"embedded"`
 	InGroup   bool
 	MessageID string
 	SentAt    Millis
@@ -41,7 +43,7 @@ func (s *Store) KnownChats(ctx context.Context, platform, account string, since 
 }
 
 // NotePosted gives a chat that has no cursor one at a message of the bot's.
-func (s *Store) NotePosted(ctx context.Context, chat Chat, messageID string, sentAt Millis) error {
+func (s *Store) NotePosted(ctx context.Context, chat platforms.Chat, messageID string, sentAt Millis) error {
 	if _, err := s.Cursor(ctx, chat); !errors.Is(err, ErrNotFound) {
 		return err
 	}
@@ -53,13 +55,13 @@ func (s *Store) NotePosted(ctx context.Context, chat Chat, messageID string, sen
 }
 
 // Cursor returns a chat's cursor, or ErrNotFound if the chat is not known.
-func (s *Store) Cursor(ctx context.Context, chat Chat) (c Cursor, err error) {
+func (s *Store) Cursor(ctx context.Context, chat platforms.Chat) (c Cursor, err error) {
 	err = s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ?", chat.Platform, chat.Account, chat.ID).Take(&c).Error
 	return c, wrap("read cursor", err)
 }
 
 // ThreadMessage returns the id of a message in chat's thread, or ErrNotFound.
-func (s *Store) ThreadMessage(ctx context.Context, chat Chat) (string, error) {
+func (s *Store) ThreadMessage(ctx context.Context, chat platforms.Chat) (string, error) {
 	var c Cursor
 	err := s.read(ctx).Where("platform = ? AND account = ? AND chat_id = ? AND thread = ?",
 		chat.Platform, chat.Account, chat.ID, chat.Thread).Take(&c).Error

@@ -7,6 +7,8 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // ClockSlack is how far this machine's clock may run ahead of a platform's.
@@ -26,7 +28,7 @@ const (
 func JobScope(id int64) Scope { return Scope(Job{ID: id}.Session()) }
 
 // MessageScope holds the one turn with this chat and message id.
-func MessageScope(chat Chat, messageID string) Scope {
+func MessageScope(chat platforms.Chat, messageID string) Scope {
 	return Scope("message " + chat.Platform + "/" + chat.Account + ":" + chat.ID + " " + messageID)
 }
 

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // MaxJobs is how many jobs a home may hold.
@@ -34,9 +36,6 @@ const (
 	JobDone JobState = "done"
 )
 
-// A JobOwner is who approved a job's grant. The zero value is the command line.
-type JobOwner struct{ Platform, Account, UserID string }
-
 // A Job is a prompt that runs on a schedule.
 type Job struct {
 	ID           int64
@@ -51,14 +50,15 @@ type Job struct {
 	// Skips are dates in Zone, as 2006-01-02.
 	Skips []string `gorm:"serializer:json"`
 
-	Chat Chat `gorm:"embedded"`
+	Chat platforms.Chat `gorm:"embedded"`
 	// Direct marks a Chat that is known not to be a group.
 	Direct      bool
 	Lang        string
 	Proof       string
 	OnlyChanges bool
 
-	Owner JobOwner `gorm:"embedded;embeddedPrefix:owner_"`
+	// Owner is who approved the grant. The zero value is the command line.
+	Owner Person `gorm:"embedded;embeddedPrefix:owner_"`
 	Phone string
 	Grant Grant `gorm:"column:permits;serializer:json"`
 	// Revision counts the times that the grant was voided.

@@ -5,7 +5,17 @@ import (
 	"errors"
 
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
+
+// A Person is a user of one account.
+type Person struct{ Platform, Account, UserID string }
+
+// String gives "platform:userId", with the account if it is not the default.
+func (p Person) String() string {
+	return platforms.Chat{Platform: p.Platform, Account: p.Account, ID: p.UserID}.String()
+}
 
 // A Member is a person who was admitted by pairing.
 type Member struct {
@@ -17,8 +27,8 @@ type Member struct {
 
 // A Pairing is a stranger's request to be admitted.
 type Pairing struct {
-	Code         string `gorm:"primaryKey"`
-	Chat         Chat   `gorm:"embedded"`
+	Code         string         `gorm:"primaryKey"`
+	Chat         platforms.Chat `gorm:"embedded"`
 	UserID, Name string
 	Lang         string
 	CreatedAt    Millis `gorm:"autoCreateTime:false"`

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // A PartState is where a part of a reply stands.
@@ -27,12 +29,12 @@ type Part struct {
 	Key string
 	// TurnID is zero for a message that ends no turn.
 	TurnID  int64
-	Chat    Chat `gorm:"embedded"`
+	Chat    platforms.Chat `gorm:"embedded"`
 	ReplyTo string
 	Lang    string
 	Text    string
 	// Buttons mark a question, which lapses unsent at a restart.
-	Buttons  []Button `gorm:"serializer:json"`
+	Buttons  []platforms.Button `gorm:"serializer:json"`
 	FileName string
 	FileMIME string `gorm:"column:file_mime"`
 	FileData []byte
@@ -46,13 +48,6 @@ type Part struct {
 
 // TableName tells GORM the table.
 func (Part) TableName() string { return "outbox" }
-
-// A Button converts to and from platforms.Button.
-type Button struct {
-	Label   string `json:"label"`
-	Command string `json:"command"`
-	Danger  bool   `json:"danger,omitempty"`
-}
 
 // Enqueue adds the parts whose keys are new.
 func (s *Store) Enqueue(ctx context.Context, parts []Part) error {
@@ -91,7 +86,7 @@ const partColumns = `key, turn_id, platform, account, chat_id, thread, reply_to,
 func (p *Part) fields() []any {
 	return []any{
 		&p.ID, &p.Key, &p.TurnID, &p.Chat.Platform, &p.Chat.Account, &p.Chat.ID, &p.Chat.Thread, &p.ReplyTo, &p.Lang, &p.Text,
-		jsonColumn[[]Button]{&p.Buttons}, &p.FileName, &p.FileMIME, &p.FileData,
+		jsonColumn[[]platforms.Button]{&p.Buttons}, &p.FileName, &p.FileMIME, &p.FileData,
 		&p.State, &p.Attempts, &p.UnsureSince, &p.Error, &p.CreatedAt,
 	}
 }
@@ -100,7 +95,7 @@ func (p *Part) fields() []any {
 // of unsent parts, which stays small however large the table grows.
 
 // PendingParts returns up to limit of a chat's waiting parts, in order, from all its threads.
-func (s *Store) PendingParts(_ context.Context, chat Chat, limit int) (parts []Part, err error) {
+func (s *Store) PendingParts(_ context.Context, chat platforms.Chat, limit int) (parts []Part, err error) {
 	parts, err = quickQuery(s, (*Part).fields, "SELECT id, "+partColumns+` FROM outbox INDEXED BY outbox_unsent
 		WHERE state <> 'SENT' AND platform = ? AND account = ? AND chat_id = ? AND state = 'PENDING' ORDER BY id LIMIT +?`,
 		chat.Platform, chat.Account, chat.ID, limit)
@@ -110,7 +105,7 @@ func (s *Store) PendingParts(_ context.Context, chat Chat, limit int) (parts []P
 // RecoverOutbox returns the chats that have parts waiting. Nothing is written
 // before a send, so the first part of each, if it was queued before this process
 // started, may have arrived at any time since.
-func (s *Store) RecoverOutbox(ctx context.Context, started Millis) (chats []Chat, err error) {
+func (s *Store) RecoverOutbox(ctx context.Context, started Millis) (chats []platforms.Chat, err error) {
 	const byChat = ` FROM outbox INDEXED BY outbox_unsent WHERE state <> 'SENT' AND state = 'PENDING' GROUP BY platform, account, chat_id`
 	err = s.write(ctx, "recover outbox", func(tx *gorm.DB) error {
 		err := tx.Exec("UPDATE outbox SET unsure_since = created_at "+
@@ -156,7 +151,7 @@ func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
 // Requeue makes the failed parts with these ids pending again, or all of them if
 // none is named, and returns the chat of each. They get new ids, at the back of
 // the queue: RecoverOutbox relies on the part in flight being its chat's first.
-func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []Chat, err error) {
+func (s *Store) Requeue(ctx context.Context, ids ...int64) (chats []platforms.Chat, err error) {
 	err = s.write(ctx, "requeue", func(tx *gorm.DB) error {
 		failed, err := failedParts(tx, ids)
 		if err != nil {

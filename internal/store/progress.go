@@ -4,13 +4,15 @@ import (
 	"context"
 
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // A Marker shows work under way in a chat: an indicator, or a progress message.
 // It is stored before it is shown.
 type Marker struct {
 	ID   int64
-	Chat Chat `gorm:"embedded"`
+	Chat platforms.Chat `gorm:"embedded"`
 	// MessageID is the message that is being worked on.
 	MessageID string
 	// DraftKey is a progress message's idempotency key, and empty for an indicator.

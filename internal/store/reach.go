@@ -6,11 +6,13 @@ import (
 	"strconv"
 
 	"gorm.io/gorm"
+
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // In reports whether t was sent in chat, in any of its threads. A direct chat
 // also goes by its user's id, which Feishu takes as an address.
-func (t Turn) In(chat Chat) bool {
+func (t Turn) In(chat platforms.Chat) bool {
 	return chat.Platform == t.Chat.Platform && chat.Account == t.Chat.Account && (chat.ID == t.Chat.ID || chat.ID == t.alias())
 }
 

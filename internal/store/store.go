@@ -53,14 +53,6 @@ func (m Millis) Time() time.Time {
 	return time.UnixMilli(int64(m))
 }
 
-// A Chat is an address. It converts to and from platforms.Chat.
-type Chat struct {
-	Platform string
-	Account  string
-	ID       string `gorm:"column:chat_id"`
-	Thread   string
-}
-
 // A Store is an open database, held by this process alone.
 type Store struct {
 	path     string

@@ -16,6 +16,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -34,7 +35,9 @@ func openNew(t *testing.T) *Store {
 }
 
 func message(chat, id string) Arrival {
-	return Arrival{Turn: Turn{Chat: Chat{Platform: "feishu", ID: chat}, MessageID: id, Session: chat, Kind: KindMessage, Text: id}}
+	return Arrival{
+		Turn: Turn{Chat: platforms.Chat{Platform: "feishu", ID: chat}, MessageID: id, Session: chat, Kind: KindMessage, Text: id},
+	}
 }
 
 func (s *Store) run(t *testing.T, statement string) {
@@ -71,6 +74,23 @@ func TestFailedTransitionLeavesNothingBehindInItsBatch(t *testing.T) {
 	kept, all := s.number(t, "SELECT count(*) FROM sessions WHERE key <> 'b'"), s.number(t, "SELECT count(*) FROM sessions")
 	if kept != 2 || all != 2 {
 		t.Errorf("%d of %d rows are the good ones, want 2 of 2", kept, all)
+	}
+}
+
+// These types belong to package platforms, where a change of their tags would go unnoticed.
+func TestButtonsAndAttachmentsKeepTheirStoredKeys(t *testing.T) {
+	s := openNew(t)
+	a := message("c", "1")
+	a.Turn.Details.Attachments = []platforms.Attachment{{Name: "a", MIME: "b", Size: 1, Ref: "c", Voice: true}}
+	a.Refusal = []Part{{Buttons: []platforms.Button{{Label: "a", Command: "b", Danger: true}}}}
+	must.Get(s.Accept(t.Context(), a))
+	for _, rows := range []string{
+		`turns WHERE details -> 'attachments' = '[{"name":"a","mime":"b","size":1,"ref":"c","voice":true}]'`,
+		`outbox WHERE buttons = '[{"label":"a","command":"b","danger":true}]'`,
+	} {
+		if s.number(t, "SELECT count(*) FROM "+rows) != 1 {
+			t.Errorf("there is no row in %s", rows)
+		}
 	}
 }
 

@@ -33,7 +33,7 @@ func TestAJobComesBackAsItWasAdded(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, d *database) {
 		job := must.Get(d.AddJob(d.ctx, store.Job{
 			Name: "签到", Every: time.Hour, Skips: []string{"2030-01-01"}, Chat: chat("c"), Phone: "work", State: store.JobActive, NextAt: 9,
-			Owner: store.JobOwner{Platform: "discord", Account: "club", UserID: "7"}, Grant: store.Grant{Apps: []string{"a.b"}},
+			Owner: store.Person{Platform: "discord", Account: "club", UserID: "7"}, Grant: store.Grant{Apps: []string{"a.b"}},
 		}))
 		d.reopen()
 		equal(t, "jobs", must.Get(d.Jobs(d.ctx)), []store.Job{job})

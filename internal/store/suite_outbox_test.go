@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // enqueue adds parts to chat c.
@@ -28,7 +29,8 @@ func TestAPartComesBackAsItWasQueued(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, d *database) {
 		part := store.Part{
 			Key: "k", Chat: chat("c"), ReplyTo: "1", Lang: "zh", Text: "好", FileName: "a.png", FileMIME: "image/png",
-			FileData: []byte{0, 255}, Buttons: []store.Button{{Label: "No", Command: "/deny 1", Danger: true}}, State: store.PartPending,
+			FileData: []byte{0, 255}, Buttons: []platforms.Button{{Label: "No", Command: "/deny 1", Danger: true}},
+			State: store.PartPending,
 		}
 		part.Chat.Thread = "t"
 		must.Do(t, d.Enqueue(d.ctx, []store.Part{part}))
@@ -58,7 +60,7 @@ func TestAfterARestartOnlyEachChatsFirstPartMayHaveArrived(t *testing.T) {
 		d.endFirst(store.PartSent)
 		d.reopen()
 		unsure := func(started store.Millis) string {
-			equal(t, "chats", must.Get(d.RecoverOutbox(d.ctx, started)), []store.Chat{chat("c")})
+			equal(t, "chats", must.Get(d.RecoverOutbox(d.ctx, started)), []platforms.Chat{chat("c")})
 			return join(d.pending("c"), func(p store.Part) string { return fmt.Sprint(p.UnsureSince == p.CreatedAt) })
 		}
 		equal(t, "unsure, of the parts that this process queued", unsure(1), "false false")
@@ -75,7 +77,7 @@ func TestOnlyFailedPartsAreResentOrDismissedAndAllOrNone(t *testing.T) {
 		d.reopen()
 		equal(t, "backlog", must.Get(d.Backlog(d.ctx)), store.Backlog{Pending: 1, Failed: 2})
 
-		equal(t, "chats", must.Get(d.Requeue(d.ctx, a.ID)), []store.Chat{chat("c")})
+		equal(t, "chats", must.Get(d.Requeue(d.ctx, a.ID)), []platforms.Chat{chat("c")})
 		equal(t, "the queue", d.pendingKeys("c"), "waiting a")
 		equal(t, "attempts", d.pending("c")[1].Attempts, 0)
 		equal(t, "dismissed", must.Get(d.Dismiss(d.ctx)), 1)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // An engine makes an empty database, and returns the way to open it.
@@ -56,7 +57,7 @@ func (d *database) reopen() {
 
 var errRefused = errors.New("refused by the test")
 
-func chat(id string) store.Chat { return store.Chat{Platform: "feishu", ID: id} }
+func chat(id string) platforms.Chat { return platforms.Chat{Platform: "feishu", ID: id} }
 
 // message is an owner's, in the session that has its chat's name.
 func message(chatID, id string) store.Turn {

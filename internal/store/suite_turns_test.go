@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 func TestAMessageIsAcceptedOnceAndEachChatStartsOne(t *testing.T) {
@@ -44,7 +45,7 @@ func TestATurnComesBackAsItWasAccepted(t *testing.T) {
 		turn.Chat.Thread, turn.Lang, turn.Text, turn.SentAt = "t", "zh", "打开 Wi-Fi'; -- 😀", 1234
 		turn.Details = store.Details{
 			Settings: store.Settings{Model: "p/m", Toolsets: []string{}}, InGroup: true, Grant: store.Grant{Apps: []string{"a.b"}},
-			Attachments: []store.Attachment{{Name: "a.ogg", MIME: "audio/ogg", Size: 3, Ref: "key", Voice: true}},
+			Attachments: []platforms.Attachment{{Name: "a.ogg", MIME: "audio/ogg", Size: 3, Ref: "key", Voice: true}},
 		}
 		turn = d.accept(turn)
 		d.reopen()
@@ -137,7 +138,7 @@ func TestRecoveryRequeuesTurnsAndTrustsNothingThatWasUnderWay(t *testing.T) {
 		must.Do(t, d.AddOps(d.ctx, step(planned, store.OpNotStarted)))
 		question := must.Get(phone.OpenApproval(d.ctx, acted.Task(), "ok?"))
 		must.Do(t, d.Enqueue(d.ctx, []store.Part{
-			{Key: "question", Chat: chat("c"), Buttons: []store.Button{{Label: "Yes"}}}, {Key: "reply", Chat: chat("c")},
+			{Key: "question", Chat: chat("c"), Buttons: []platforms.Button{{Label: "Yes"}}}, {Key: "reply", Chat: chat("c")},
 		}))
 
 		for range 2 {

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // MaxAge is how old a chat message may be and still be acted on.
@@ -45,7 +46,7 @@ const (
 type Turn struct {
 	ID int64
 	// Chat is where the reply goes.
-	Chat Chat `gorm:"embedded"`
+	Chat platforms.Chat `gorm:"embedded"`
 	// MessageID is unique within the chat.
 	MessageID string
 	Session   string
@@ -78,10 +79,10 @@ type Details struct {
 	// CaughtUp marks a message that was read from the chat's history.
 	CaughtUp bool `json:"caughtUp,omitempty"`
 	// ReplyTo is the platform message that the reply refers to, if any.
-	ReplyTo     string       `json:"replyTo,omitempty"`
-	QuotedID    string       `json:"quotedId,omitempty"`
-	Quoted      string       `json:"quoted,omitempty"`
-	Attachments []Attachment `json:"attachments,omitempty"`
+	ReplyTo     string                 `json:"replyTo,omitempty"`
+	QuotedID    string                 `json:"quotedId,omitempty"`
+	Quoted      string                 `json:"quoted,omitempty"`
+	Attachments []platforms.Attachment `json:"attachments,omitempty"`
 	// AttachedTo is the platform message that holds the attachments.
 	AttachedTo string `json:"attachedTo,omitempty"`
 	// Grant is what the turn may do without asking: a job's grant, or the apps
@@ -108,15 +109,6 @@ type ClientRequest struct {
 	// Earlier, if there is any, stands in for the session's history.
 	Earlier   []PastTurn `json:"earlier,omitempty"`
 	MaxTokens int        `json:"maxTokens,omitempty"`
-}
-
-// An Attachment converts to and from platforms.Attachment.
-type Attachment struct {
-	Name  string `json:"name"`
-	MIME  string `json:"mime"`
-	Size  int64  `json:"size"`
-	Ref   string `json:"ref"`
-	Voice bool   `json:"voice,omitempty"`
 }
 
 // A Grant is what a task may do without asking, on the phone that its turn, job or token names.
@@ -315,7 +307,7 @@ func (s *Store) AnyStopped(ctx context.Context, turns []Turn) (bool, error) {
 }
 
 // TurnOfMessage returns the turn of a chat's message, or ErrNotFound.
-func (s *Store) TurnOfMessage(_ context.Context, chat Chat, messageID string) (Turn, error) {
+func (s *Store) TurnOfMessage(_ context.Context, chat platforms.Chat, messageID string) (Turn, error) {
 	found, err := quickQuery(s, (*Turn).fields, "SELECT id, "+turnColumns+
 		" FROM turns WHERE platform = ? AND account = ? AND chat_id = ? AND message_id = ?",
 		chat.Platform, chat.Account, chat.ID, messageID)
@@ -332,7 +324,7 @@ func (s *Store) OpenTurns(ctx context.Context) (turns []Turn, err error) {
 }
 
 // OpenMessages returns a chat's messages that have not ended, from all its threads.
-func (s *Store) OpenMessages(ctx context.Context, chat Chat) (turns []Turn, err error) {
+func (s *Store) OpenMessages(ctx context.Context, chat platforms.Chat) (turns []Turn, err error) {
 	err = s.read(ctx).Raw(`SELECT * FROM turns INDEXED BY turns_open
 		WHERE ended_at = 0 AND kind = 'message' AND platform = ? AND account = ? AND chat_id = ?`,
 		chat.Platform, chat.Account, chat.ID).Scan(&turns).Error

@@ -14,7 +14,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
-	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 // CronTool returns the tool by which the model proposes jobs and manages them.
@@ -145,7 +144,7 @@ func (c cronCall) list(ctx context.Context) (string, error) {
 	jobs, err := c.scheduler.List(ctx, c.task.Turn)
 	var b strings.Builder
 	for _, j := range jobs {
-		fmt.Fprintf(&b, "%d %q: %s, %s (%s), to %s", j.ID, j.Name, j.State, j.Schedule, j.Zone, platforms.Chat(j.Chat))
+		fmt.Fprintf(&b, "%d %q: %s, %s (%s), to %s", j.ID, j.Name, j.State, j.Schedule, j.Zone, j.Chat)
 		if next := c.scheduler.Upcoming(j, 1); len(next) > 0 && j.State == store.JobActive {
 			b.WriteString(", next " + next[0].Format(time.DateTime))
 		}

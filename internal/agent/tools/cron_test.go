@@ -12,6 +12,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const addBasil = `{"action": "add", "schedule": "in 2m", "prompt": "water the basil", "apps": ["com.a", "com.b"]}`
@@ -33,7 +34,7 @@ func newCronHarness(t *testing.T) cronHarness {
 }
 
 func (h cronHarness) in(chat string, group bool) {
-	h.begin(store.Turn{Chat: store.Chat{Platform: "feishu", ID: chat}, UserID: "ou_1", Owner: true, Kind: store.KindMessage, Details: store.Details{InGroup: group}})
+	h.begin(store.Turn{Chat: platforms.Chat{Platform: "feishu", ID: chat}, UserID: "ou_1", Owner: true, Kind: store.KindMessage, Details: store.Details{InGroup: group}})
 }
 
 // gives calls the tool, whose text or error must contain want.
