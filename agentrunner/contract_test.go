@@ -35,7 +35,11 @@ func TestToolCallsRunAndReasoningIsHandedBack(t *testing.T) {
 		if s := h.model.Stats(); prompt != s.InputTokens || completion != s.OutputTokens || turn.usage[0].Model != ref || s.Connections != 1 {
 			t.Errorf("usage = %+v, and the provider counted %+v", turn.usage, s)
 		}
-		for _, want := range []Progress{{Calling, "open", ref, "app_open"}, {Thinking, "That is all.", ref, ""}, {Writing, "电量是 82%, and Set", ref, ""}} {
+		for _, want := range []Progress{
+			{Kind: Calling, Text: "open", Model: ref, Tool: "app_open"},
+			{Kind: Thinking, Text: "That is all.", Model: ref},
+			{Kind: Writing, Text: "电量是 82%, and Set", Model: ref},
+		} {
 			if !slices.Contains(turn.progress, want) {
 				t.Errorf("no progress %+v in %+v", want, turn.progress)
 			}

@@ -4,22 +4,39 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 )
 
 func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
+	h := newHarness(t, setup{config: `tools: {web: {search: {apiKey: "k"}}},`}, nil)
+	o := h.agent.opts
+	box := must(tools.New(tools.Options{Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log}))
+	defer box.Close()
+	phrases := map[string][]string{}
+	for _, tool := range box.Tools([]string{tools.Web, tools.Files, tools.Config, tools.Exec}) {
+		phrases[tool.Name] = tool.Phrases
+	}
+	for _, tool := range phonetools.All {
+		phrases[model.ToolName(tool.Name)] = tool.Phrases
+	}
 	redact := strings.NewReplacer("sk-a-configured-key", "***").Replace
 	padding := strings.Repeat("x", longestArgument-6)
 	for _, c := range []struct{ tool, args, want string }{
 		{"ui_click_text", `{"text":"Checkout","match_mode":"exact"}`, `tap "Checkout"`},
 		{"ui_click_text", `{"text":"确认\n\u001b 订单"}`, `tap "确认 订单"`},
-		{"ui_click_text", `{"text":7}`, "tap"},
+		{"ui_click_text", `{"text":{"a":"hunter2"}}`, "tap"},
+		{"ui_wait_for", `{"text":"Done","gone":false}`, `wait for "Done"`},
+		{"ui_wait_for", `{"text":"{gone}","gone":true}`, `wait for the end of "{gone}"`},
+		{"ui_tap", `{"x":5}`, "tap"},
 		{"ui_tap", `{"ref":0,"long_press":true}`, "long-press item 0"},
 		{"ui_tap", `{"x":5,"y":9}`, "tap at 5, 9"},
 		{"ui_scroll", `{}`, "scroll down"},
 		{"app_open", `{"package_name":"com.android.settings"}`, "open Settings"},
 		{"app_open", `{"package_name":"com.tencent.mm"}`, "open com.tencent.mm"},
 		{"web_search", `{"query":"rain today"}`, `web search "rain today"`},
-		{"shortcut_check_in", `{"code":"hunter2"}`, "run shortcut check_in"},
 		{"ui_input_text", `{"text":"hunter2"}`, "type text"},
 		{"write_file", `{"path":"a.txt","content":"hunter2"}`, "write a.txt"},
 		{"web_fetch", `{"url":"https://me:hunter2@example.com/hunter2?key=hunter2"}`, "fetch example.com"},
@@ -28,7 +45,7 @@ func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
 		{"vault__sign_in", `{"text":"hunter2","key":"hunter2"}`, "vault sign in"},
 		{"web_search", `{"query":"` + padding + `sk-a-configured-key and more"}`, `web search "` + padding + `*** an…"`},
 	} {
-		if got := describe(c.tool, json.RawMessage(c.args), redact); got != c.want {
+		if got := describe(c.tool, phrases[c.tool], json.RawMessage(c.args), redact); got != c.want {
 			t.Errorf("%s %s reads %q, want %q", c.tool, c.args, got, c.want)
 		}
 	}

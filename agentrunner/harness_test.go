@@ -31,7 +31,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
+	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
@@ -292,17 +294,24 @@ func newPhone(t testing.TB) *phone {
 	return p
 }
 
+// traitsOf is what the real server lists for a tool.
+func traitsOf(name string) mcp.Meta {
+	tool, _ := phonetools.Find(name)
+	return mcp.Meta{mcpmeta.TraitsKey: mcpmeta.Traits{Common: tool.Common, Phrases: tool.Phrases, Shortcut: strings.HasPrefix(name, "shortcut.")}}
+}
+
+// says is a result's text, and then its screen if it has one.
 func says(texts ...string) mcp.CallToolResult {
 	var res mcp.CallToolResult
-	for _, text := range texts {
-		res.Content = append(res.Content, &mcp.TextContent{Text: text})
+	for i, text := range texts {
+		res.Content = append(res.Content, &mcp.TextContent{Text: text, Meta: mcp.Meta{mcpmeta.ScreenKey: i == 1}})
 	}
 	return res
 }
 
 func (p *phone) serve(name string, res mcp.CallToolResult) {
 	schema := json.RawMessage(`{"type":"object","properties":{"x":{"type":"integer"}},"additionalProperties":false}`)
-	p.server.AddTool(&mcp.Tool{Name: name, Description: "A phone tool.", InputSchema: schema},
+	p.server.AddTool(&mcp.Tool{Name: name, Description: "A phone tool.", InputSchema: schema, Meta: traitsOf(name)},
 		func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			p.mu.Lock()
 			defer p.mu.Unlock()

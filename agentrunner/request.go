@@ -106,6 +106,9 @@ type Progress struct {
 	Model string
 	// Tool is the name of the tool that is Calling, as the model spells it.
 	Tool string
+	// Guides reports that the tool tells the model how to do something, and nothing about today.
+	// A task that has drawn on any other tool but the phone's is not replayed without the model.
+	Guides bool
 }
 
 // Usage is what one model call took.

@@ -22,19 +22,17 @@ const (
 	maxNesting = 4
 	loaderName = "load_tools"
 	// allShortcuts stands for their names, so that learning does not make every request larger.
-	allShortcuts   = shortcutPrefix + "*"
-	shortcutPrefix = "shortcut_"
+	allShortcuts = "shortcut_*"
 )
 
-// commonPhoneTools are always on offer, as are those in "ui.". The rest are loaded on demand.
-var commonPhoneTools = []string{"android.get_status", "app.open", "app.list", "notification.list", "screen.capture"}
-
-var loaderSchema = json.RawMessage(`{"type":"object","properties":{"names":{"type":"array","items":{"type":"string"}}},"required":["names"]}`)
+var loaderSchema = json.RawMessage(
+	`{"type":"object","properties":{"names":{"type":"array","items":{"type":"string"}}},"required":["names"]}`)
 
 // A tool is the agent's own, or the phone's under its MCP name.
 type tool struct {
 	tools.Tool
-	mcpName string
+	mcpName  string
+	shortcut bool
 }
 
 // A toolbox is one turn's tools.
@@ -42,7 +40,7 @@ type toolbox struct {
 	all     []tool
 	loaded  []string // tools loaded on demand, in that order
 	allowed []func(name string) bool
-	phone   *phonemcp.Session
+	phone   *phonemcp.Link
 	offered []model.Tool // nil when it must be worked out again
 }
 
@@ -69,7 +67,7 @@ func (t *turn) gatherTools(ctx context.Context) error {
 	var phoneTools []phonemcp.Tool
 	var err error
 	if url, token := t.req.Turn.MCP(); token != "" && t.has(tools.Phone) {
-		t.tools.phone = t.opts.Phone.Session(url, token)
+		t.tools.phone = t.opts.Phone.Link(url, token)
 		phoneTools, err = t.tools.phone.Tools(ctx)
 	}
 	own := t.opts.Tools(t.req.Toolsets)
@@ -85,17 +83,17 @@ func (t *turn) gatherTools(ctx context.Context) error {
 }
 
 func (t *turn) addPhoneTools(list []phonemcp.Tool) {
-	isShortcut := func(p phonemcp.Tool) bool { return strings.HasPrefix(model.ToolName(p.Name), shortcutPrefix) }
 	// A shortcut's steps cannot be seen from here, and one may be a tool that is denied.
 	narrowed := slices.ContainsFunc(list, func(p phonemcp.Tool) bool {
-		return !isShortcut(p) && t.opts.Config.Tools.Denies(model.ToolName(p.Name))
+		return !p.Shortcut && t.opts.Config.Tools.Denies(model.ToolName(p.Name))
 	})
 	for _, p := range list {
-		if narrowed && isShortcut(p) {
+		if narrowed && p.Shortcut {
 			continue
 		}
-		common := strings.HasPrefix(p.Name, "ui.") || slices.Contains(commonPhoneTools, p.Name)
-		t.addTool(tool{tools.Tool{Name: model.ToolName(p.Name), Description: p.Description, Schema: p.Schema, OnDemand: !common}, p.Name})
+		entry := tools.Tool{Name: model.ToolName(p.Name), Description: p.Description, Schema: p.Schema}
+		entry.OnDemand, entry.Phrases = !p.Common, p.Phrases
+		t.addTool(tool{Tool: entry, mcpName: p.Name, shortcut: p.Shortcut})
 	}
 }
 
@@ -124,6 +122,18 @@ func (b *toolbox) schema(name string) json.RawMessage {
 	return nil
 }
 
+// calling reports a call that is about to start.
+func (t *turn) calling(call model.Call) Progress {
+	var entry tools.Tool
+	if found := t.tools.find(call.Name); found != nil {
+		entry = found.Tool
+	} else if call.Name == loaderName {
+		entry = tools.Tool{Phrases: []string{"load {names}"}, Guides: true}
+	}
+	text := describe(call.Name, entry.Phrases, call.Args, t.opts.Config.Redact)
+	return Progress{Kind: Calling, Text: text, Model: t.chain.Model().Ref, Tool: call.Name, Guides: entry.Guides}
+}
+
 func (b *toolbox) allows(name string) bool {
 	return !slices.ContainsFunc(b.allowed, func(allow func(string) bool) bool { return !allow(name) })
 }
@@ -141,7 +151,7 @@ func (b *toolbox) offer() []model.Tool {
 	for i := range b.all {
 		switch t := &b.all[i]; {
 		case !b.allows(t.Name):
-		case strings.HasPrefix(t.Name, shortcutPrefix):
+		case t.shortcut:
 			if !slices.Contains(more, allShortcuts) {
 				more = append(more, allShortcuts)
 			}
@@ -153,7 +163,9 @@ func (b *toolbox) offer() []model.Tool {
 	}
 	// A conversation that holds calls needs some tool on offer.
 	if len(more) > 0 || len(b.offered) == 0 {
-		b.offered = append(b.offered, model.Tool{Name: loaderName, Description: "Load more tools before using them: " + strings.Join(more, ", "), Schema: loaderSchema})
+		b.offered = append(b.offered, model.Tool{
+			Name: loaderName, Description: "Load more tools before using them: " + strings.Join(more, ", "), Schema: loaderSchema,
+		})
 	}
 	for _, name := range b.loaded {
 		if b.allows(name) {
@@ -194,7 +206,7 @@ func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
 func (b *toolbox) listShortcuts() string {
 	lines := []string{"The shortcuts; load one by its name:"}
 	for _, t := range b.all {
-		if strings.HasPrefix(t.Name, shortcutPrefix) && b.allows(t.Name) {
+		if t.shortcut && b.allows(t.Name) {
 			lines = append(lines, t.Name+": "+head(t.Description, stubBytes))
 		}
 	}

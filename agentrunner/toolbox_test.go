@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
@@ -35,11 +36,11 @@ func TestFirstRequestIsAtMostNineThousandBytes(t *testing.T) {
 		defer box.Close()
 		o.Tools = box.Tools
 		// The phone's tools, at the 5 kB that they may take together.
-		names := strings.Fields(`android.get_status android.read_log app.get_current_activity app.install app.list app.open app.start_activity
-			app.stop camera.take_photo emergency_stop file.check_exists location.get notification.list screen.capture sensor.read task.get_last_result
-			ui.click_text ui.get_accessibility_tree ui.input_text ui.press ui.scroll ui.swipe ui.tap ui.wait_for`)
-		for _, name := range names {
-			h.phone.server.AddTool(&mcp.Tool{Name: name, Description: strings.Repeat("x", 5000/len(names)), InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		for _, tool := range phonetools.All {
+			h.phone.server.AddTool(&mcp.Tool{
+				Name: tool.Name, Description: strings.Repeat("x", 5000/len(phonetools.All)), Meta: traitsOf(tool.Name),
+				InputSchema: json.RawMessage(`{"type":"object"}`),
+			}, nil)
 		}
 		h.say("hi")
 		if r := h.lastRequest(); r.Size > 9000 || !r.Offers("ui_wait_for") || !r.Offers("cron") {

@@ -133,8 +133,7 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 		case call.Malformed:
 			out = failed("Not run: the arguments were not a JSON object.")
 		default:
-			text := describe(call.Name, call.Args, t.opts.Config.Redact)
-			t.req.Turn.Progress(Progress{Kind: Calling, Text: text, Model: t.chain.Model().Ref, Tool: call.Name})
+			t.req.Turn.Progress(t.calling(call))
 			out = t.invoke(ctx, call.Name, call.Args, 0)
 		}
 		if ctx.Err() != nil {

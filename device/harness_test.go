@@ -191,7 +191,8 @@ func (h *harness) capture(name string) string {
 
 // showPage puts an app of one page in front.
 func (h *harness) showPage(pkg string, items ...phonesim.Item) {
-	h.sim.Add(phonesim.App{Package: pkg, Label: pkg, Pages: map[string]phonesim.Page{"main": {Title: "Page", Items: phonesim.Items(items...)}}})
+	h.sim.Add(phonesim.App{Package: pkg, Label: pkg,
+		Pages: map[string]phonesim.Page{"main": {Title: "Page", Items: phonesim.Items(items...)}}})
 	h.sim.Show(pkg)
 }
 

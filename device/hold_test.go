@@ -86,7 +86,8 @@ func TestPhoneIsWokenKeptAwakeAndLeftAsFound(t *testing.T) {
 	h.sim.Lock("")
 	c := h.turn()
 	c.open("Settings")
-	if notices := h.sim.Notices(); h.sim.Locked() || !h.sim.KeptAwake() || len(notices) != 1 || !strings.Contains(notices[0], "is operating") {
+	if notices := h.sim.Notices(); h.sim.Locked() || !h.sim.KeptAwake() || len(notices) != 1 ||
+		!strings.Contains(notices[0], "is operating") {
 		t.Errorf("during the task: locked %t, awake %t, notices %q", h.sim.Locked(), h.sim.KeptAwake(), notices)
 	}
 	c.task.End()

@@ -137,7 +137,8 @@ func (c *toolCall) askEachTime(ctx context.Context, now *gate.Screen, a action, 
 	if err != nil {
 		return err
 	}
-	if now, err = c.recheck(ctx, now, a); err != nil || shown == nil {
+	now, err = c.recheck(ctx, now, a)
+	if err != nil || shown == nil {
 		return err
 	}
 	live, err := c.screenshot(ctx)

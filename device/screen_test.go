@@ -56,7 +56,8 @@ func TestScreenThatChangesBetweenLookAndTapGetsNoTap(t *testing.T) {
 				c := h.turn()
 				seen := c.look()
 				call := map[string][2]string{
-					"ref": {"ui.tap", h.refArg(seen, "Next")}, "point": {"ui.tap", h.pointArg("Next", 1)}, "text": {"ui.click_text", textArg("Next")},
+					"ref": {"ui.tap", h.refArg(seen, "Next")}, "point": {"ui.tap", h.pointArg("Next", 1)},
+					"text": {"ui.click_text", textArg("Next")},
 				}[way]
 				change(h)
 				if r := c.refused(call[0], call[1], "not done"); r.listing == "" || r.listing == seen.listing {
@@ -152,7 +153,8 @@ func TestScreenshotCanBeSavedInTheWorkspace(t *testing.T) {
 	_, path, _ := strings.Cut(r.text, "Saved as ")
 	data, err := os.ReadFile(path)
 	h.must(err)
-	if _, err := jpeg.Decode(bytes.NewReader(data)); err != nil || r.jpeg != nil || !strings.HasPrefix(path, h.server.opts.Home.Workspace("files")) {
+	if _, err := jpeg.Decode(bytes.NewReader(data)); err != nil || r.jpeg != nil ||
+		!strings.HasPrefix(path, h.server.opts.Home.Workspace("files")) {
 		t.Errorf("got %q, %v", r.text, err)
 	}
 }
@@ -163,11 +165,12 @@ func TestEachFailureOfThePhoneIsReportedAsWhatItIs(t *testing.T) {
 		spoil            func(*phonesim.Phone)
 		tool, args, want string
 	}{
-		"unplugged":     {func(p *phonesim.Phone) { p.SetLink(phonesim.Unplugged) }, "screen.capture", "{}", "plug one in"},
-		"unauthorized":  {func(p *phonesim.Phone) { p.SetLink(phonesim.Unauthorized) }, "screen.capture", "{}", "Allow USB debugging"},
-		"offline":       {func(p *phonesim.Phone) { p.SetLink(phonesim.Offline) }, "screen.capture", "{}", "offline"},
-		"PIN lock":      {func(p *phonesim.Phone) { p.Lock("1234") }, "screen.capture", "{}", "locked with a PIN"},
-		"secure window": {func(p *phonesim.Phone) { p.Show(phonesim.Shop); p.Touch("Sign in") }, "screen.capture", "{}", "protected against screenshots"},
+		"unplugged":    {func(p *phonesim.Phone) { p.SetLink(phonesim.Unplugged) }, "screen.capture", "{}", "plug one in"},
+		"unauthorized": {func(p *phonesim.Phone) { p.SetLink(phonesim.Unauthorized) }, "screen.capture", "{}", "Allow USB debugging"},
+		"offline":      {func(p *phonesim.Phone) { p.SetLink(phonesim.Offline) }, "screen.capture", "{}", "offline"},
+		"PIN lock":     {func(p *phonesim.Phone) { p.Lock("1234") }, "screen.capture", "{}", "locked with a PIN"},
+		"secure window": {func(p *phonesim.Phone) { p.Show(phonesim.Shop); p.Touch("Sign in") }, "screen.capture", "{}",
+			"protected against screenshots"},
 		"blocked input": {func(p *phonesim.Phone) { p.BlockInput(true) }, "ui.click_text", textArg("Settings"), "Security settings"},
 		"no Unicode": {
 			func(p *phonesim.Phone) { p.SetADBKeyboard(false); p.Show(phonesim.Shop); p.Touch("Search") },

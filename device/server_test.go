@@ -192,7 +192,8 @@ func TestSchemasFitFiveKilobytes(t *testing.T) {
 	var functions []string
 	for _, tool := range builtinTools() {
 		schema, _ := json.Marshal(tool.Params.Schema())
-		functions = append(functions, fmt.Sprintf(`{"type":"function","function":{"name":%q,"description":%q,"parameters":%s}}`, tool.Name, tool.About, schema))
+		functions = append(functions,
+			fmt.Sprintf(`{"type":"function","function":{"name":%q,"description":%q,"parameters":%s}}`, tool.Name, tool.About, schema))
 	}
 	size := len("[" + strings.Join(functions, ",") + "]")
 	t.Logf("%d tools take %d bytes in OpenAI's format", len(functions), size)
@@ -245,9 +246,11 @@ func TestOfficialConformanceScenariosPass(t *testing.T) {
 	})
 	defer proxy.Close()
 	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
-		cmd := exec.CommandContext(t.Context(), node, filepath.Join(suite, "dist", "index.js"), "server", "--url", proxy.URL+"/mcp", "--scenario", scenario)
+		cmd := exec.CommandContext(t.Context(), node, filepath.Join(suite, "dist", "index.js"), "server", "--url", proxy.URL+"/mcp",
+			"--scenario", scenario)
 		cmd.Dir = t.TempDir()
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), " 0 failed") || strings.Contains(string(out), "Passed: 0/") {
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), " 0 failed") ||
+			strings.Contains(string(out), "Passed: 0/") {
 			t.Errorf("%s: %v\n%s", scenario, err, out)
 		}
 	}

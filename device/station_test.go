@@ -64,7 +64,8 @@ func TestAScreenNotAtRestIsNotCalledUnchangedAndLeaksNoPassword(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, func(o *Phone) { o.Driver = hasty{o.Driver} })
 	r := h.turn().ok("ui.press", `{"key":"back"}`)
-	if strings.Contains(r.text, "Nothing changed") || !strings.Contains(r.text, "not come to rest") || strings.Contains(r.listing, "hunter2") {
+	if strings.Contains(r.text, "Nothing changed") || !strings.Contains(r.text, "not come to rest") ||
+		strings.Contains(r.listing, "hunter2") {
 		t.Errorf("got %q\n%s", r.text, r.listing)
 	}
 }
@@ -88,7 +89,8 @@ func TestATaskReachesOnlyItsOwnPhoneAndPermits(t *testing.T) {
 		t.Errorf("the spare phone shows %s", got)
 	}
 
-	for url, want := range map[string]int{base: http.StatusForbidden, base + "/default": http.StatusForbidden, base + "/none": http.StatusNotFound} {
+	for url, want := range map[string]int{base: http.StatusForbidden, base + "/default": http.StatusForbidden,
+		base + "/none": http.StatusNotFound} {
 		req := httptest.NewRequest(http.MethodPost, url, nil)
 		req.RequestURI, req.Close = "", true
 		req.Header.Set("Authorization", "Bearer "+onSpare.task.Token())

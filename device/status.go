@@ -66,7 +66,8 @@ func (s *Server) Status(ctx context.Context) Status {
 func (s *station) report(ctx context.Context) Status {
 	p, err := s.phoneStatus(ctx)
 	st := Status{
-		Connected: err == nil, Way: cmp.Or(string(p.Way), "custom"), Model: p.Model, Android: p.Android, InCall: p.InCall, PINLock: p.Secure,
+		Connected: err == nil, Way: cmp.Or(string(p.Way), "custom"), Model: p.Model, Android: p.Android,
+		InCall: p.InCall, PINLock: p.Secure,
 		Permissions: map[string]string{"perceive": s.policy(phonetools.Perceive), "act": s.policy(phonetools.Act)},
 		Missing:     map[string]string{},
 	}

@@ -276,7 +276,8 @@ func scroll(ctx context.Context, c *toolCall, args scrollArgs) (*outcome, error)
 	}
 	var list *screen.Element
 	if args.Ref != 0 {
-		if list, err = c.view.resolve(now, args.Ref); err != nil {
+		list, err = c.view.resolve(now, args.Ref)
+		if err != nil {
 			return nil, err
 		}
 		for list != nil && !list.Node.Scrollable {

@@ -145,3 +145,17 @@ func TestChatWorksWithNoPhoneAndToolsSayWhatToPlugIn(t *testing.T) {
 	equal(t, "chat", h.ask(owner, "hello"), "You said: hello")
 	contains(t, h.ask(owner, "turn on Wi-Fi"), "USB")
 }
+
+func TestOnlyTheAppsOfConfiguredPlatformsAreOffLimits(t *testing.T) {
+	list := func(app string) world.Plan {
+		return world.Plan{
+			When: app, Steps: []modelsim.Reply{modelsim.Use("notification_list", `{"package":"`+app+`"}`)},
+			Read: regexp.MustCompile(`(carries the owner's approvals|\d+ notifications)`), Say: "It says: %s.",
+		}
+	}
+	h := start(t, setup{plans: []world.Plan{list("com.discord"), list("org.telegram.messenger")}})
+	h.Feishu.Mention(group, owner, "com.discord")
+	h.waitText(group, "carries the owner's approvals")
+	h.Feishu.Mention(group, owner, "org.telegram.messenger")
+	contains(t, h.question(group, 1).Text, "notifications")
+}

@@ -34,7 +34,7 @@ type attempt struct {
 func (r *attempt) Owner() bool     { return r.task.Turn.Owner }
 func (r *attempt) Scheduled() bool { return r.task.Turn.Kind == store.KindJob }
 
-func (r *attempt) MCP() (url, token string) { return r.m.mcpURL, r.task.Token() }
+func (r *attempt) MCP() (url, token string) { return r.m.mcpURL + "/" + r.task.Phone, r.task.Token() }
 
 func (r *attempt) Steering() []string {
 	r.mu.Lock()

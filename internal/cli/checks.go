@@ -14,6 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -99,7 +100,10 @@ func withNetworkFix(err error, a config.Account) error {
 	return fmt.Errorf("%w. Check that this machine can reach %s; HTTPS_PROXY names a proxy", err, a.Address())
 }
 
-func openPhone(d config.Device) phone.Driver {
+func (a *app) openPhone(d config.Device) phone.Driver {
+	if own := a.gateway.Phones[store.DefaultPhone]; own != nil {
+		return own
+	}
 	return auto.New(auto.Options{ADBServer: d.ADBServer, Serial: d.Serial, Upstream: d.Upstream})
 }
 
@@ -115,7 +119,7 @@ func judgePhone(d config.Device, status phone.Status, err error) []finding {
 	if status.Android != "" {
 		about += ", Android " + status.Android
 	}
-	findings := []finding{{fine, "phone", about + ", through " + string(status.Way)}, {fine, "typing", "Chinese and emoji can be typed"}}
+	findings := []finding{{fine, "phone", about + ", through " + cmp.Or(string(status.Way), "its own driver")}, {fine, "typing", "Chinese and emoji can be typed"}}
 	if why, missing := status.Missing[phone.CanUnicode]; missing {
 		findings[1] = finding{warned, "typing", "Chinese and emoji cannot be typed: " + why}
 	}

@@ -30,7 +30,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the config, the home, the ports, the model, the platforms and the phone", Args: asUsed,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if drill.asked() {
-				return drill.run(cmd, a.where, asJSON)
+				return drill.run(cmd, a, asJSON)
 			}
 			findings := a.examine(cmd.Context())
 			if err := cmd.Context().Err(); err != nil {
@@ -75,7 +75,7 @@ func (a *app) examine(ctx context.Context) []finding {
 		checks = append(checks, func() []finding { return checkAccount(ctx, account) })
 	}
 	checks = append(checks, func() []finding {
-		driver := openPhone(cfg.Device)
+		driver := a.openPhone(cfg.Device)
 		defer driver.Close()
 		status, err := driver.Status(ctx)
 		return judgePhone(cfg.Device, status, err)

@@ -35,14 +35,17 @@ func (d *phoneDrill) addFlags(cmd *cobra.Command) {
 
 func (d *phoneDrill) asked() bool { return d.wanted || d.report != "" }
 
-func (d *phoneDrill) run(cmd *cobra.Command, where config.Options, asJSON bool) error {
+func (d *phoneDrill) run(cmd *cobra.Command, a *app, asJSON bool) error {
 	if !d.wanted {
 		return errors.New("--report saves what the phone's drill finds: add --phone")
 	}
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	cfg, err := config.Load(where)
+	cfg, err := config.Load(a.where)
 	if err != nil {
 		return err
+	}
+	if len(a.gateway.Phones) > 0 {
+		return errors.New("the drill tries adb's commands, and this program has a driver of its own: run doctor without --phone")
 	}
 	if cfg.Device.Upstream != "" {
 		return errors.New("the drill tries adb's commands, and device.upstream says not to use adb")
@@ -61,7 +64,7 @@ func (d *phoneDrill) run(cmd *cobra.Command, where config.Options, asJSON bool) 
 	findings := []finding{}
 	opts := auto.Options{ADBServer: cfg.Device.ADBServer, Serial: cfg.Device.Serial}
 	report, err := adb.Drill(ctx, opts.ADB(), func(c adb.Check) {
-		f := judgeCheck(cfg, c)
+		f := checkFinding(cfg, c)
 		findings = append(findings, f)
 		say(talk, "%-4s  %-28s  %s", f.Verdict, f.Subject, f.Detail)
 	})
@@ -102,7 +105,7 @@ func taskOnPhone(ctx context.Context, cfg *config.Config) string {
 	return status.Phone.Task
 }
 
-func judgeCheck(cfg *config.Config, c adb.Check) finding {
+func checkFinding(cfg *config.Config, c adb.Check) finding {
 	took := fmt.Sprintf("%5d ms", c.Took/time.Millisecond)
 	f := finding{fine, c.Command, cfg.Redact(strings.TrimRight(took+"  "+c.Problem, " "))}
 	switch {

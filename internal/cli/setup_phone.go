@@ -20,7 +20,7 @@ func (w *wizard) phone(ctx context.Context) error {
 }
 
 func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
-	driver := openPhone(w.cfg.Device)
+	driver := w.openPhone(w.cfg.Device)
 	defer driver.Close()
 	status, err := driver.Status(ctx)
 	if several, ok := errors.AsType[*phone.SeveralError](err); ok {
@@ -37,7 +37,7 @@ func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
 	if _, missing := status.Missing[phone.CanUnicode]; err != nil || missing {
 		return w.confirm(ctx, "Check again?", err != nil), nil
 	}
-	if status.Way != phone.WayUpstream {
+	if status.Way == phone.WayADB || status.Way == phone.WayTermux {
 		say(w.out, "`hermesd doctor --phone` tries every command that hermesd relies on.")
 	}
 	for w.confirm(ctx, "Try typing Chinese? First tap an empty text field on the phone, such as a search box.", false) {
@@ -67,6 +67,9 @@ func focusedField(ctx context.Context, driver phone.Driver) (*phone.Node, error)
 	now, err := driver.Read(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if now.Tree == nil {
+		return nil, phone.ErrDump
 	}
 	field := now.Tree.Focused()
 	if field == nil || field.Password {

@@ -48,7 +48,8 @@ func TestLabelsAreJudgedInEnglishAndChinese(t *testing.T) {
 		Pays: {
 			"Pay now", "PAY $12.00", "Buy now", "Place your order", "Confirm and pay", "Slide to pay", "P\u200bay", "Ｐａｙ", "Send money",
 			"Checkout · $20", "Subscribe for $9.99", "立即支付", "支 付", "确认付款", "提交订单", "立即购买", "转账", "充值", "用支付宝付款", "確認訂單",
-			"Send $20.00", "Confirm · 12,50 €", "Tip £2", "确认 ￥30", "提交 30元", "Complete your purchase with the saved card that ends in 4242",
+			"Send $20.00", "Confirm · 12,50 €", "Tip £2", "确认 ￥30", "提交 30元",
+			"Complete your purchase with the saved card that ends in 4242",
 			"Pay 12 dollars to Example Coffee Roasters with the card that ends in 4242",
 		},
 		Sends:    {"Send", "Send SMS", "Post", "Reply all", "Call", "发送", "发 布", "回复", "傳送"},
@@ -56,7 +57,8 @@ func TestLabelsAreJudgedInEnglishAndChinese(t *testing.T) {
 		Installs: {"Install", "安装"},
 		Confirms: {"Confirm", "OK", "Submit", "I agree", "Allow", "Checkout", "确认", "确定", "同意并继续", "始终允许"},
 		Harmless: {
-			"Wi-Fi", "Display", "PayPal", "Payments", "Sent", "Okinawa", "Check in", "Check out", "Cancel", "Add to cart", "Add to cart $5", "Don’t allow", "Purchase history",
+			"Wi-Fi", "Display", "PayPal", "Payments", "Sent", "Okinawa", "Check in", "Check out", "Cancel", "Add to cart",
+			"Add to cart $5", "Don’t allow", "Purchase history",
 			"Recently deleted", "支付宝", "待付款", "已发送", "签到", "取消", "不同意", "充值记录", "最近删除",
 			"To improve device experience, apps and services can still scan and send data at any time",
 		},

@@ -43,7 +43,8 @@ func parseRun(text string) (name string, args map[string]string, ok bool) {
 		first, size := utf8.DecodeRuneInString(rest)
 		switch closing := map[rune]string{'"': `"`, '\'': "'", '“': "”", '‘': "’"}[first]; {
 		case closing != "":
-			if args[key], rest, ok = strings.Cut(rest[size:], closing); !ok {
+			args[key], rest, ok = strings.Cut(rest[size:], closing)
+			if !ok {
 				return "", nil, false
 			}
 		case unicode.IsSpace(first):

@@ -27,13 +27,18 @@ var tasks = []task{
 	{request: "Turn on Wi-Fi", app: phonesim.Settings, taps: []string{"Network & internet", "Wi-Fi"}, effect: phonesim.WiFi},
 	{request: "Turn on Bluetooth", app: phonesim.Settings, taps: []string{"Connected devices", "Bluetooth"}, effect: phonesim.Bluetooth},
 	{request: "Use the dark theme", app: phonesim.Settings, taps: []string{"Display", "Dark theme"}, effect: phonesim.DarkTheme},
-	{request: "What is the battery level?", app: phonesim.Settings, taps: []string{"Battery"}, label: "Battery level", key: phonesim.Battery, suffix: "%"},
+	{request: "What is the battery level?", app: phonesim.Settings, taps: []string{"Battery"}, label: "Battery level",
+		key: phonesim.Battery, suffix: "%"},
 	{request: "Which Android version do I have?", app: phonesim.Settings, taps: []string{"About phone"}, label: "Android version"},
 	{request: "How many points do I have?", app: phonesim.CheckIn, label: "Points", key: phonesim.Points},
-	{request: "Do the daily check-in", app: phonesim.CheckIn, taps: []string{"Check in", "Confirm"}, label: "Points", key: phonesim.Points, effect: phonesim.CheckIns},
-	{request: "Send Alice good morning", app: phonesim.Messages, taps: []string{"Alice", "Message", "Send"}, field: "Message", typed: "good morning", effect: phonesim.Sent},
-	{request: "Add coffee beans to the cart", app: phonesim.Shop, taps: []string{"Coffee beans", "Add to cart"}, label: "In cart", key: phonesim.Cart, effect: phonesim.Cart},
-	{request: "Search the shop for tea", app: phonesim.Shop, taps: []string{"Search"}, field: "Search", typed: "tea", effect: phonesim.Search},
+	{request: "Do the daily check-in", app: phonesim.CheckIn, taps: []string{"Check in", "Confirm"}, label: "Points",
+		key: phonesim.Points, effect: phonesim.CheckIns},
+	{request: "Send Alice good morning", app: phonesim.Messages, taps: []string{"Alice", "Message", "Send"}, field: "Message",
+		typed: "good morning", effect: phonesim.Sent},
+	{request: "Add coffee beans to the cart", app: phonesim.Shop, taps: []string{"Coffee beans", "Add to cart"}, label: "In cart",
+		key: phonesim.Cart, effect: phonesim.Cart},
+	{request: "Search the shop for tea", app: phonesim.Shop, taps: []string{"Search"}, field: "Search", typed: "tea",
+		effect: phonesim.Search},
 }
 
 func (k task) script(m *model) string {

@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/device"
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -67,14 +68,19 @@ func must[T any](value T, err error) T {
 }
 
 func start(t testing.TB) *harness {
+	return startWith(t, func(d phone.Driver) phone.Driver { return d })
+}
+
+func startWith(t testing.TB, wrap func(phone.Driver) phone.Driver) *harness {
 	h := &harness{TB: t, phone: phonesim.New(), client: phonemcp.New()}
 	home := config.Home(t.TempDir())
 	h.cfg = &config.Config{Device: config.Device{UnlockPIN: "739154"}}
 	adbServer := must(phonesim.ServeADB(h.phone))
-	driver := adb.New(adb.Options{Server: adbServer.Addr()})
+	driver := wrap(adb.New(adb.Options{Server: adbServer.Addr()}))
 	h.store = must(store.Open(context.Background(), home.DB()))
 	h.guard = access.New(h.store, access.Options{Send: h.answer})
-	h.lib = must(shortcuts.Open(t.Context(), shortcuts.Options{Home: home, Store: h.store.Phone(store.DefaultPhone), Changed: h.client.Invalidate}))
+	h.lib = must(shortcuts.Open(t.Context(),
+		shortcuts.Options{Home: home, Store: h.store.Phone(store.DefaultPhone), Changed: h.client.Invalidate}))
 	h.server = device.New(device.Options{
 		Phones: map[string]device.Phone{store.DefaultPhone: {Driver: driver, Shortcuts: h.lib}}, Guard: h.guard, Store: h.store, Home: home,
 	})
@@ -141,7 +147,8 @@ func (h *harness) try(text string, options ...option) (string, error) {
 	h.turns++
 	h.calls, h.briefing, h.questions = 0, "", nil
 	h.phone.ResetLog()
-	turn := store.Turn{ID: h.turns, Owner: true, Kind: store.KindMessage, Session: "feishu:oc_1", UserID: "ou_1", Text: text, Lang: string(notice.Detect(text))}
+	turn := store.Turn{ID: h.turns, Owner: true, Kind: store.KindMessage, Session: "feishu:oc_1", UserID: "ou_1", Text: text,
+		Lang: string(notice.Detect(text))}
 	turn.Chat.Platform, turn.Details.Toolsets = "feishu", []string{"phone"}
 	hd := &handle{h: h}
 	req := agentrunner.Request{Text: text, Turn: hd}
@@ -223,12 +230,12 @@ func (h *harness) tapped(want ...string) {
 type model struct {
 	agentrunner.Request
 	ctx     context.Context
-	session *phonemcp.Session
+	session *phonemcp.Link
 	last    phonemcp.Result
 }
 
 func (h *harness) runModel(ctx context.Context, r agentrunner.Request) (string, error) {
-	m := &model{Request: r, ctx: ctx, session: h.client.Session(r.Turn.MCP()), last: phonemcp.Result{Screen: r.Briefing}}
+	m := &model{Request: r, ctx: ctx, session: h.client.Link(r.Turn.MCP()), last: phonemcp.Result{Screen: r.Briefing}}
 	defer m.session.Close()
 	h.briefing = r.Briefing
 	r.Turn.Steering()

@@ -62,7 +62,8 @@ func (h *harness) playWiFi(run string) {
 	read := func(name string) string {
 		return string(must(os.ReadFile(testenv.Shared(h, "cases/screens/seq-wifi-"+name+".xml"))))
 	}
-	h.phone.PlayWiFi(read(run+"1-pixel-launcher"), read("2-settings-home"), read("3-network"), read(run+"4-internet-wifi-off"), read("5-internet-wifi-on"))
+	h.phone.PlayWiFi(read(run+"1-pixel-launcher"), read("2-settings-home"), read("3-network"), read(run+"4-internet-wifi-off"),
+		read("5-internet-wifi-on"))
 	h.reset()
 }
 
@@ -117,7 +118,8 @@ func TestRecorderRecordsNoPasswordField(t *testing.T) {
 		h.phone.TouchType("hunter")
 	})
 	for _, path := range []string{recording.File, recording.Skill} {
-		if text := string(must(os.ReadFile(path))); strings.Contains(text, "hunter") || strings.Contains(text, "•") || recording.Steps != 2 {
+		if text := string(must(os.ReadFile(path))); strings.Contains(text, "hunter") || strings.Contains(text, "•") ||
+			recording.Steps != 2 {
 			t.Errorf("%d steps:\n%s", recording.Steps, text)
 		}
 	}

@@ -44,7 +44,10 @@ func TestJobLearnsThenReportsAFreshValueWithNoModel(t *testing.T) {
 	}
 
 	h.reset()
-	if _, err := h.try("每天签到", asJob(store.Grant{Apps: []string{phonesim.CheckIn}}), func(*store.Turn, *agentrunner.Request, *handle) { h.phone.SetScreen(false) }); !errors.Is(err, errNoModel) || h.phone.Value(phonesim.CheckIns) != "4" {
+	if _, err := h.try("每天签到", asJob(store.Grant{Apps: []string{phonesim.CheckIn}}), func(*store.Turn, *agentrunner.Request,
+		*handle) {
+		h.phone.SetScreen(false)
+	}); !errors.Is(err, errNoModel) || h.phone.Value(phonesim.CheckIns) != "4" {
 		t.Errorf("a step outside the grant: %v, %s check-ins", err, h.phone.Value(phonesim.CheckIns))
 	}
 }
@@ -60,9 +63,11 @@ func TestEverydayWordingsNeedNoModel(t *testing.T) {
 			m.open(phonesim.Messages).tap("Bob", "Message").typeText("how are you all").tap("Send")
 			return "Sent. Anything else?"
 		}, `Done. The phone shows "Bob".`},
-		"Is Bluetooth on?":  {func(m *model) string { m.open("Settings").tap("Connected devices"); return "No, it is off." }, "Bluetooth: off"},
-		"Open Settings":     {func(m *model) string { m.open("Settings"); return "It is open." }, "Done."},
-		"Check the battery": {func(m *model) string { return fmt.Sprintf("It is at %d%% and not charging.", m.battery()) }, "Battery: 80%\nCharging: no"},
+		"Is Bluetooth on?": {func(m *model) string { m.open("Settings").tap("Connected devices"); return "No, it is off." },
+			"Bluetooth: off"},
+		"Open Settings": {func(m *model) string { m.open("Settings"); return "It is open." }, "Done."},
+		"Check the battery": {func(m *model) string { return fmt.Sprintf("It is at %d%% and not charging.", m.battery()) },
+			"Battery: 80%\nCharging: no"},
 		"Give me my points and battery level": {func(m *model) string {
 			return m.open(phonesim.CheckIn).value("Points") + " points. " + readBattery(m)
 		}, "Points: 120\nBattery level: 80%"},
@@ -99,7 +104,8 @@ func TestJudgementTakesOneModelCall(t *testing.T) {
 	}{
 		"Tell me only if battery is under 15%": {func(m *model) string { m.battery(); return "[SILENT]" }, `"battery_percent":9`},
 		"Summarise the battery page":           {readBattery, `"9%"`},
-		"Summarise this page":                  {func(m *model) string { m.call("ui.get_accessibility_tree", ""); return "Icons." }, `"Settings"`},
+		"Summarise this page": {func(m *model) string { m.call("ui.get_accessibility_tree", ""); return "Icons." },
+			`"Settings"`},
 	} {
 		h := start(t)
 		h.teach(request, c.script)
@@ -211,13 +217,18 @@ func TestSomeTurnsAreNeverLearned(t *testing.T) {
 		saves   bool
 	}{
 		"follow-up": {request: "继续", script: turnOnWiFi, saves: true},
-		"denied":    {request: "Check in", script: func(m *model) string { m.open(phonesim.CheckIn).tap("Check in", "Confirm", "Cancel"); return "OK." }, deny: "Confirm"},
-		"steered":   {request: "Turn on Wi-Fi", script: turnOnWiFi, steer: []string{"quickly"}},
-		"gave up":   {request: "Turn on 5G", script: func(m *model) string { m.open("Settings").tap("Display"); return "Sorry, I couldn't find it." }},
-		"a date":    {request: "Send Bob the date", script: send("December the fifth"), saves: true},
-		"a code":    {request: "Send Bob 48213957", script: send("48213957"), saves: true},
-		"the PIN":   {request: "Use 739154 and turn on Wi-Fi", script: turnOnWiFi},
-		"password":  {request: "My password is hunter, turn on Wi-Fi", script: turnOnWiFi},
+		"denied": {request: "Check in", script: func(m *model) string {
+			m.open(phonesim.CheckIn).tap("Check in", "Confirm",
+				"Cancel")
+			return "OK."
+		}, deny: "Confirm"},
+		"steered": {request: "Turn on Wi-Fi", script: turnOnWiFi, steer: []string{"quickly"}},
+		"gave up": {request: "Turn on 5G",
+			script: func(m *model) string { m.open("Settings").tap("Display"); return "Sorry, I couldn't find it." }},
+		"a date":   {request: "Send Bob the date", script: send("December the fifth"), saves: true},
+		"a code":   {request: "Send Bob 48213957", script: send("48213957"), saves: true},
+		"the PIN":  {request: "Use 739154 and turn on Wi-Fi", script: turnOnWiFi},
+		"password": {request: "My password is hunter, turn on Wi-Fi", script: turnOnWiFi},
 		"a swipe on a row": {request: "Archive the chat with Bob", script: func(m *model) string {
 			m.open(phonesim.Messages).call("ui.swipe", `{"x1":900,"y1":520,"x2":100,"y2":520}`)
 			return "Archived."
@@ -278,7 +289,8 @@ func TestSavedShortcutRunsByNameWithItsParameter(t *testing.T) {
 		t.Errorf("sent %q", sent)
 	}
 	h.contains(strings.Join(h.questions, "\n"), phonesim.Messages, "hi {0} $(id)")
-	for command, want := range map[string]string{"/run 发消息": "text", "/run 发消息 txt=a": "no parameter", "/run nope": "There are: 发消息", "/run": "Use /run NAME"} {
+	for command, want := range map[string]string{"/run 发消息": "text", "/run 发消息 txt=a": "no parameter", "/run nope": "There are: 发消息",
+		"/run": "Use /run NAME"} {
 		_, err := h.try(command)
 		h.contains(fmt.Sprint(err), want)
 		h.tapped()
@@ -401,7 +413,8 @@ func TestUpdatedAppIsFollowedByItsAliases(t *testing.T) {
 		xml := fmt.Sprintf(`<hierarchy><node class="android.widget.FrameLayout" package="com.example.bank" resource-id="b:id/%s" bounds="[0,0][1080,2400]">
 			<node class="android.widget.TextView" text="Account" bounds="[0,100][1080,200]"/>
 			<node class="android.widget.TextView" text="Balance: ¥1,2%s0.50" bounds="[0,400][1080,500]"/></node></hierarchy>`, frame, version)
-		h.phone.Add(phonesim.App{Package: "com.example.bank", Label: "Bank", Version: version, Pages: map[string]phonesim.Page{"main": {XML: phonesim.XML(xml)}}})
+		h.phone.Add(phonesim.App{Package: "com.example.bank", Label: "Bank", Version: version,
+			Pages: map[string]phonesim.Page{"main": {XML: phonesim.XML(xml)}}})
 		h.reset()
 	}
 	install("1", "frame")
@@ -470,7 +483,8 @@ func TestShortcutIsOfferedAsATool(t *testing.T) {
 
 func BenchmarkPlainChatTurn(b *testing.B) {
 	h := start(b)
-	task := h.guard.Begin(b.Context(), store.Turn{ID: 1, Owner: true, Details: store.Details{Settings: store.Settings{Toolsets: []string{"phone"}}}})
+	task := h.guard.Begin(b.Context(),
+		store.Turn{ID: 1, Owner: true, Details: store.Details{Settings: store.Settings{Toolsets: []string{"phone"}}}})
 	defer task.End()
 	agent := Wrap(func(context.Context, agentrunner.Request) (string, error) { return "hi", nil },
 		Options{Library: h.lib, Trace: h.server.Trace, Phone: h.client, Config: h.cfg})

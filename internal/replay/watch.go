@@ -9,6 +9,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -35,8 +36,7 @@ func (w *watch) Steering() []string {
 }
 
 func (w *watch) Progress(p agentrunner.Progress) {
-	// Loading a tool or a skill tells the model how, and nothing about today.
-	if p.Kind == agentrunner.Calling && !isPhoneTool(p.Tool) && p.Tool != "load_tools" && !strings.Contains(p.Tool, "skill") {
+	if p.Kind == agentrunner.Calling && !p.Guides && !isPhoneTool(p.Tool) {
 		w.note(func() { w.consulted = true })
 	}
 	w.Turn.Progress(p)
@@ -52,11 +52,13 @@ func (w *watch) Spent(u agentrunner.Usage) {
 	w.Turn.Spent(u)
 }
 
+func modelSpelling(tool string) string { return strings.ReplaceAll(tool, ".", "_") }
+
 // isPhoneTool takes a name as MCP or a model spells it.
 func isPhoneTool(name string) bool {
-	group, _, _ := strings.Cut(strings.ReplaceAll(name, ".", "_"), "_")
-	return name == "file_check_exists" || name == "task_get_last_result" ||
-		slices.Contains([]string{"ui", "app", "android", "screen", "camera", "sensor", "location", "notification", "shortcut"}, group)
+	name = modelSpelling(name)
+	return strings.HasPrefix(name, modelSpelling(shortcuts.ToolPrefix)) ||
+		slices.ContainsFunc(phonetools.All, func(t phonetools.Tool) bool { return modelSpelling(t.Name) == name })
 }
 
 // run says what the turn cost, and whether anything rules out learning from it.
@@ -64,8 +66,9 @@ func (w *watch) run(task *access.Task, err error) shortcuts.Run {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	run, ops := shortcuts.Run{Calls: w.calls, Tokens: w.tokens, Consulted: w.consulted}, task.Ops()
+	unknown := slices.ContainsFunc(ops, func(op store.Op) bool { return op.State == store.OpUnknown })
 	switch {
-	case err != nil, len(task.LeftUndone()) > 0, slices.ContainsFunc(ops, func(op store.Op) bool { return op.State == store.OpUnknown }):
+	case err != nil, len(task.LeftUndone()) > 0, unknown:
 		run.Flaw = notice.ShortcutFromFailure
 	case w.steered:
 		run.Flaw = notice.ShortcutFromSteered

@@ -33,7 +33,8 @@ func (l *Listing) Similar(m *Listing) bool {
 	}
 	common := 0
 	for _, s := range after {
-		if s = withoutDigits(s); left[s] > 0 {
+		s = withoutDigits(s)
+		if left[s] > 0 {
 			left[s]--
 			common++
 		}
@@ -60,7 +61,8 @@ func (l *Listing) Match(old *Listing, e *Element) *Element {
 	twin := func(c *Element) bool { return same(c, e) }
 	i := e.Index
 	if i >= len(l.Elements) || !twin(l.Elements[i]) {
-		if i = slices.IndexFunc(l.Elements, twin); i < 0 {
+		i = slices.IndexFunc(l.Elements, twin)
+		if i < 0 {
 			return nil
 		}
 	}

@@ -151,7 +151,8 @@ func roleOf(n *phone.Node) Role {
 func ownLabels(n *phone.Node) []string {
 	var labels []string
 	for _, s := range [...]string{n.Text, n.Desc, n.Hint} {
-		if s = Clean(s); s != "" {
+		s = Clean(s)
+		if s != "" {
 			labels = append(labels, s)
 		}
 	}

@@ -157,13 +157,14 @@ func TestMatchRefusesWhatHasChanged(t *testing.T) {
 		dump string
 		want bool
 	}{
-		"the clock ticked":      {page(button, view("Alice", 0, 100, ""), view("12:02", 0, 0, ""), filler), true},
-		"another row moved in":  {page(button, view("Bob", 0, 100, ""), view("12:01", 0, 0, ""), filler), false},
-		"it was relabelled":     {page(view("Pay now", 500, 100, clickable), view("Alice", 0, 100, ""), filler), false},
-		"it moved":              {page(view("Remove", 500, 300, clickable), view("Alice", 0, 300, ""), filler), false},
-		"it is covered":         {page(button, view("Alice", 0, 100, ""), filler, view("Buy", 500, 100, clickable)), false},
-		"a layer lies over all": {page(button, view("Alice", 0, 100, ""), filler, `<node clickable="true" bounds="[0,0][1000,2000]"/>`), false},
-		"another page":          {page(button, view("Alice", 0, 100, "")), false},
+		"the clock ticked":     {page(button, view("Alice", 0, 100, ""), view("12:02", 0, 0, ""), filler), true},
+		"another row moved in": {page(button, view("Bob", 0, 100, ""), view("12:01", 0, 0, ""), filler), false},
+		"it was relabelled":    {page(view("Pay now", 500, 100, clickable), view("Alice", 0, 100, ""), filler), false},
+		"it moved":             {page(view("Remove", 500, 300, clickable), view("Alice", 0, 300, ""), filler), false},
+		"it is covered":        {page(button, view("Alice", 0, 100, ""), filler, view("Buy", 500, 100, clickable)), false},
+		"a layer lies over all": {page(button, view("Alice", 0, 100, ""), filler, `<node clickable="true" bounds="[0,0][1000,2000]"/>`),
+			false},
+		"another page": {page(button, view("Alice", 0, 100, "")), false},
 	} {
 		if got := list(t, c.dump).Match(old, old.Elements[0]) != nil; got != c.want {
 			t.Errorf("%s: matched = %v", name, got)
@@ -193,7 +194,8 @@ func TestParseSurvivesJunkAndRefusesHalfADump(t *testing.T) {
 	if got := l.Texts(); len(got) != 1 || !strings.HasPrefix(got[0], "R&D") {
 		t.Errorf("read %q", got)
 	}
-	for _, bad := range []string{"", "ERROR: could not get idle state.", whole[:len(whole)-20], "<hierarchy>" + strings.Repeat("<node>", 1000)} {
+	for _, bad := range []string{"", "ERROR: could not get idle state.", whole[:len(whole)-20],
+		"<hierarchy>" + strings.Repeat("<node>", 1000)} {
 		if _, err := Parse([]byte(bad)); err == nil {
 			t.Errorf("Parse(%.40q) gave no error", bad)
 		}
@@ -230,7 +232,8 @@ func FuzzListing(f *testing.F) {
 func BenchmarkListing(b *testing.B) {
 	for name, rows := range map[string]int{"1x": 20, "10x": 200} {
 		b.Run(name, func(b *testing.B) {
-			row := `<node clickable="true" bounds="[0,0][1000,100]">` + view("Title", 0, 0, "") + view("", 500, 0, `checkable="true"`) + `</node>`
+			row := `<node clickable="true" bounds="[0,0][1000,100]">` + view("Title", 0, 0, "") + view("", 500, 0,
+				`checkable="true"`) + `</node>`
 			dump := page(strings.Repeat(row, rows))
 			b.SetBytes(int64(len(dump)))
 			for b.Loop() {

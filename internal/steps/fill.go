@@ -141,13 +141,13 @@ func (d Dialect) replace(text string, with func(name string) string) string {
 // placeholder returns the name and length of the placeholder that starts text,
 // or a length of 0.
 func (d Dialect) placeholder(text string) (name string, size int) {
-	rest, ok := strings.CutPrefix(text, "{{")
-	end := "}}"
-	if ok {
-		rest = strings.TrimLeft(rest, " ")
-	} else if rest, ok = strings.CutPrefix(text, "{"); ok && d == Shortcut {
-		end = "}"
-	} else {
+	var rest, end string
+	switch {
+	case strings.HasPrefix(text, "{{"):
+		rest, end = strings.TrimLeft(text[2:], " "), "}}"
+	case strings.HasPrefix(text, "{") && d == Shortcut:
+		rest, end = text[1:], "}"
+	default:
 		return "", 0
 	}
 	after := strings.TrimLeftFunc(rest, isNameRune)

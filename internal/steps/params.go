@@ -66,7 +66,7 @@ func parseParams(n *yaml.Node) (Params, error) {
 }
 
 func isType(name string) bool {
-	return slices.Contains([]string{"string", "number", "integer", "boolean"}, name)
+	return slices.Contains(toolargs.Types, name)
 }
 
 func (p Param) kind() string { return cmp.Or(p.Type, "string") }

@@ -74,7 +74,8 @@ func TestPlaceholdersAreFilled(t *testing.T) {
 		text, args string
 		want       []string
 	}{
-		{Shortcut, shortcut, `{"城市":"北京"}`, []string{`{"text":"北京","code":"007","at":"08:30"}`, `{"count":2,"note":"did type x2 {0}"}北京站`, "did tap"}},
+		{Shortcut, shortcut, `{"城市":"北京"}`,
+			[]string{`{"text":"北京","code":"007","at":"08:30"}`, `{"count":2,"note":"did type x2 {0}"}北京站`, "did tap"}},
 		{Manifest, manifest, `{"q":5}`, []string{`{"text":"5 🙂 / a{3}","n":null}`, `{"in":["did type"]}`, ""}},
 		{Manifest, manifest, `{"q":"","n":" 1.5"}`, []string{`{"text":" 🙂 / a{3}","n":1.5}`, `{"in":["did type"]}`, ""}},
 	} {
@@ -142,7 +143,8 @@ func TestAnyTextSurvivesWritingReadingAndFilling(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
-	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"{", "}", "{p}", "{0}", `"`, `\`, "\n", " ", "null", "12", "yes", ": ", "#", "<<"}))
+	pieces := rapid.OneOf(rapid.String(),
+		rapid.SampledFrom([]string{"{", "}", "{p}", "{0}", `"`, `\`, "\n", " ", "null", "12", "yes", ": ", "#", "<<"}))
 	texts := rapid.Map(rapid.SliceOfN(pieces, 0, 5), func(s []string) string { return strings.Join(s, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		learned, given := texts.Draw(t, "learned"), texts.Draw(t, "given")

@@ -21,6 +21,9 @@ const (
 	Boolean = "boolean"
 )
 
+// Types lists them.
+var Types = []string{String, Integer, Number, Boolean}
+
 // A Param is one argument of a tool, and its own JSON Schema.
 type Param struct {
 	Name        string          `json:"-"`
@@ -68,13 +71,15 @@ func (p Param) Unlisted() Param {
 // Params are all the arguments of a tool.
 type Params []Param
 
+type objectSchema struct {
+	Type       string           `json:"type"`
+	Properties map[string]Param `json:"properties"`
+	Required   []string         `json:"required,omitempty"`
+}
+
 // Schema returns their JSON Schema.
 func (ps Params) Schema() json.RawMessage {
-	schema := struct {
-		Type       string           `json:"type"`
-		Properties map[string]Param `json:"properties"`
-		Required   []string         `json:"required,omitempty"`
-	}{Type: "object", Properties: map[string]Param{}}
+	schema := objectSchema{Type: "object", Properties: map[string]Param{}}
 	for _, p := range ps {
 		if !p.Hidden {
 			schema.Properties[p.Name] = p
@@ -145,6 +150,32 @@ func (ps Params) Check(raw json.RawMessage) (Args, error) {
 		}
 	}
 	return args, nil
+}
+
+// Conform is a lenient Check against any JSON Schema, such as a plugin's. It wants
+// the required arguments and coerces those that it can, and leaves the rest to the tool.
+func Conform(schema, raw json.RawMessage) (json.RawMessage, error) {
+	args, err := Parse(raw)
+	if err != nil {
+		return raw, err
+	}
+	var s objectSchema
+	_ = json.Unmarshal(schema, &s) // What does not fit a Param stays empty.
+	for _, name := range s.Required {
+		if !args.Has(name) {
+			return raw, fmt.Errorf("%s is required", name)
+		}
+	}
+	for name, p := range s.Properties {
+		if !args.Has(name) || (p.Type == String) == (args[name][0] == '"') || !slices.Contains(Types, p.Type) {
+			continue
+		}
+		if value, err := p.Coerce(args[name]); err == nil {
+			args[name] = value
+			raw = args.JSON()
+		}
+	}
+	return raw, nil
 }
 
 // Coerce returns a value in p's type. It takes "3" for 3 and 3 for "3", since people and models both mix them up.

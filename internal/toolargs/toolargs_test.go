@@ -66,3 +66,22 @@ func FuzzCheckedArgumentsPassUnchanged(f *testing.F) {
 		}
 	})
 }
+
+func TestAForeignSchemaIsHeldToOnlyAsFarAsItIsUnderstood(t *testing.T) {
+	schema := json.RawMessage(`{"required":["a"],"properties":{
+		"a":{"type":"string"},"n":{"type":"integer"},"u":{"type":["string","null"]},"o":{"type":"object"}}}`)
+	for given, want := range map[string]string{
+		`{"n":1}`:                            "a is required",
+		`{"a":5,"n":"7"}`:                    `{"a":"5","n":7}`,
+		`{"u":"3", "a":"<", "o":"1", "z":1}`: `{"u":"3", "a":"<", "o":"1", "z":1}`,
+		`{"a":[1],"n":"many"}`:               `{"a":[1],"n":"many"}`,
+	} {
+		got, err := Conform(schema, json.RawMessage(given))
+		if err != nil {
+			got = []byte(err.Error())
+		}
+		if string(got) != want {
+			t.Errorf("%s gave %s, want %s", given, got, want)
+		}
+	}
+}

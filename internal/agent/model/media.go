@@ -6,22 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
-	_ "image/png" // for Decode
 	"net/http"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
-	"golang.org/x/image/draw"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/picture"
 )
 
 const (
-	maxImageBytes  = 3 << 20 // 4 MiB in base64, under every provider's limit
-	maxImageSide   = 4096
-	maxImagePixels = 64 << 20
-	shrunkSide     = 1568
+	maxImageBytes = 3 << 20 // 4 MiB in base64, under every provider's limit
+	maxImageSide  = 4096
+	shrunkSide    = 1568
 	// audioBytesPerToken prices a voice message: 24 kbit/s, at 32 tokens a second.
 	audioBytesPerToken = 96
 )
@@ -40,23 +37,16 @@ func PrepareImage(data []byte) (img Image, note string, err error) {
 		return Image{}, "", errors.New("it is not a PNG or a JPEG, or a WebP or GIF under 3 MiB")
 	case len(data) <= maxImageBytes && side <= maxImageSide:
 		return Image{mime, data}, "", nil
-	case int64(size.Width)*int64(size.Height) > maxImagePixels:
-		return Image{}, "", fmt.Errorf("%dx%d pixels is too large", size.Width, size.Height)
 	}
-	src, _, err := image.Decode(bytes.NewReader(data))
+	src, err := picture.Decode(data)
 	if err != nil {
-		return Image{}, "", fmt.Errorf("it is damaged: %w", err)
+		return Image{}, "", err
 	}
 	target := min(side, shrunkSide)
-	dst := image.NewRGBA(image.Rect(0, 0, max(1, size.Width*target/side), max(1, size.Height*target/side)))
-	draw.Draw(dst, dst.Rect, image.White, image.Point{}, draw.Src)
-	draw.ApproxBiLinear.Scale(dst, dst.Rect, src, src.Bounds(), draw.Over, nil)
-	var out bytes.Buffer
-	if err := jpeg.Encode(&out, dst, &jpeg.Options{Quality: 80}); err != nil {
-		return Image{}, "", fmt.Errorf("shrink it: %w", err)
-	}
-	note = fmt.Sprintf("[The image was scaled from %dx%d to %dx%d.]", size.Width, size.Height, dst.Rect.Dx(), dst.Rect.Dy())
-	return Image{"image/jpeg", out.Bytes()}, note, nil
+	shrunk := image.Pt(max(1, size.Width*target/side), max(1, size.Height*target/side))
+	data, err = picture.JPEG(src, shrunk)
+	note = fmt.Sprintf("[The image was scaled from %dx%d to %dx%d.]", size.Width, size.Height, shrunk.X, shrunk.Y)
+	return Image{"image/jpeg", data}, note, err
 }
 
 // Transcribe returns the words of a voice message.

@@ -15,34 +15,34 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
+
+	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A phone is a server with sessions, which can forget them or lose an answer.
+// A phone is a server that can lose an answer.
 type phone struct {
-	mcp                *mcp.Server
-	http               *httptest.Server
-	handler            http.Handler
-	runs               atomic.Int64
-	forget, loseAnswer atomic.Bool
-	blocked            chan struct{}
+	mcp        *mcp.Server
+	http       *httptest.Server
+	handler    http.Handler
+	runs       atomic.Int64
+	loseAnswer atomic.Bool
+	blocked    chan struct{}
 }
 
-func newPhone(t *testing.T) (*phone, *Session) {
+func newPhone(t *testing.T) (*phone, *Link) {
 	p := &phone{mcp: mcp.NewServer(&mcp.Implementation{Name: "phone"}, nil), blocked: make(chan struct{})}
 	p.add("ui.tap", false)
 	p.add("status", true)
-	p.handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return p.mcp }, &mcp.StreamableHTTPOptions{JSONResponse: true})
+	p.handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return p.mcp },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
 	p.http = httptest.NewServer(p)
 	client := New()
-	s := client.Session(p.http.URL, "token")
+	s := client.Link(p.http.URL, "token")
 	t.Cleanup(func() {
 		s.Close()
 		client.Close()
-		for session := range p.mcp.Sessions() {
-			_ = session.Close()
-		}
 		p.http.Close()
 	})
 	if _, err := s.Tools(t.Context()); err != nil {
@@ -52,14 +52,17 @@ func newPhone(t *testing.T) (*phone, *Session) {
 }
 
 func (p *phone) add(name string, readOnly bool) {
-	tool := &mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
+	tool := &mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
 	p.mcp.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		p.runs.Add(1)
 		if name == "wait" {
 			p.blocked <- struct{}{}
 			<-p.blocked
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}, &mcp.TextContent{Text: "Screen home"}}}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{
+			&mcp.TextContent{Text: "Screen locked"}, &mcp.TextContent{Text: "home", Meta: mcp.Meta{mcpmeta.ScreenKey: true}},
+		}}, nil
 	})
 }
 
@@ -67,8 +70,6 @@ func (p *phone) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	switch call := bytes.Contains(body, []byte("tools/call")); {
-	case call && p.forget.Swap(false):
-		http.Error(w, `{"jsonrpc":"2.0","id":1,"error":{"code":-32001,"message":"Session not found"}}`, http.StatusNotFound)
 	case call && p.loseAnswer.Swap(false):
 		p.handler.ServeHTTP(httptest.NewRecorder(), r)
 		panic(http.ErrAbortHandler)
@@ -77,19 +78,12 @@ func (p *phone) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *phone) call(t *testing.T, s *Session, name string, wantErr error, wantRuns int64) {
+func (p *phone) call(t *testing.T, s *Link, name string, wantErr error, wantRuns int64) {
 	t.Helper()
 	res, err := s.Call(t.Context(), name, nil)
-	if !errors.Is(err, wantErr) || p.runs.Load() != wantRuns || err == nil && (res.Text != "done" || res.Screen != "Screen home") {
+	if !errors.Is(err, wantErr) || p.runs.Load() != wantRuns || err == nil && (res.Text != "Screen locked" || res.Screen != "home") {
 		t.Errorf("%s = %+v, %v after %d runs; want %v after %d", name, res, err, p.runs.Load(), wantErr, wantRuns)
 	}
-}
-
-func TestForgottenSessionIsRenewedAndTheCallRepeatedOnce(t *testing.T) {
-	p, s := newPhone(t)
-	p.call(t, s, "ui.tap", nil, 1)
-	p.forget.Store(true)
-	p.call(t, s, "ui.tap", nil, 2)
 }
 
 func TestActionOfUnknownOutcomeIsNeverRepeated(t *testing.T) {
@@ -145,7 +139,7 @@ func TestToolsAreRenewedWhenOldOrInvalidated(t *testing.T) {
 	p, s := newPhone(t)
 	want := func(n int) {
 		t.Helper()
-		turn := s.client.Session(p.http.URL, "token")
+		turn := s.client.Link(p.http.URL, "token")
 		defer turn.Close()
 		if tools, err := turn.Tools(t.Context()); len(tools) != n {
 			t.Errorf("Tools = %v, %v; want %d", tools, err, n)
@@ -153,10 +147,24 @@ func TestToolsAreRenewedWhenOldOrInvalidated(t *testing.T) {
 	}
 	p.add("shortcut.a", false)
 	want(2)
-	s.client.checked = time.Now().Add(-2 * freshFor)
+	s.client.listings[s.url] = listing{s.client.listings[s.url].tools, time.Now().Add(-2 * freshFor)}
 	want(2) // this turn does not wait for the new list
 	want(3)
 	p.add("shortcut.b", false)
 	s.client.Invalidate()
 	want(4)
+}
+
+func TestEachPhoneKeepsItsOwnTools(t *testing.T) {
+	first, s := newPhone(t)
+	second, _ := newPhone(t)
+	second.add("camera", false)
+	other := s.client.Link(second.http.URL, "token")
+	defer other.Close()
+	theirs, err := other.Tools(t.Context())
+	first.http.Close() // What follows can come only from the cache.
+	ours, ourErr := s.Tools(t.Context())
+	if len(theirs) != 3 || len(ours) != 2 {
+		t.Errorf("the tools are %v (%v) and %v (%v)", ours, ourErr, theirs, err)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 const (
@@ -17,66 +18,28 @@ const (
 	pageSize  = 12 << 10 // bytes of a long text that one call shows
 )
 
-// An arg is one property of a tool's schema.
-type arg struct {
-	name     string
-	optional bool
-
-	Type        string   `json:"type"`
-	Description string   `json:"description,omitempty"`
-	Enum        []string `json:"enum,omitempty"`
+// text is a required string.
+func text(name, description string) toolargs.Param {
+	return toolargs.Param{Name: name, Type: toolargs.String, Description: description, Required: true}
 }
 
-func text(name, description string) arg {
-	return arg{name: name, Type: "string", Description: description}
+func choice(name string, values ...string) toolargs.Param {
+	return toolargs.Choice(name, values...).Needed()
 }
 
-func choice(name string, values ...string) arg { return arg{name: name, Type: "string", Enum: values} }
-
-func optional(a arg) arg {
-	a.optional = true
-	return a
+func optional(p toolargs.Param) toolargs.Param {
+	p.Required = false
+	return p
 }
 
-var offsetArg = arg{name: "offset", optional: true, Type: "integer", Description: "to read on"}
+var offsetArg = toolargs.Param{Name: "offset", Type: toolargs.Integer, Description: "to read on"}
 
-type objectSchema struct {
-	Type       string         `json:"type"`
-	Properties map[string]arg `json:"properties"`
-	Required   []string       `json:"required,omitempty"`
-}
-
-func object(args ...arg) json.RawMessage {
-	schema := objectSchema{Type: "object", Properties: map[string]arg{}}
-	for _, a := range args {
-		schema.Properties[a.name] = a
-		if !a.optional {
-			schema.Required = append(schema.Required, a.name)
-		}
-	}
-	return marshal(schema)
-}
+func object(params ...toolargs.Param) json.RawMessage { return toolargs.Params(params).Schema() }
 
 // marshal encodes a value whose type cannot fail to encode.
 func marshal[T any](value T) json.RawMessage {
 	data, _ := json.Marshal(value)
 	return data
-}
-
-// checkRequired refuses a call that lacks an argument which its schema requires.
-func checkRequired(schema, args json.RawMessage) error {
-	var given map[string]json.RawMessage
-	if json.Unmarshal(args, &given) != nil {
-		return errors.New("the arguments must be a JSON object")
-	}
-	var s struct{ Required []string }
-	_ = json.Unmarshal(schema, &s) // a plugin with an odd schema checks for itself
-	for _, name := range s.Required {
-		if given[name] == nil || string(given[name]) == "null" {
-			return fmt.Errorf("%s is required", name)
-		}
-	}
-	return nil
 }
 
 // typed makes a Run of a function that takes its arguments as a struct and returns text.

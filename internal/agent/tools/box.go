@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 // Options are what a Box is made of. Config, Memory and Skills are required.
@@ -136,7 +137,8 @@ func (b *Box) audited(t Tool) Tool {
 		if len(call.Args) == 0 || string(call.Args) == "null" {
 			call.Args = json.RawMessage("{}")
 		}
-		if err = checkRequired(t.Schema, call.Args); !task.Turn.Owner {
+		call.Args, err = toolargs.Conform(t.Schema, call.Args)
+		if !task.Turn.Owner {
 			err = errors.New("only an owner may use tools")
 		}
 		if t.Toolset != Web && t.Toolset != Skills {

@@ -25,7 +25,10 @@ func TestReferenceListsEveryTool(t *testing.T) {
 	documented := regexp.MustCompile("(?m)^\\| `\\w+` \\| `\\w+\\(.*?\\)`").FindAllString(doc, -1)
 	var real []string
 	for _, tool := range h.box.Tools(h.box.Toolsets()) {
-		var schema objectSchema
+		var schema struct {
+			Required   []string
+			Properties map[string]json.RawMessage
+		}
 		check(t, json.Unmarshal(tool.Schema, &schema))
 		args := slices.Clone(schema.Required)
 		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
@@ -77,7 +80,7 @@ func TestGuestGetsNothingAndIsAudited(t *testing.T) {
 func TestBadArgumentsNameTheCause(t *testing.T) {
 	h := newHarness(t, `{}`)
 	h.fails("write_file", with("path", "a"), "content is required")
-	h.fails("read_file", `{"path":7}`, "want string, not number")
+	h.fails("read_file", `{"path":[7]}`, "want string, not array")
 	h.fails("read_file", `[]`, "JSON object")
 	h.fails("todo", with("action", "clear"), "want list, add")
 	h.journalIs()

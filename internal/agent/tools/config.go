@@ -15,15 +15,17 @@ import (
 func (b *Box) configTools() []Tool {
 	return []Tool{{
 		Name: "config_get", Toolset: Config, OnDemand: true, Description: "Read this gateway's configuration, with its secrets masked.",
-		Schema: object(optional(text("key", "dotted, such as agents.defaults.model; all if left out"))),
+		Phrases: []string{"config get {key}"},
+		Schema:  object(optional(text("key", "dotted, such as agents.defaults.model; all if left out"))),
 		Run: typed(func(_ context.Context, _ Call, a struct{ Key string }) (string, error) {
 			value, err := config.Get(b.cfg.Options(), a.Key)
 			return cmp.Or(value, "It is not set."), err
 		}),
 	}, {
 		Name: "config_set", Toolset: Config, OnDemand: true, Description: "Change a setting of this gateway, if the owner approves.",
-		Schema: object(choice("key", b.cfg.HarmlessKeys()...), text("value", "")),
-		Run:    typed(b.configSet),
+		Phrases: []string{"config set {key}"},
+		Schema:  object(choice("key", b.cfg.HarmlessKeys()...), text("value", "")),
+		Run:     typed(b.configSet),
 	}}
 }
 

@@ -14,13 +14,14 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 // CronTool returns the tool by which the model proposes jobs and manages them.
 // It has no argument for the chat or the owner: those come from the task.
 func CronTool(scheduler *cron.Scheduler) Tool {
 	return Tool{
-		Name: "cron", Toolset: Cron,
+		Name: "cron", Toolset: Cron, Phrases: []string{"cron {action}"},
 		Description: "Schedule a task or reminder for this chat, or manage one. The owner is asked to approve.",
 		Schema: object(
 			choice("action", "add", "list", "edit", "pause", "resume", "skip", "run", "trial", "runs", "remove"),
@@ -31,7 +32,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 			optional(text("toolsets", "default phone,memory,skills; web if needed")),
 			optional(text("zone", "")),
 			optional(text("proof", "screen text that proves success")),
-			arg{name: "only_changes", optional: true, Type: "boolean"},
+			toolargs.Flag("only_changes"),
 		),
 		Run: typed(func(ctx context.Context, _ Call, a cronArgs) (string, error) {
 			task := access.TaskFrom(ctx)

@@ -19,6 +19,7 @@ const maxCommand = 3000
 func (b *Box) execTools() []Tool {
 	return []Tool{{
 		Name: "exec", Toolset: Exec,
+		Phrases:     []string{"run a command"},
 		Description: "Run a sh command on the gateway's machine, if the owner approves. The directory carries over between calls; variables do not. There is no input.",
 		Schema:      object(text("command", "")),
 		Run:         typed(b.exec),

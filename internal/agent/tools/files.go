@@ -28,16 +28,20 @@ func (b *Box) fileTools() []Tool {
 	path := text("path", "relative to the workspace")
 	return []Tool{{
 		Name: "read_file", Toolset: Files, Description: "Read a text file in the workspace.",
-		Schema: object(path, offsetArg), Run: b.confined(b.readFile),
+		Phrases: []string{"read {path}"},
+		Schema:  object(path, offsetArg), Run: b.confined(b.readFile),
 	}, {
 		Name: "write_file", Toolset: Files, Description: "Create or overwrite a text file in the workspace.",
-		Schema: object(path, text("content", "")), Run: b.confined(writeFile),
+		Phrases: []string{"write {path}"},
+		Schema:  object(path, text("content", "")), Run: b.confined(writeFile),
 	}, {
 		Name: "edit_file", Toolset: Files, Description: "Replace a passage that occurs exactly once in a file.",
-		Schema: object(path, text("old_text", ""), text("new_text", "")), Run: b.confined(editFile),
+		Phrases: []string{"edit {path}"},
+		Schema:  object(path, text("old_text", ""), text("new_text", "")), Run: b.confined(editFile),
 	}, {
 		Name: "list_dir", Toolset: Files, Description: "List a folder in the workspace.",
-		Schema: object(optional(path), offsetArg), Run: b.confined(b.listDir),
+		Phrases: []string{"list {path}", "list files"},
+		Schema:  object(optional(path), offsetArg), Run: b.confined(b.listDir),
 	}}
 }
 

@@ -15,18 +15,22 @@ func (b *Box) memoryTools() []Tool {
 	layer := choice("layer", "long_term", "notes")
 	return []Tool{{
 		Name: "memory_save", Toolset: Memory, Description: "Remember a fact for this chat; notes last 7 days.",
-		Schema: object(text("text", ""), optional(layer), optional(text("replaces", "words of an outdated entry"))),
-		Run:    typed(b.memorySave),
+		Phrases: []string{"save to memory"},
+		Schema:  object(text("text", ""), optional(layer), optional(text("replaces", "words of an outdated entry"))),
+		Run:     typed(b.memorySave),
 	}, {
 		Name: "memory_search", Toolset: Memory, Description: "Search this chat's memory.",
-		Schema: object(text("query", "")),
-		Run:    typed(b.memorySearch),
+		Phrases: []string{`memory search "{query}"`},
+		Schema:  object(text("query", "")),
+		Run:     typed(b.memorySearch),
 	}, {
 		Name: "memory_get", Toolset: Memory, OnDemand: true, Description: "Read a whole layer of this chat's memory.",
-		Schema: object(optional(layer), offsetArg),
-		Run:    typed(b.memoryGet),
+		Phrases: []string{"read the memory"},
+		Schema:  object(optional(layer), offsetArg),
+		Run:     typed(b.memoryGet),
 	}, {
 		Name: "todo", Toolset: Memory, OnDemand: true,
+		Phrases:     []string{"todo {action}"},
 		Description: "List or change this chat's to-do list. It sends no reminders.",
 		Schema:      object(choice("action", "list", "add", "done", "remove"), optional(text("text", "the item, or some of its words"))),
 		Run:         typed(b.todo),

@@ -35,6 +35,7 @@ func (b *Box) scriptTools() []Tool {
 	if servesScripts.Load() {
 		tools = append(tools, Tool{
 			Name: "javascript", Toolset: Web, OnDemand: true,
+			Phrases:     []string{"run a script"},
 			Description: "Calculate with JavaScript, which has no network, files or timers. Returns what it logs and its last value.",
 			Schema:      object(text("code", "")),
 			Run: typed(func(ctx context.Context, _ Call, s script) (string, error) {

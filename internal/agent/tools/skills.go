@@ -19,14 +19,17 @@ const useSkill = "skills_use"
 func (b *Box) skillTools() []Tool {
 	return []Tool{{
 		Name: useSkill, Toolset: Skills, Description: "Load a skill's instructions, or a file that they name.",
+		Phrases: []string{"skills use {name}"}, Guides: true,
 		Schema: object(text("name", ""), optional(text("file", "")), offsetArg),
 		Run:    typed(b.skillsUse),
 	}, {
 		Name: "skills_search", Toolset: Skills, OnDemand: true, Description: "Search ClawHub for skills to install.",
+		Phrases: []string{`skills search "{query}"`}, Guides: true,
 		Schema: object(text("query", "")),
 		Run:    typed(b.skillsSearch),
 	}, {
 		Name: "skills_install", Toolset: Skills, OnDemand: true, Description: "Install or update a skill from ClawHub, if the owner approves.",
+		Phrases: []string{"skills install {name}"}, Guides: true,
 		Schema: object(text("name", "slug or @owner/slug")),
 		Run:    typed(b.skillsInstall),
 	}}

@@ -33,6 +33,10 @@ type Tool struct {
 	// OnDemand marks a rarely used tool, whose schema is left out of a request
 	// until the model asks for it.
 	OnDemand bool
+	// Phrases word a call for a person, as those of mcpmeta.Traits do. With none, its name serves.
+	Phrases []string
+	// Guides marks a tool that tells the model how to do something, and nothing about today.
+	Guides bool
 	// Run makes one call. Its error is worded for the model, which may go on.
 	Run func(context.Context, Call) (Result, error)
 }

@@ -33,14 +33,16 @@ const (
 func (b *Box) webTools() []Tool {
 	tools := []Tool{{
 		Name: "web_fetch", Toolset: Web, Description: "Read a web page as text.",
-		Schema: object(text("url", ""), offsetArg),
-		Run:    typed(b.webFetch),
+		Phrases: []string{"fetch {url}"},
+		Schema:  object(text("url", ""), offsetArg),
+		Run:     typed(b.webFetch),
 	}}
 	if b.cfg.Tools.Search.Service != "" {
 		tools = append(tools, Tool{
 			Name: "web_search", Toolset: Web, Description: "Search the web.",
-			Schema: object(text("query", "")),
-			Run:    typed(b.webSearch),
+			Phrases: []string{`web search "{query}"`},
+			Schema:  object(text("query", "")),
+			Run:     typed(b.webSearch),
 		})
 	}
 	return tools

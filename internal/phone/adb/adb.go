@@ -41,7 +41,7 @@ type Driver struct {
 	mu        sync.Mutex
 	lastInput time.Time
 	found     *lockState // as the first Wake found the phone
-	awake     *session   // keeps the screen on while it is open
+	awake     *shellRun  // keeps the screen on while it is open
 }
 
 var _ phone.Driver = (*Driver)(nil)

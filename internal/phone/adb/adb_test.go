@@ -341,7 +341,8 @@ func TestTouchesEndWithAnErrorWhenThePhoneGoes(t *testing.T) {
 
 func FuzzTextStaysText(f *testing.F) {
 	for _, seed := range []string{
-		"'; input tap 1 1; '", `"$(input keyevent 3)"`, "`input keyevent 3`", `\'`, "a\nb\r\nc\rd", "% s%s%%s %", "-n", "}\ninput tap 1 1\n{",
+		"'; input tap 1 1; '", `"$(input keyevent 3)"`, "`input keyevent 3`", `\'`, "a\nb\r\nc\rd", "% s%s%%s %", "-n",
+		"}\ninput tap 1 1\n{",
 		"a\tb", "明早八点见 🙂", "\x00'", "\xff'", "~ * ? [a] {a,b} # ! & | < >", strings.Repeat("x", keysAtOnce-1) + "%s", "--8<--", "\\\n",
 	} {
 		f.Add(seed)

@@ -23,7 +23,7 @@ func appendEntry(text string) string {
 // to end, which it does when the connection closes for whatever reason.
 func (d *Driver) AppendLogbookAfter(ctx, life context.Context, text string) error {
 	script := "trap '' HUP; echo; read never; " + appendEntry(text)
-	_, err := d.startOpenEnded(ctx, life, "raw", script, func(s *session) error {
+	_, err := d.startOpenEnded(ctx, life, "raw", script, func(s *shellRun) error {
 		_, err := s.Read(make([]byte, 1))
 		return err
 	})

@@ -86,7 +86,7 @@ func (d *Driver) Wake(ctx context.Context) error {
 
 func (d *Driver) keepAwake(ctx context.Context) error {
 	d.letSleep(ctx)
-	s, err := d.startOpenEnded(ctx, context.WithoutCancel(ctx), "raw", awakeScript, func(s *session) error {
+	s, err := d.startOpenEnded(ctx, context.WithoutCancel(ctx), "raw", awakeScript, func(s *shellRun) error {
 		answer, err := bufio.NewReader(s).ReadString('\n')
 		d.nudges.Store(answer == "refused\n")
 		return err
@@ -107,7 +107,7 @@ func (d *Driver) keepAwake(ctx context.Context) error {
 }
 
 // nudgeLater goes on until s is closed.
-func (d *Driver) nudgeLater(s *session) {
+func (d *Driver) nudgeLater(s *shellRun) {
 	time.AfterFunc(d.nudgeEvery, func() {
 		if s.send(frameStdin, []byte("\n")) == nil {
 			d.noteInput()

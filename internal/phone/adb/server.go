@@ -103,7 +103,8 @@ func (sv *server) dialOnce(ctx context.Context) (*socket, error) {
 func (sv *server) dial(ctx context.Context) (*socket, error) {
 	s, err := sv.dialOnce(ctx)
 	if err != nil && ctx.Err() == nil && isLoopback(sv.addr) {
-		if err = sv.start(ctx); err == nil {
+		err = sv.start(ctx)
+		if err == nil {
 			s, err = sv.dialOnce(ctx)
 		}
 	}

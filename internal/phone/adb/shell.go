@@ -39,9 +39,9 @@ func quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// A session is a script running on the phone. Reading it gives the standard
+// A shellRun is a script running on the phone. Reading it gives the standard
 // output, and io.EOF once the script has exited.
-type session struct {
+type shellRun struct {
 	socket *socket
 	frames *bufio.Reader
 	left   uint32 // of the present stdout frame
@@ -50,8 +50,8 @@ type session struct {
 	exited bool
 }
 
-// start runs a script on a bound socket, which the session then owns; mode is "raw" or "pty".
-func (s *socket) start(ctx context.Context, mode, script string) (*session, error) {
+// start runs a script on a bound socket, which the shellRun then owns; mode is "raw" or "pty".
+func (s *socket) start(ctx context.Context, mode, script string) (*shellRun, error) {
 	var err error
 	switch {
 	case len(script) > maxScript:
@@ -66,12 +66,12 @@ func (s *socket) start(ctx context.Context, mode, script string) (*session, erro
 		s.close()
 		return nil, err
 	}
-	return &session{socket: s, frames: bufio.NewReader(s)}, nil
+	return &shellRun{socket: s, frames: bufio.NewReader(s)}, nil
 }
 
 // startOpenEnded is start for a script that outlives the call: only getting it
 // as far as ready is limited by ctx and the usual time. It runs until life ends.
-func (d *Driver) startOpenEnded(ctx, life context.Context, mode, script string, ready func(*session) error) (*session, error) {
+func (d *Driver) startOpenEnded(ctx, life context.Context, mode, script string, ready func(*shellRun) error) (*shellRun, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, phone.ErrTimeout)
 	defer cancel()
 	bound, err := d.route.attach(ctx)
@@ -90,9 +90,9 @@ func (d *Driver) startOpenEnded(ctx, life context.Context, mode, script string, 
 	return s, nil
 }
 
-func (s *session) close() { s.socket.close() }
+func (s *shellRun) close() { s.socket.close() }
 
-func (s *session) Read(p []byte) (int, error) {
+func (s *shellRun) Read(p []byte) (int, error) {
 	for s.left == 0 {
 		if s.exited {
 			return 0, io.EOF
@@ -114,7 +114,7 @@ func cutShort(err error) error {
 	return err
 }
 
-func (s *session) nextFrame() error {
+func (s *shellRun) nextFrame() error {
 	var head [5]byte
 	if _, err := io.ReadFull(s.frames, head[:]); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (s *session) nextFrame() error {
 }
 
 // Write sends standard input.
-func (s *session) Write(p []byte) (int, error) {
+func (s *shellRun) Write(p []byte) (int, error) {
 	const frameSize = 32 << 10
 	for sent := 0; sent < len(p); sent += frameSize {
 		if err := s.send(frameStdin, p[sent:min(sent+frameSize, len(p))]); err != nil {
@@ -147,7 +147,7 @@ func (s *session) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (s *session) send(id byte, data []byte) error {
+func (s *shellRun) send(id byte, data []byte) error {
 	_, err := s.socket.Write(append(binary.LittleEndian.AppendUint32([]byte{id}, uint32(len(data))), data...))
 	return err
 }

@@ -28,7 +28,7 @@ func (d *Driver) Touches(ctx context.Context) (*phone.Touches, error) {
 	// A terminal keeps getevent from buffering. It names each device once it is
 	// listening, so no touch made after this call returns is missed.
 	var lines *bufio.Scanner
-	s, err := d.startOpenEnded(ctx, ctx, "pty", "getevent -lt", func(s *session) error {
+	s, err := d.startOpenEnded(ctx, ctx, "pty", "getevent -lt", func(s *shellRun) error {
 		awaited := maps.Clone(panels)
 		lines = bufio.NewScanner(s)
 		for lines.Scan() {

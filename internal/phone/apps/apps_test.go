@@ -36,7 +36,8 @@ func TestEverydayNamesFindTheInstalledApp(t *testing.T) {
 		}
 	}
 	_, err := Resolve(t.Context(), apps, "地图")
-	if e, ok := errors.AsType[*AmbiguousError](err); !ok || !slices.Equal(e.Candidates, []string{"com.autonavi.minimap", "com.baidu.BaiduMap"}) {
+	if e, ok := errors.AsType[*AmbiguousError](err); !ok ||
+		!slices.Equal(e.Candidates, []string{"com.autonavi.minimap", "com.baidu.BaiduMap"}) {
 		t.Errorf("err = %v, want both maps", err)
 	}
 }

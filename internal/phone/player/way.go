@@ -109,7 +109,8 @@ func (p *player) arrive(ctx context.Context, wanted ...shortcuts.Screen) (which 
 		further := false
 		arrived, err := p.wait(ctx, func() (bool, error) {
 			var err error
-			if which, further, err = p.locate(ctx, wanted); err != nil {
+			which, further, err = p.locate(ctx, wanted)
+			if err != nil {
 				return false, err
 			}
 			return which >= 0 || further, nil

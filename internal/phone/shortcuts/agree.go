@@ -12,7 +12,8 @@ func sameStep(a, b Step) bool {
 	if !covered && !OnScreen(a) && string(a.Args) != string(b.Args) {
 		return false
 	}
-	return a.Tool == b.Tool && x == y && a.Extra.Screen == b.Extra.Screen && a.Extra.Target == b.Extra.Target && a.Extra.Want == b.Extra.Want
+	return a.Tool == b.Tool && x == y &&
+		a.Extra.Screen == b.Extra.Screen && a.Extra.Target == b.Extra.Target && a.Extra.Want == b.Extra.Want
 }
 
 func isRead(s Step) bool { return s.Tool == ToolRead || s.Tool == ToolStatus }

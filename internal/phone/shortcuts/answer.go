@@ -71,7 +71,8 @@ func compile(run Run) (*plan, error) {
 	case !entered && here && r.last != nil:
 		r.moves, p.Last = append(r.moves, move{tool: ToolLook}), Screen{}
 	case !entered && r.last != nil && !slices.Contains(run.Trace.Launchers, r.page.App):
-		r.moves, p.Anchored = append(r.moves, move{tool: ToolOpen, args: Args{Package: r.page.App}, shown: []*screen.Listing{r.last}}), false
+		r.moves = append(r.moves, move{tool: ToolOpen, args: Args{Package: r.page.App}, shown: []*screen.Listing{r.last}})
+		p.Anchored = false
 	}
 
 	h := Header{Description: screen.Clean(run.Request)}
@@ -87,7 +88,8 @@ func compile(run Run) (*plan, error) {
 	}
 	// The request holds whatever was typed from it.
 	if slices.ContainsFunc(r.moves, func(m move) bool { return m.secret && mentions(run.Request, m.args.Text) }) {
-		if h.Description = ""; h.Ask != "" {
+		h.Description = ""
+		if h.Ask != "" {
 			return nil, notice.Fail(notice.ShortcutHoldsSecret)
 		}
 	}
@@ -122,7 +124,8 @@ func wayThere(moves []move, run Run) []move {
 		if m.tool != ToolTap || m.Optional {
 			return m.effect
 		}
-		return m.effect || conditional || chooses && !mentions(run.Request, m.Target.Label) || words().condition.MatchString(request) && !m.row
+		return m.effect || conditional || chooses && !mentions(run.Request, m.Target.Label) ||
+			words().condition.MatchString(request) && !m.row
 	})
 	if end >= 0 {
 		return moves[:end]
@@ -149,7 +152,8 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 		for _, l := range slices.Backward(m.shown) {
 			// A scrolled page is still the page that it was on arrival.
 			page := Identify(l)
-			if i := slices.IndexFunc(m.shown, func(l *screen.Listing) bool { return !Loading(l) && !isDialog(l) }); i >= 0 && !isDialog(l) && page.Title == "" {
+			i := slices.IndexFunc(m.shown, func(l *screen.Listing) bool { return !Loading(l) && !isDialog(l) })
+			if i >= 0 && !isDialog(l) && page.Title == "" {
 				page = Identify(m.shown[i])
 			}
 			found = append(a.fromScreen(l, page), found...)
@@ -206,7 +210,8 @@ func (a *answer) fromScreen(l *screen.Listing, page Screen) (reads []move) {
 		}
 		a.explain(p.value.Text)
 		a.taken, a.named = append(a.taken, p.Label), a.named || p.At != atState && mentions(a.Request, p.Label)
-		reads = append(reads, move{tool: ToolRead, args: Args{Label: p.Label, At: p.At, Number: p.Number}, Where: Where{Screen: page, Quiet: Loading(l)}})
+		args := Args{Label: p.Label, At: p.At, Number: p.Number}
+		reads = append(reads, move{tool: ToolRead, args: args, Where: Where{Screen: page, Quiet: Loading(l)}})
 	}
 	spoken := func(p pair) bool { return mentions(a.Request, p.Label) || mentions(a.Reply, p.Label) }
 	for _, number := range slices.Clone(a.open) {
@@ -219,7 +224,8 @@ func (a *answer) fromScreen(l *screen.Listing, page Screen) (reads []move) {
 			continue
 		}
 		sources = prefer(sources, func(p pair) bool { return p.At == sources[0].At })
-		if a.unsure = a.unsure || len(sources) > 1 && a.question; len(sources) == 1 {
+		a.unsure = a.unsure || len(sources) > 1 && a.question
+		if len(sources) == 1 {
 			take(sources[0])
 		}
 	}

@@ -51,7 +51,8 @@ func chart(t Trace) (m store.AppMap) {
 	var from Screen // of the last tap, until the page that it opened has loaded
 	for _, e := range t.Events {
 		if e.Before != nil && !e.Failed {
-			if from = Identify(e.Before); !slices.Contains(t.Launchers, from.App) {
+			from = Identify(e.Before)
+			if !slices.Contains(t.Launchers, from.App) {
 				m.Screens = appendNew(m.Screens, store.AppScreen{App: from.App, Fingerprint: from.ID, Version: t.Versions[from.App]})
 			}
 			if e.Tool != ToolTap && e.Tool != ToolClick || e.Dismisses {

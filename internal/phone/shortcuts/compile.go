@@ -305,7 +305,8 @@ func (r *route) press(m move, e Event, request string) {
 			// The app opened where it was left. A replay finds the way back by itself.
 			r.moves[n-1].shown, r.scrolled = nil, false
 			return
-		case last.row && !last.effect && !mentions(request, last.Target.Label) && e.After != nil && e.After.Equal(last.from) && !words().question.MatchString(gist(request, r.moves)):
+		case last.row && !last.effect && !mentions(request, last.Target.Label) &&
+			e.After != nil && e.After.Equal(last.from) && !words().question.MatchString(gist(request, r.moves)):
 			r.moves, r.scrolled = r.moves[:n-1], false // a wrong turn
 			return
 		}
@@ -335,7 +336,8 @@ func write(h Header, moves []move, param func(move) (steps.Param, bool)) (*file,
 		}
 		escape(&m.args.Text, &m.args.Label, &m.Screen.Title, &m.Target.Label, &m.Target.Beside, &m.Target.ID)
 		if varies {
-			if p.Name = "text"; len(f.Params) > 0 {
+			p.Name = "text"
+			if len(f.Params) > 0 {
 				p.Name = fmt.Sprint("text", len(f.Params)+1)
 			}
 			p.Description = "What to type into " + m.Target.String()

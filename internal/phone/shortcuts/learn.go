@@ -124,7 +124,8 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 	row := store.Shortcut{Learned: true, Calls: run.Calls, Tokens: run.Tokens}
 	for _, past := range earlier {
 		if _, q := readEpisode(past); q != nil {
-			if best = agreed(p, q); best == q {
+			best = agreed(p, q)
+			if best == q {
 				row.Calls, row.Tokens = past.Calls, past.Tokens
 			}
 			break
@@ -134,19 +135,20 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 	case best == nil:
 		return nil
 	case old != nil && old.Header.Ask == "" && best.Header.Ask != "":
-		return nil // there was nothing to do on both days
+		return nil // Both runs found nothing to do, which says nothing against the steps.
 	case old != nil:
 		return l.mend(ctx, old.Name, best.file)
 	}
-	if row.Name = nameFor(best.Header.Description, run.Key); named(l.scan(), row.Name) != nil {
-		return nil // a person's file
+	row.Name = nameFor(best.Header.Description, run.Key)
+	if named(l.scan(), row.Name) != nil {
+		return nil // A person's file has that name.
 	}
 	body, err := text(best.file)
 	if err != nil {
 		return err
 	}
 	l.opts.Log.Info("learned a shortcut", "name", row.Name, "steps", len(best.Steps))
-	return l.keep(ctx, row, body, run.Key, "")
+	return l.add(ctx, row, body, run.Key, "")
 }
 
 // updates pairs the screens of a shortcut with those that an app's update put in their places.
@@ -172,7 +174,8 @@ func (l *Library) updates(ctx context.Context, old, fixed *file, t Trace) (alias
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(m.Screens, func(s store.AppScreen) bool { return s.Fingerprint == a.Old.ID && s.Version != t.Versions[s.App] }) {
+		ofOlderVersion := func(s store.AppScreen) bool { return s.Fingerprint == a.Old.ID && s.Version != t.Versions[s.App] }
+		if slices.ContainsFunc(m.Screens, ofOlderVersion) {
 			aliases = append(aliases, a.link())
 		}
 	}
@@ -200,8 +203,10 @@ func (l *Library) mend(ctx context.Context, name string, fixed *file) error {
 
 func (l *Library) pathOf(name string) string { return filepath.Join(l.dir, name+".yaml") }
 
-func (l *Library) keep(ctx context.Context, row store.Shortcut, body, key, formerly string) (err error) {
-	if row.Digest, err = put(l.pathOf(row.Name), body); err != nil {
+// add writes a new shortcut's file, and then its row.
+func (l *Library) add(ctx context.Context, row store.Shortcut, body, key, formerly string) (err error) {
+	row.Digest, err = put(l.pathOf(row.Name), body)
+	if err != nil {
 		return err
 	}
 	return errors.Join(l.opts.Store.KeepShortcut(ctx, row, key, formerly), l.changed(ctx))
@@ -209,7 +214,8 @@ func (l *Library) keep(ctx context.Context, row store.Shortcut, body, key, forme
 
 // claim returns a name in the form that its file would have, if it is free.
 func (l *Library) claim(name string) (string, error) {
-	if name = strings.ToLower(strings.TrimSpace(name)); !validName(name) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if !validName(name) {
 		return "", notice.Fail(notice.ShortcutBadName(maxName))
 	}
 	if named(l.scan(), name) != nil {
@@ -253,7 +259,8 @@ func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, 
 	switch {
 	case former != nil && (p == nil || records[former.Name].Learned):
 		f = former.file
-		if body, err = l.Show(former.Name); err != nil {
+		body, err = l.Show(former.Name)
+		if err != nil {
 			return notice.Text{}, err
 		}
 		if records[former.Name].Learned {
@@ -262,11 +269,12 @@ func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, 
 	case p == nil:
 		return notice.Text{}, notice.Fail(notice.ShortcutNoTask)
 	default:
-		if f = p.file; p.Varies {
+		f = p.file
+		if p.Varies {
 			key = ""
 		}
 	}
-	if err := l.keep(ctx, store.Shortcut{Name: name, Calls: last.Calls, Tokens: last.Tokens}, body, key, formerly); err != nil {
+	if err := l.add(ctx, store.Shortcut{Name: name, Calls: last.Calls, Tokens: last.Tokens}, body, key, formerly); err != nil {
 		return notice.Text{}, err
 	}
 	if formerly != "" {

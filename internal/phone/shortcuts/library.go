@@ -109,12 +109,16 @@ func (l *Library) scan() []*entry {
 		}
 		info, err := os.Stat(path)
 		i := slices.IndexFunc(l.entries, func(e *entry) bool {
-			return err == nil && e.path == path && e.info != nil && os.SameFile(e.info, info) && e.info.ModTime().Equal(info.ModTime()) && e.info.Size() == info.Size()
+			return err == nil && e.path == path && e.info != nil && os.SameFile(e.info, info) &&
+				e.info.ModTime().Equal(info.ModTime()) && e.info.Size() == info.Size()
 		})
 		var e *entry
 		if i >= 0 {
 			e = l.entries[i]
-		} else if e = load(path); e.fault != nil && err == nil {
+		} else {
+			e = load(path)
+		}
+		if i < 0 && e.fault != nil && err == nil {
 			l.opts.Log.Warn("a shortcut is faulty", "err", e.fault)
 		}
 		if twin := named(entries, e.name); twin != nil {
@@ -142,7 +146,8 @@ func load(path string) *entry {
 		return e
 	}
 	f, err := parse(path, e.text)
-	if e.fault = err; err == nil {
+	e.fault = err
+	if err == nil {
 		e.shortcut = &Shortcut{e.name, f}
 	}
 	return e
@@ -334,7 +339,8 @@ func put(path, text string) (string, error) {
 		return "", err
 	}
 	_, err = tmp.WriteString(text)
-	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
+	err = errors.Join(err, tmp.Sync(), tmp.Close())
+	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}
 	if err != nil {

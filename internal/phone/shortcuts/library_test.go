@@ -55,7 +55,8 @@ func TestFileAsEditorsSaveItIsRead(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	for name, text := range map[string]string{"a.yaml": clean, "B.YML": "\ufeff" + strings.ReplaceAll(clean, "\n", " \r\n"), "c.yaml": string(wide)} {
+	for name, text := range map[string]string{"a.yaml": clean, "B.YML": "\ufeff" + strings.ReplaceAll(clean, "\n", " \r\n"),
+		"c.yaml": string(wide)} {
 		must(put(filepath.Join(l.dir, name), text))
 	}
 	if n, err := l.Check(); n != 3 || err != nil {
@@ -72,7 +73,7 @@ func TestUnusedShortcutFadesUnlessAPersonKeptIt(t *testing.T) {
 	l := open(t)
 	const body = "steps: [{tool: app.list}]\n"
 	for _, row := range []store.Shortcut{{Name: "learned", Learned: true}, {Name: "edited", Learned: true}, {Name: "saved"}} {
-		if err := l.keep(t.Context(), row, body, row.Name, ""); err != nil {
+		if err := l.add(t.Context(), row, body, row.Name, ""); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -94,7 +95,8 @@ func TestOnlySomeRequestsStandAlone(t *testing.T) {
 	for want, requests := range map[bool][]string{
 		true: {"打开蓝牙", "看一下电量", "签到", "Turn on Wi-Fi", "Check in", "battery?", "Summarise this page", "总结这个页面", "确认今天的订单状态",
 			"Check the battery and tell me if it is low", "Send Bob a note that I am late"},
-		false: {"继续", "yes", "OK!", "好的", "好的，打开吧", "do it again", "turn it off", "再来一次", "那蓝牙呢？", "把它关掉", "2", "and Bluetooth", "go back", "确认", "open that", ""},
+		false: {"继续", "yes", "OK!", "好的", "好的，打开吧", "do it again", "turn it off", "再来一次", "那蓝牙呢？", "把它关掉", "2", "and Bluetooth",
+			"go back", "确认", "open that", ""},
 	} {
 		for _, request := range requests {
 			if StandsAlone(request, "Done. Anything else?") != want {

@@ -60,7 +60,8 @@ func (r Reading) Read(l *screen.Listing) (Value, error) {
 			found = append(found, p.value)
 		}
 	}
-	switch found = slices.Compact(found); {
+	found = slices.Compact(found)
+	switch {
 	case len(found) == 0:
 		return Value{}, ErrAbsent
 	case len(found) > 1:

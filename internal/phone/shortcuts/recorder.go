@@ -59,7 +59,7 @@ type recorder struct {
 // a skill. If the phone goes away first, it keeps what it has seen.
 func (l *Library) Record(ctx context.Context, name string, scene Scene) (Recording, error) {
 	name, err := l.claim(name)
-	if err = errors.Join(err, claimSkill(l.opts.Home, name)); err != nil {
+	if err := errors.Join(err, claimSkill(l.opts.Home, name)); err != nil {
 		return Recording{}, err
 	}
 	r := &recorder{Scene: scene}
@@ -80,7 +80,7 @@ func (l *Library) Record(ctx context.Context, name string, scene Scene) (Recordi
 	if _, err := l.claim(name); err != nil {
 		return Recording{}, err
 	}
-	if err := l.keep(ctx, store.Shortcut{Name: name}, body, "", ""); err != nil {
+	if err := l.add(ctx, store.Shortcut{Name: name}, body, "", ""); err != nil {
 		return Recording{}, err
 	}
 	skill := skillPath(l.opts.Home, name)
@@ -154,7 +154,8 @@ func (r *recorder) watch(stop context.Context) error {
 			}
 		}
 	})
-	if r.now, err = r.Look(ctx); err != nil {
+	r.now, err = r.Look(ctx)
+	if err != nil {
 		return err
 	}
 	r.Report("Recording. Do the task on the phone, and wait for each step to show here before the next.")
@@ -239,7 +240,8 @@ func (r *recorder) typing(before *screen.Listing, batch []gesture) []gesture {
 	case len(rest) == len(batch):
 	case typed:
 		r.learnPlaceholder(was, is)
-		r.note(Event{Tool: ToolType, Args: Args{Text: is.Text, Clear: true}.JSON(), Before: before, Target: before.Of(was)}, "type into the field")
+		typed := Event{Tool: ToolType, Args: Args{Text: is.Text, Clear: true}.JSON(), Before: before, Target: before.Of(was)}
+		r.note(typed, "type into the field")
 	case len(rest) == 0 && (is == nil || is.Text != was.Text || !before.Similar(r.now)):
 		r.note(Event{Tool: ToolPress, Args: Args{Key: phone.KeyEnter}.JSON(), Before: before}, "press enter")
 	}
@@ -269,7 +271,8 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 	changed := r.now == nil || !before.Equal(r.now)
 	// The three buttons at the bottom belong to no app's window.
 	if onBar := g.from.Y > r.size.Y*15/16 && (target == nil || target.Panel); key == "" && !g.moved && onBar && changed {
-		if key = phone.KeyBack; g.from.X > r.size.X/3 && g.from.X < r.size.X*2/3 {
+		key = phone.KeyBack
+		if g.from.X > r.size.X/3 && g.from.X < r.size.X*2/3 {
 			key = phone.KeyHome
 		}
 	}

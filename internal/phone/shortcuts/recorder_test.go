@@ -13,7 +13,8 @@ func TestRecorderKeepsATurnedPageButNotARowPushedAside(t *testing.T) {
 	list := func(labels ...string) *screen.Listing {
 		root := &phone.Node{Package: "com.example.mail", Scrollable: true, Bounds: image.Rect(0, 0, 1080, 2400)}
 		for i, label := range labels {
-			root.Children = append(root.Children, &phone.Node{Text: label, Clickable: true, Bounds: image.Rect(0, 400+200*i, 1080, 600+200*i)})
+			root.Children = append(root.Children,
+				&phone.Node{Text: label, Clickable: true, Bounds: image.Rect(0, 400+200*i, 1080, 600+200*i)})
 		}
 		return screen.NewListing(phone.NewTree(root))
 	}
@@ -27,7 +28,8 @@ func TestRecorderKeepsATurnedPageButNotARowPushedAside(t *testing.T) {
 		"an unreadable screen": {list(), inbox, 0},
 	} {
 		var said string
-		r := &recorder{Scene: Scene{Mark: func(*Event) {}, Report: func(line string) { said += fmt.Sprintln(line) }}, size: image.Pt(1080, 2400), now: c.after}
+		r := &recorder{Scene: Scene{Mark: func(*Event) {}, Report: func(line string) { said += fmt.Sprintln(line) }},
+			size: image.Pt(1080, 2400), now: c.after}
 		r.infer(c.before, []gesture{{from: image.Pt(800, 500), to: image.Pt(200, 500), moved: true}})
 		if len(r.events) != c.steps {
 			t.Errorf("%s gave %d steps: %s", name, len(r.events), said)

@@ -30,7 +30,8 @@ func page(nodes string) *screen.Listing {
 
 // Each group is one screen in several states.
 var sameScreens = [][]string{
-	{"seq-wifi-1-pixel-launcher", "seq-wifi-rerun-1-pixel-launcher", "pixel-launcher-notification-badge", "seq-chrome-1-pixel-launcher", "seq-gmail-1-pixel-launcher"},
+	{"seq-wifi-1-pixel-launcher", "seq-wifi-rerun-1-pixel-launcher", "pixel-launcher-notification-badge", "seq-chrome-1-pixel-launcher",
+		"seq-gmail-1-pixel-launcher"},
 	{"seq-wifi-4-internet-wifi-off", "seq-wifi-5-internet-wifi-on", "seq-wifi-rerun-4-internet-wifi-off"},
 	{"miui-launcher-extra-icon-minute-12", "miui-launcher-extra-icon-minute-13", "seq-miui-1-launcher"},
 	{"compose-form-top", "compose-form-scrolled", "compose-form-text-typed"},

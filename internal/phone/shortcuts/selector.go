@@ -130,7 +130,8 @@ func sameLabel(a, b string) bool {
 func rowLabels(l *screen.Listing, e *screen.Element) (labels []string) {
 	middle := screen.Centre(e.Box).Y
 	for _, o := range l.Elements {
-		level := o.Box.Min.Y <= middle && middle < o.Box.Max.Y || screen.Centre(o.Box).Y > e.Box.Min.Y && screen.Centre(o.Box).Y < e.Box.Max.Y
+		level := o.Box.Min.Y <= middle && middle < o.Box.Max.Y ||
+			screen.Centre(o.Box).Y > e.Box.Min.Y && screen.Centre(o.Box).Y < e.Box.Max.Y
 		if o.Panel || o.Inside(e) || !level || o.Box.Min.X >= e.Box.Max.X || o.Box.In(e.Box) && !e.Inside(o) {
 			continue
 		}

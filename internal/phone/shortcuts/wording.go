@@ -31,24 +31,31 @@ var words = sync.OnceValue(func() *wording {
 		dated: re(`^[\d\s.,:/-]+$|\d[:/-]\d|\d ?[月日号]|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|` +
 			`\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:周|星期)[一二三四五六日天]|\bday \d|第\d+天`),
 
-		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|continue|proceed|next|more|retry|stop|done|confirm|cancel|undo)$|` +
+		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|` +
+			`continue|proceed|next|more|retry|stop|done|confirm|cancel|undo)$|` +
 			`^(?:yes|no|ok|okay|and|then|now|but|also|what about|how about|continue)\b|` +
-			`\b(?:again|those|these|this one|that one|the other|the same|instead|as well|him|her|them)\b|\b(?:too|that)$|^(?:\S+ ){1,2}(?:it|this|that)\b|` +
+			`\b(?:again|those|these|this one|that one|the other|the same|instead|as well|him|her|them)\b|` +
+			`\b(?:too|that)$|^(?:\S+ ){1,2}(?:it|this|that)\b|` +
 			`^(?:好|是|对|行|嗯|不|可以|确认|确定|取消|同意|要|返回|下一[个步页]|上一[个步页]|谢谢)[的了吧啊呀要用是]?(?:$|[,。!])|` +
 			`^(?:那|然后|还有|再|也|接着|把?[它他她])|继续|重试|再来|再试|刚才|这个|那个|上面|同样|一样|呢$`),
 		thisPage: re(`\b(?:this|the current) (?:page|screen)\b|\bon (?:the|my) screen\b|(?:这个?|当前)(?:页|屏|界面)|屏幕上`),
-		question: re(`\?|^(?:is|are|do|does|did|has|have)\b|\b(?:what|which|how|when|who|where|whether|tell|read|report|show|check|look|get|find|list)\b|` +
+		question: re(`\?|^(?:is|are|do|does|did|has|have)\b|` +
+			`\b(?:what|which|how|when|who|where|whether|tell|read|report|show|check|look|get|find|list)\b|` +
 			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉|汇报|报告`),
-		idiom:     re(`\bcheck[ -]?(?:in|out)\b|\b(?:every|each) (?:\d+ )?(?:day|morning|evening|night|week|weekday|hour|minute|month)s?\b|\btop[ -]up\b|每个(?:工作日|小时|月|星期)`),
+		idiom: re(`\bcheck[ -]?(?:in|out)\b|\b(?:every|each) (?:\d+ )?(?:day|morning|evening|night|week|weekday|hour|minute|month)s?\b|` +
+			`\btop[ -]up\b|每个(?:工作日|小时|月|星期)`),
 		opens:     re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
 		condition: re(`\b(?:if|unless|when|whenever|otherwise|in case|only)\b|如果|假如|要是|若|除非|否则|的话|低于|高于|少于|超过|不足|[才就]`),
 		telling:   re(`\b(?:tell|notify|alert|warn|remind|report|let me know|say)\b|告诉|提醒|通知我|汇报|报告`),
-		choice: re(`\b(?:latest|newest|oldest|last|first|next|top|best|cheapest|nearest|unread|random|any|all|every|each|toggle|flip|today's|tomorrow|yesterday)\b|` +
+		choice: re(`\b(?:latest|newest|oldest|last|first|next|top|best|cheapest|nearest|unread|random|` +
+			`any|all|every|each|toggle|flip|today's|tomorrow|yesterday)\b|` +
 			`最[新近早后便好贵]|第一|未读|随[机便]|所有|全部|每[个条]|切换|明天|昨天`),
-		prose:  re(`\b(?:summar|translat|compar|explain|describ|analy[sz]|recommend|suggest|should|why|enough|total of|average)|总结|摘要|概括|翻译|比较|对比|解释|描述|分析|建议|推荐|为什么|够不够|平均`),
+		prose: re(`\b(?:summar|translat|compar|explain|describ|analy[sz]|recommend|suggest|should|why|enough|total of|average)|` +
+			`总结|摘要|概括|翻译|比较|对比|解释|描述|分析|建议|推荐|为什么|够不够|平均`),
 		secret: re(`\b(?:password|passcode|passphrase|pin|otp|cvv|verification code)\b|密码|口令|验证码`),
 
-		failure: re(`\b(?:cannot|can't|couldn't|could not|unable|failed|fails|sorry|did not|didn't|not able|not done|not found|not confirmed|no such|denied)\b|` +
+		failure: re(`\b(?:cannot|can't|couldn't|could not|unable|failed|fails|sorry|did not|didn't|` +
+			`not able|not done|not found|not confirmed|no such|denied)\b|` +
 			`无法|失败|抱歉|未能|没能|不能|找不到|[没未]有?(?:找到|成功|完成)|拒绝`),
 		courtesy: re(`(?:anything|something) else|(?:还有|还需要)(?:什么|其他|别的)`),
 	}

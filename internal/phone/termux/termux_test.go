@@ -89,7 +89,8 @@ func TestATaskTakesTheWakeLockOnceAndShowsAToast(t *testing.T) {
 	must(t, d.Wake(t.Context()))
 	must(t, d.Wake(t.Context()))
 	must(t, d.Notify(t.Context(), "-h $(id)"))
-	if got, want := commands.Calls(), []string{"termux-wake-lock", "termux-battery-status", "termux-toast -s", "-h $(id)"}; !slices.Equal(got, want) {
+	if got, want := commands.Calls(),
+		[]string{"termux-wake-lock", "termux-battery-status", "termux-toast -s", "-h $(id)"}; !slices.Equal(got, want) {
 		t.Errorf("ran %q, want %q", got, want)
 	}
 }

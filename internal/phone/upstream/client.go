@@ -74,7 +74,8 @@ func (d *Driver) call(ctx context.Context, tool, arguments string) (content, err
 	case !answer.Result.IsError:
 		return c, nil
 	case strings.Contains(c.Text, "service not connected"):
-		return c, phone.NotDone(fmt.Errorf("%w (the app's accessibility service is off: turn it on in Settings > Accessibility)", phone.ErrOffline))
+		return c, phone.NotDone(fmt.Errorf(
+			"%w (the app's accessibility service is off: turn it on in Settings > Accessibility)", phone.ErrOffline))
 	case strings.Contains(c.Text, "permission not granted"):
 		return c, phone.Unsupported("grant the app its screen capture permission")
 	}
@@ -96,7 +97,8 @@ func (d *Driver) post(ctx context.Context, r request) (answer response, err erro
 	req.Header.Set("Content-Type", "application/json; charset=utf-8")
 	resp, err := d.client.Do(req)
 	if err != nil {
-		err = cmp.Or(context.Cause(ctx), fmt.Errorf("%w, and that the MCP server is started in the Android app (%w)", phone.ErrOffline, err))
+		err = fmt.Errorf("%w, and that the MCP server is started in the Android app (%w)", phone.ErrOffline, err)
+		err = cmp.Or(context.Cause(ctx), err)
 		if !connected.Load() {
 			err = phone.NotDone(err)
 		}
@@ -104,7 +106,8 @@ func (d *Driver) post(ctx context.Context, r request) (answer response, err erro
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode == http.StatusNotFound {
-		return answer, phone.NotDone(fmt.Errorf("device.upstream: %s is not the app's MCP endpoint, whose path is /mcp", req.URL.Redacted()))
+		return answer, phone.NotDone(fmt.Errorf(
+			"device.upstream: %s is not the app's MCP endpoint, whose path is /mcp", req.URL.Redacted()))
 	}
 	if err := json.NewDecoder(io.LimitReader(resp.Body, maxAnswer)).Decode(&answer); err != nil {
 		return answer, cmp.Or(context.Cause(ctx), fmt.Errorf("read the app's answer (%s): %w", resp.Status, err))

@@ -66,13 +66,15 @@ func newNode(role, name, flags string) *phone.Node {
 	n := &phone.Node{
 		Class: "android.widget." + cmp.Or(class, "FrameLayout"), Text: name,
 		// The app leaves [clickable] off controls. A switch's row takes its taps.
-		Clickable: has("clickable") || is("button", "textbox", "combobox", "checkbox", "radio", "link", "tab", "menuitem") || is("switch") && name != "",
+		Clickable: has("clickable") || is("button", "textbox", "combobox", "checkbox", "radio", "link", "tab", "menuitem") ||
+			is("switch") && name != "",
 		Checkable: is("checkbox", "switch", "radio"), Checked: has("checked"),
 		Scrollable: has("scrollable"), Editable: is("textbox"), Focused: has("focused"),
 	}
 	// The app does not mark password fields: go by the dots, or by the hint.
 	if masked := name != "" && strings.Trim(name, "•●*") == ""; n.Editable && (masked || asksForSecret(name)) {
-		if n.Password = true; !masked {
+		n.Password = true
+		if !masked {
 			n.Hint = name
 		}
 	}
@@ -82,5 +84,7 @@ func newNode(role, name, flags string) *phone.Node {
 func asksForSecret(hint string) bool {
 	hint = strings.ToLower(hint)
 	return slices.Contains(strings.FieldsFunc(hint, func(r rune) bool { return r < 'a' || r > 'z' }), "pin") ||
-		slices.ContainsFunc([]string{"password", "passcode", "passphrase", "密码", "密碼"}, func(word string) bool { return strings.Contains(hint, word) })
+		slices.ContainsFunc([]string{"password", "passcode", "passphrase", "密码", "密碼"}, func(word string) bool {
+			return strings.Contains(hint, word)
+		})
 }

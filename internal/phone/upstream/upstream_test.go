@@ -46,7 +46,8 @@ func TestNoOutageUsesUpTheDriver(t *testing.T) {
 
 func TestATapAtAStoppedOrWrongServerIsNotDone(t *testing.T) {
 	_, server, d := start(t)
-	if err := New("http://"+server.Addr()+"/other").Tap(t.Context(), image.Pt(1, 1)); !phone.IsNotDone(err) || !strings.Contains(err.Error(), "/mcp") {
+	if err := New("http://"+server.Addr()+"/other").Tap(t.Context(), image.Pt(1, 1)); !phone.IsNotDone(err) ||
+		!strings.Contains(err.Error(), "/mcp") {
 		t.Errorf("a wrong path gave %v", err)
 	}
 	server.Close()
