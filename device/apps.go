@@ -77,7 +77,7 @@ func stopApp(ctx context.Context, c *toolCall, args appArgs) (*outcome, error) {
 		return phone.Do(c.phone, func(d phone.AppManager) error { return d.Stop(ctx, pkg) })
 	})
 	if err != nil || front.Package != pkg || c.lightScreen(ctx) != nil {
-		return say("Stopped %s.", pkg), err // what is on the screen is not this call's doing
+		return say("Stopped %s.", pkg), err // The call did not change the screen, so it does not show it.
 	}
 	return c.resultScreen(ctx, "Stopped "+pkg+".")
 }

@@ -33,7 +33,7 @@ func (v *visit) hold(ctx context.Context) error {
 	st, err := v.phoneStatus(ctx)
 	if err != nil {
 		if v.status == nil {
-			v.queue.release(v) // there is nothing to keep others from
+			v.queue.release(v) // The phone was never reached, so the next task may try.
 		}
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
-// A Phone is one task's way to its phone. Every screen that it gives has passed the gate, but a Result's.
+// A Phone is one task's way to its phone. The screens in a Result have not passed the gate yet; all others have.
 type Phone interface {
 	// CheckPolicy refuses a tier that the config denies.
 	CheckPolicy(phonetools.Tier) error
@@ -150,7 +150,7 @@ func (p *player) play(ctx context.Context) (next int, err error) {
 	}
 	p.report.Reply, p.report.Ask = p.scope.Text(header.Reply), p.scope.Text(header.Ask)
 	if p.now != nil && (header.Ask != "" || header.Ends == shortcuts.Screen{}) {
-		_, err = p.arrive(ctx, shortcuts.Screen{}) // nobody can judge by a spinner
+		_, err = p.arrive(ctx, shortcuts.Screen{}) // The model must not be given a page that is still loading.
 	}
 	if p.now != nil && err == nil {
 		p.report.Showing = shortcuts.Title(p.now.Listing)

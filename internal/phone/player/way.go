@@ -25,7 +25,7 @@ const (
 	maxRewinds = 6
 )
 
-// see makes a screen the replay's own, once the gate has permitted it.
+// see makes now the replay's latest screen, once the gate has permitted it.
 func (p *player) see(ctx context.Context, now *gate.Screen) (err error) {
 	p.now, err = p.Phone.Permit(ctx, now)
 	if err == nil {
@@ -121,7 +121,7 @@ func (p *player) arrive(ctx context.Context, wanted ...shortcuts.Screen) (which 
 		case arrived && which >= 0:
 			return which, nil
 		case goal == shortcuts.Screen{}:
-			return len(wanted) - 1, nil // it may only look busy
+			return len(wanted) - 1, nil // Any screen will do, even one that still shows a spinner.
 		case !arrived || rewinds == maxRewinds:
 			return -1, lost("expected %s, but the phone shows %s", goal, shortcuts.Identify(p.now.Listing))
 		}

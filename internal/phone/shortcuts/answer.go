@@ -86,7 +86,7 @@ func compile(run Run) (*plan, error) {
 		dated := m.tool == ToolTap && words().dated.MatchString(screen.Fold(m.Target.Label)) && !mentions(run.Request, m.Target.Label)
 		p.Varies = p.Varies || dated || m.tool == "app.start_activity" && hasDigit(string(m.raw))
 	}
-	// The request holds whatever was typed from it.
+	// A secret that was typed from the request must not reach the file as its description.
 	if slices.ContainsFunc(r.moves, func(m move) bool { return m.secret && mentions(run.Request, m.args.Text) }) {
 		h.Description = ""
 		if h.Ask != "" {
@@ -113,11 +113,11 @@ func switchesOn(l *screen.Listing) map[string]string {
 	return states
 }
 
-// wayThere keeps the moves that hold whatever the model then decides.
+// wayThere returns the first moves, which are right whatever the model goes on to decide.
 func wayThere(moves []move, run Run) []move {
 	request := gist(run.Request, moves)
-	// Where the request leaves a choice, only a tap that it names is certain,
-	// and under a condition not even that.
+	// Where the request leaves a choice, only a tap that it names is certain.
+	// Where it sets a condition, no tap is.
 	conditional := run.Consulted || words().condition.MatchString(request) && !words().telling.MatchString(request)
 	chooses := words().choice.MatchString(request)
 	end := slices.IndexFunc(moves, func(m move) bool {
@@ -182,7 +182,7 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 	case acts:
 		return moves, true
 	}
-	// Nothing was changed, perhaps only because it was so already.
+	// The run changed nothing, but perhaps only because a switch was already as asked.
 	return moves, len(moves) > 0 && len(switchesOn(r.last)) == 0 && (taps || w.opens.MatchString(request))
 }
 

@@ -250,7 +250,7 @@ func holdsOnly(l *screen.Listing, text string) bool {
 
 // scroll drops the scrolls that look for something, as a replay does that by itself.
 func (r *route) scroll(m move, e Event) error {
-	// Where nothing can be read, nothing was looked for: the scrolling is the task, as in a feed.
+	// On a screen that cannot be read, a scroll is no search but the task itself, as in a feed.
 	if e.Before.Empty() {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}

@@ -102,7 +102,7 @@ func (run Run) leaks(file string) bool {
 	})
 }
 
-// settle writes the shortcut that a run proves, if it proves one.
+// settle writes or mends a shortcut, if this run and the one before it agree.
 func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppMap) error {
 	old := run.Mends
 	if old == nil {
@@ -249,7 +249,7 @@ func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, 
 		return notice.Text{}, err
 	}
 
-	// What was learned by itself takes the name, rather than live on beside it.
+	// A shortcut that was learned unasked is renamed, so that the task does not have two.
 	former := l.Triggered(last.Request)
 	if former == nil && p == nil {
 		former, _ = l.Get(e.Replayed)

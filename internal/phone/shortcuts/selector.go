@@ -10,9 +10,9 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
-// Why a selector or a reading gives nothing.
+// These errors say why a selector or a reading gives nothing.
 var (
-	// ErrAbsent may pass with a scroll or a wait.
+	// ErrAbsent means that it is not on the screen, which a scroll or a wait may change.
 	ErrAbsent    = errors.New("it is not on the screen")
 	errAmbiguous = errors.New("several things on the screen fit it")
 	errCovered   = errors.New("something covers it")
