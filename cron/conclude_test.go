@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -24,7 +25,7 @@ func TestAScheduledRunMayEndSilentlyButOneByHandAnswers(t *testing.T) {
 			h.says(h.next(reply(text)))
 		}
 		h.says(h.next(reply("Silent")), "Silent")
-		must(h.runNow(h.t.Context(), 1, false, time.Time{}))
+		must.Get(h.runNow(h.t.Context(), 1, false, time.Time{}))
 		h.says(h.finish(reply("[SILENT]")), "nothing to report")
 	})
 }
@@ -116,12 +117,12 @@ func TestAResultIsKeptApartFromItsDelivery(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		ctx := h.t.Context()
 		latest := func() string {
-			run := must(h.Runs(ctx, store.Turn{}, "1", 1))[0]
+			run := must.Get(h.Runs(ctx, store.Turn{}, "1", 1))[0]
 			return fmt.Sprintf("%s/%s/%s/", run.Result, run.Delivery, run.DeliveryError)
 		}
 		h.add(jobSpec{Schedule: "every 1h"})
 		h.next(reply("80%"))
-		part := must(h.store.UnsentParts(ctx, 1))[0]
+		part := must.Get(h.store.UnsentParts(ctx, 1))[0]
 		for _, state := range []store.PartState{store.PartPending, store.PartSent} {
 			part.State, part.Error = state, "503"
 			h.check(h.store.RecordAttempt(ctx, part))

@@ -15,6 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -52,13 +53,6 @@ func inHarness(t *testing.T, test func(h *harness)) {
 	})
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func (h *harness) check(err error) {
 	h.t.Helper()
 	if err != nil {
@@ -67,7 +61,7 @@ func (h *harness) check(err error) {
 }
 
 func (h *harness) start() {
-	st := must(store.Open(h.t.Context(), h.path))
+	st := must.Get(store.Open(h.t.Context(), h.path))
 	h.check(st.Recover(h.t.Context()))
 	h.Scheduler = New(st, Options{
 		Zone: time.UTC,
@@ -104,18 +98,18 @@ func (h *harness) pass(d time.Duration) {
 
 func (h *harness) add(spec jobSpec) store.Job {
 	spec.Prompt, spec.Deliver, spec.Owner = "check in", chat, owner
-	return must(h.Scheduler.add(h.t.Context(), must(h.plan(spec))))
+	return must.Get(h.Scheduler.add(h.t.Context(), must.Get(h.plan(spec))))
 }
 
 func (h *harness) editJob(change func(*jobSpec)) (store.Job, error) {
 	return h.edit(h.t.Context(), 1, func(j *store.Job) error { return h.applyEdit(j, change, false, owner) })
 }
 
-func (h *harness) job() store.Job { return must(h.lookUp(h.t.Context(), "1")) }
+func (h *harness) job() store.Job { return must.Get(h.lookUp(h.t.Context(), "1")) }
 
 func (h *harness) waiting() []store.Turn {
 	synctest.Wait()
-	return must(h.store.OpenTurns(h.t.Context()))
+	return must.Get(h.store.OpenTurns(h.t.Context()))
 }
 
 func (h *harness) wantWaiting(n int) {
@@ -156,7 +150,7 @@ func (h *harness) finish(o Outcome) string {
 func (h *harness) wantResults(want string) {
 	h.t.Helper()
 	var got []string
-	for _, run := range must(h.Runs(h.t.Context(), store.Turn{}, "1", 100)) {
+	for _, run := range must.Get(h.Runs(h.t.Context(), store.Turn{}, "1", 100)) {
 		got = append([]string{string(run.Result)}, got...)
 	}
 	if strings.Join(got, ", ") != want {

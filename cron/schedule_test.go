@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -142,7 +143,7 @@ func FuzzSchedule(f *testing.F) {
 }
 
 func TestTheManualsSchedulesAreRead(t *testing.T) {
-	_, table, _ := strings.Cut(string(must(os.ReadFile("../docs/schedules.md"))), "## Writing a schedule")
+	_, table, _ := strings.Cut(string(must.Get(os.ReadFile("../docs/schedules.md"))), "## Writing a schedule")
 	table, _, _ = strings.Cut(table, "\nIn chat")
 	examples := regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(table, -1)
 	if len(examples) == 0 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -103,11 +104,11 @@ func TestPauseSkipResumeAndRemove(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		ctx := h.t.Context()
 		h.add(jobSpec{Schedule: "0 0,8 * * *", Name: "Daily"})
-		must(h.pause(ctx, must(h.lookUp(ctx, "daily")).ID))
+		must.Get(h.pause(ctx, must.Get(h.lookUp(ctx, "daily")).ID))
 		h.pass(2*day + time.Hour)
-		must(h.resume(ctx, 1, owner))
-		must(h.skip(ctx, 1, "tomorrow"))
-		must(h.skip(ctx, 1, ""))
+		must.Get(h.resume(ctx, 1, owner))
+		must.Get(h.skip(ctx, 1, "tomorrow"))
+		must.Get(h.skip(ctx, 1, ""))
 		_, err := h.skip(ctx, 1, "1999-12-31")
 		h.says(fmt.Sprint(err), "cannot skip")
 		h.pass(2*day - time.Hour - time.Second)
@@ -132,22 +133,22 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 			h.add(jobSpec{Schedule: "every 1h"})
 			trial := reply("done")
 			trial.Approved = store.Grant{Apps: []string{"com.app"}, Targets: []string{"确认"}}
-			must(h.runNow(ctx, 1, true, time.Time{}))
+			must.Get(h.runNow(ctx, 1, true, time.Time{}))
 			h.says(h.finish(trial), "done", "com.app, 确认")
 
-			must(h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" }))
+			must.Get(h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" }))
 			h.pass(2 * time.Hour)
 			if got := h.waiting()[0].Details.Grant.Targets; !slices.Equal(got, []string{"确认"}) {
 				h.t.Errorf("after a change of time the targets are %q", got)
 			}
 
-			must(h.editJob(change))
+			must.Get(h.editJob(change))
 			h.says(h.finish(trial), "was changed")
 			h.pass(5 * time.Hour)
 			h.wantWaiting(0)
 			_, err := h.runNow(ctx, 1, false, time.Time{})
 			h.says(fmt.Sprint(err), "/cron resume 1")
-			must(h.resume(ctx, 1, owner))
+			must.Get(h.resume(ctx, 1, owner))
 			h.pass(time.Hour)
 			if got := h.waiting()[0].Details.Grant.Targets; got != nil {
 				h.t.Errorf("after a change of %s the targets are %q", name, got)
@@ -160,11 +161,11 @@ func TestASingleTimeMovesOnlyWhenAnEditGivesItAgain(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		due := h.add(jobSpec{Schedule: "in 30m"}).NextAt.Time()
 		h.pass(20 * time.Minute)
-		if j := must(h.editJob(func(s *jobSpec) { s.Name = "tea" })); !j.NextAt.Time().Equal(due) {
+		if j := must.Get(h.editJob(func(s *jobSpec) { s.Name = "tea" })); !j.NextAt.Time().Equal(due) {
 			h.t.Errorf("a new name moved the time from %v to %v", due, j.NextAt.Time())
 		}
 		for range 2 { // before it has run, and after
-			must(h.editJob(func(s *jobSpec) { s.Schedule = "in 30m" }))
+			must.Get(h.editJob(func(s *jobSpec) { s.Schedule = "in 30m" }))
 			h.pass(29 * time.Minute)
 			h.wantWaiting(0)
 			h.pass(time.Minute)
@@ -178,7 +179,7 @@ func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
 		h.add(jobSpec{Schedule: "every 1h"})
 		trial := reply("done")
 		trial.Approved = store.Grant{Apps: []string{"notifications", "sensors", "log"}}
-		must(h.runNow(h.t.Context(), 1, true, time.Time{}))
+		must.Get(h.runNow(h.t.Context(), 1, true, time.Time{}))
 		h.finish(trial)
 		j, err := h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" })
 		if err != nil || j.State != store.JobActive || len(j.Grant.Apps) != 3 {
@@ -195,7 +196,7 @@ func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 		h.says(h.finish(reply("x")), "no longer an owner")
 		h.pass(3 * time.Hour)
 		h.wantWaiting(0)
-		must(h.resume(h.t.Context(), 1, store.Person{}))
+		must.Get(h.resume(h.t.Context(), 1, store.Person{}))
 		h.pass(time.Hour)
 		h.says(h.finish(reply("ran")), "ran")
 	})
@@ -205,7 +206,7 @@ func TestHistoryIsBounded(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(jobSpec{Schedule: "every 1s"})
 		h.pass(210 * time.Second)
-		if n := len(must(h.Runs(h.t.Context(), store.Turn{}, "1", 1000))); n != 201 {
+		if n := len(must.Get(h.Runs(h.t.Context(), store.Turn{}, "1", 1000))); n != 201 {
 			h.t.Errorf("%d runs are kept, want 200 and the open one", n)
 		}
 		h.says(h.finish(reply("ran")), "ran")

@@ -15,6 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -158,7 +159,7 @@ func simulate(t *testing.T, test func(h *harness)) {
 		h.start()
 		defer func() {
 			h.stop()
-			h.must(s.Close())
+			must.Do(h, s.Close())
 		}()
 		test(h)
 	})
@@ -173,7 +174,7 @@ func (h *harness) startWith(adapters ...platforms.Adapter) {
 	go func() { done <- r.Run(ctx) }()
 	h.router, h.stop = r, sync.OnceFunc(func() {
 		cancel()
-		h.must(<-done)
+		must.Do(h, <-done)
 	})
 	synctest.Wait()
 }
@@ -196,16 +197,9 @@ func (h *harness) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (h *harness) must(err error) {
-	h.Helper()
-	if err != nil {
-		h.Fatal(err)
-	}
-}
-
 func (h *harness) post(p Post) {
 	h.Helper()
-	h.must(h.router.Post(h.Context(), p))
+	must.Do(h, h.router.Post(h.Context(), p))
 	synctest.Wait()
 }
 
@@ -253,6 +247,6 @@ func (h *harness) unsent() []store.Part {
 	h.Helper()
 	synctest.Wait()
 	parts, err := h.store.UnsentParts(h.Context(), 100)
-	h.must(err)
+	must.Do(h, err)
 	return parts
 }

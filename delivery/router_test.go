@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -77,7 +78,7 @@ func TestAStuckChatHoldsUpNoOtherAndKeepsItsOrder(t *testing.T) {
 		h.post(Post{Chat: bob, Text: "hi"})
 		h.sees(bob, "hi")
 		h.sees(alice)
-		h.must(h.router.Drain(h.Context(), alice))
+		must.Do(h, h.router.Drain(h.Context(), alice))
 		h.sees(alice, want...)
 		if len(h.router.lanes) != 0 {
 			h.Error("an idle chat keeps its lane")
@@ -143,7 +144,7 @@ func TestWhatCannotBeDeliveredIsToldKeptAndResent(t *testing.T) {
 				h.failNext(errs...)
 				h.post(Post{Chat: alice, Text: "one"})
 				h.post(Post{Chat: alice, Text: "two"})
-				h.must(h.router.Drain(h.Context(), alice))
+				must.Do(h, h.router.Drain(h.Context(), alice))
 				h.restart(time.Hour)
 				told := notice.Undelivered("refused, with [secret]").EN
 				h.sees(alice, told, "two")
@@ -174,7 +175,7 @@ func TestLocalIsOnlyRecordedAndAnUnknownAccountFails(t *testing.T) {
 		}
 		h.restart(time.Hour)
 		_, err := h.router.Resend(h.Context())
-		h.must(err)
+		must.Do(h, err)
 		h.sees(alice, "hi")
 	})
 }

@@ -9,18 +9,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A bench is a Guard on a fake clock, whose owner gives the answers that are lined up, and then none.
 type bench struct {
@@ -33,7 +27,7 @@ type bench struct {
 func onBench(t *testing.T, test func(*testing.T, *bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		st, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "hermesd.db"))
-		must(t, err)
+		must.Do(t, err)
 		defer st.Close()
 		b := &bench{}
 		b.Guard = New(st, Options{
@@ -63,7 +57,7 @@ func (b *bench) begin(t *testing.T, turn store.Turn) *Task {
 
 func (b *bench) outsideTask(t *testing.T, token string) (*Task, func()) {
 	caller, err := b.Authenticate(t.Context(), token)
-	must(t, err)
+	must.Do(t, err)
 	return caller.Task()
 }
 
@@ -82,7 +76,7 @@ func TestHowLongAYesLasts(t *testing.T) {
 			b.answers = []Answer{tc.answer, tc.answer, tc.answer}
 			first := b.begin(t, byOwner)
 			for _, task := range []*Task{first, first, b.begin(t, byOwner)} {
-				must(t, task.Ask(t.Context(), Question{Permit: Permit{tc.kind, "x"}}))
+				must.Do(t, task.Ask(t.Context(), Question{Permit: Permit{tc.kind, "x"}}))
 			}
 			if b.asked != tc.questions {
 				t.Errorf("%+v: asked %d times", tc, b.asked)
@@ -94,9 +88,9 @@ func TestHowLongAYesLasts(t *testing.T) {
 func TestAlwaysInChatWidensNoJobAndNoToken(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.answers = []Answer{Always}
-		must(t, b.begin(t, byOwner).Ask(t.Context(), clock))
+		must.Do(t, b.begin(t, byOwner).Ask(t.Context(), clock))
 		token, err := b.CreateToken(t.Context(), "editor", ScopeMCP, nil)
-		must(t, err)
+		must.Do(t, err)
 		outside, _ := b.outsideTask(t, token)
 		job := b.begin(t, store.Turn{Owner: true, Kind: store.KindJob})
 		for _, task := range []*Task{outside, job, b.begin(t, store.Turn{Owner: true, Chat: platforms.Chat{Platform: "api"}})} {
@@ -127,7 +121,7 @@ func TestOnlyARunningOwnersTurnHasAToken(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		guest, ended := b.begin(t, store.Turn{}), b.begin(t, byOwner)
 		_, err := b.Authenticate(t.Context(), ended.Token())
-		must(t, err)
+		must.Do(t, err)
 		if _, err := b.Verify(t.Context(), ended.Token(), ScopeAPI); !errors.Is(err, ErrBadToken) {
 			t.Errorf("a turn's token for the API gave %v", err)
 		}
@@ -146,7 +140,7 @@ func TestOnlyARunningOwnersTurnHasAToken(t *testing.T) {
 func TestOutsideTaskEndsAfterAMinuteIdleButNeverDuringACall(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		token, err := b.CreateToken(t.Context(), "editor", ScopeMCP, nil)
-		must(t, err)
+		must.Do(t, err)
 		task, done := b.outsideTask(t, token)
 		<-time.After(10 * time.Minute)
 		done()
@@ -163,14 +157,14 @@ func TestJournalComesFirstAndAnUnknownOutcomeBarsFurtherActions(t *testing.T) {
 		task := b.begin(t, byOwner)
 		states := func() (all string) {
 			ops, err := b.store.Ops(t.Context(), task.ID)
-			must(t, err)
+			must.Do(t, err)
 			for _, op := range ops {
 				all += string(op.State) + " "
 			}
 			return all
 		}
 		planned, err := task.Plan(t.Context(), Op{}, Op{}, Op{}, Op{})
-		must(t, err)
+		must.Do(t, err)
 		for i, result := range []error{nil, notdone.Mark(errors.New("unplugged")), context.DeadlineExceeded, ErrAfterUnknown} {
 			err := task.Do(t.Context(), planned[i], func(context.Context) error {
 				if !strings.Contains(states(), "RUNNING") || i == 3 {
@@ -192,7 +186,7 @@ func TestAuditIsClippedAfterSecretsAreMasked(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.begin(t, byOwner).Audit(t.Context(), "exec", strings.Repeat("字", 506)+"hunter2", strings.Repeat("r", 300))
 		entries, err := b.store.AuditTrail(t.Context(), "", 1)
-		must(t, err)
+		must.Do(t, err)
 		if e := entries[0]; len([]rune(e.Arguments)) != 512 || len([]rune(e.Result)) != 256 || strings.Contains(e.Arguments, "hunt") {
 			t.Errorf("entry = %+v", e)
 		}

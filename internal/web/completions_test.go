@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -28,7 +29,7 @@ const completions = "POST /v1/chat/completions"
 var longReply = strings.Repeat("电量还有百分之八十。 The battery is fine. ", 20) + "End."
 
 func chatBody(text string, fields ...string) string {
-	return "{" + strings.Join(append(fields, `"messages":[{"role":"user","content":`+string(must(json.Marshal(text)))+`}]`), ",") + "}"
+	return "{" + strings.Join(append(fields, `"messages":[{"role":"user","content":`+string(must.Get(json.Marshal(text)))+`}]`), ",") + "}"
 }
 
 // pieces returns the text of a stream's chunks.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -218,5 +219,5 @@ func consolePairsAndRunsJobs(t *testing.T, browser context.Context, h *harness) 
 
 func (h *harness) askToPair(user string) {
 	h.Feishu.DM(user, "hello?")
-	must(h.Feishu.WaitSent(h.ctx, feishusim.DMChat(user), 1))
+	must.Get(h.Feishu.WaitSent(h.ctx, feishusim.DMChat(user), 1))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/web"
 )
@@ -25,7 +26,7 @@ func found(pattern, text string) (matches []string) {
 
 func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
 	h := newHarness(t, turnOnWiFi("hi"))
-	manual := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))))
+	manual := string(must.Get(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))))
 	placeholders := strings.NewReplacer("{$}", "", "{file...}", "FILE", "{operation...}", "OPERATION")
 	var routes []string
 	for pattern, scope := range web.Routes() {
@@ -43,10 +44,10 @@ func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
 
 func TestEveryWordOfTheConsoleHasItsChinese(t *testing.T) {
 	var scripts strings.Builder
-	for _, name := range slices.Concat(must(fs.Glob(web.ConsoleFiles, "console/*.js")), must(fs.Glob(web.ConsoleFiles, "console/views/*.js"))) {
-		scripts.Write(must(web.ConsoleFiles.ReadFile(name)))
+	for _, name := range slices.Concat(must.Get(fs.Glob(web.ConsoleFiles, "console/*.js")), must.Get(fs.Glob(web.ConsoleFiles, "console/views/*.js"))) {
+		scripts.Write(must.Get(web.ConsoleFiles.ReadFile(name)))
 	}
-	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must(web.ConsoleFiles.ReadFile("console/chinese.js")))
+	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must.Get(web.ConsoleFiles.ReadFile("console/chinese.js")))
 	if len(words) == 0 {
 		t.Fatal("no word was found")
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -63,30 +64,23 @@ func turnOnWiFi(reply string) modelsim.Script {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newHarness(t *testing.T, script modelsim.Script, prepare ...func(*config.Config)) *harness {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	h := &harness{t: t, ctx: ctx, client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
-	h.World = must(world.Start(world.Options{Model: modelsim.Options{Keep: true}}, script))
+	h.World = must.Get(world.Start(world.Options{Model: modelsim.Options{Keep: true}}, script))
 	t.Cleanup(h.Close)
 
 	// The test's name could make the path of the control socket too long.
-	home := must(os.MkdirTemp("", "web")) //nolint:usetesting // see above
+	home := must.Get(os.MkdirTemp("", "web")) //nolint:usetesting // see above
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	env := h.Env()
-	cfg := must(config.Load(config.Options{Home: home, Getenv: func(name string) string { return env[name] }}))
+	cfg := must.Get(config.Load(config.Options{Home: home, Getenv: func(name string) string { return env[name] }}))
 	for _, step := range prepare {
 		step(cfg)
 	}
-	runner := must(gateway.New(ctx, cfg, gateway.Options{Wrap: withOddFile}))
+	runner := must.Get(gateway.New(ctx, cfg, gateway.Options{Wrap: withOddFile}))
 	t.Cleanup(func() { _ = runner.Close() })
 	h.runner, h.home = runner, cfg.Home
 	h.background(runner.Run)
@@ -95,14 +89,14 @@ func newHarness(t *testing.T, script modelsim.Script, prepare ...func(*config.Co
 	case <-ctx.Done():
 		t.Fatal("the gateway did not start")
 	}
-	h.control = must(control.Dial(ctx, cfg.Home))
+	h.control = must.Get(control.Dial(ctx, cfg.Home))
 	h.serve("127.0.0.1:0")
 	h.admin, h.api = h.token("admin", access.ScopeAdmin), h.token("api", access.ScopeAPI)
 	return h
 }
 
 func (h *harness) serve(addr string) {
-	ln := must(net.Listen("tcp", addr))
+	ln := must.Get(net.Listen("tcp", addr))
 	h.addr = ln.Addr().String()
 	h.stopWeb = h.background(func(ctx context.Context) error { return h.runner.Serve(ctx, ln) })
 }
@@ -126,7 +120,7 @@ func (h *harness) token(name string, scope access.Scope, apps ...string) string 
 }
 
 func call[In, Out any](h *harness, op control.Op[In, Out], in In) Out {
-	return must(op.Call(h.ctx, h.control, in))
+	return must.Get(op.Call(h.ctx, h.control, in))
 }
 
 func (h *harness) questions() []control.Question {
@@ -148,7 +142,7 @@ func withOddFile(next agentrunner.Func) agentrunner.Func {
 // request takes a route such as "GET /health".
 func (h *harness) request(route, token, body string) *http.Request {
 	method, path, _ := strings.Cut(route, " ")
-	req := must(http.NewRequestWithContext(h.ctx, method, "http://"+h.addr+path, strings.NewReader(body)))
+	req := must.Get(http.NewRequestWithContext(h.ctx, method, "http://"+h.addr+path, strings.NewReader(body)))
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
@@ -192,7 +186,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 
 // listen returns a function that waits for the next event of a kind.
 func (h *harness) listen() func(feed.Kind) feed.Event {
-	events := must(h.control.Events(h.ctx, ""))
+	events := must.Get(h.control.Events(h.ctx, ""))
 	return func(kind feed.Kind) feed.Event {
 		h.t.Helper()
 		for e := range events {

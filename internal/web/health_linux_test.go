@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 // The limit on a file's size is the whole process's, so this test is not parallel.
@@ -19,7 +20,7 @@ func TestHealthFailsWhileTheDiskRefusesWrites(t *testing.T) {
 		}
 	}
 	// The log of writes cannot grow, and smaller files still can.
-	full := uint64(must(os.Stat(h.home.DB() + "-wal")).Size())
+	full := uint64(must.Get(os.Stat(h.home.DB() + "-wal")).Size())
 	var usual syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
 		t.Fatal(err)

@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -25,7 +26,7 @@ var shots = flag.String("shots", "", "a folder for screenshots of the console")
 
 func addPastSpend(cfg *config.Config) {
 	ctx := context.Background()
-	st := must(store.Open(ctx, cfg.Home.DB()))
+	st := must.Get(store.Open(ctx, cfg.Home.DB()))
 	defer st.Close()
 	for i, calls := range []int{9, 14, 6, 22, 11, 4, 3, 17, 26, 19, 31, 12, 8} {
 		err := st.AddSpend(ctx, store.Spend{
@@ -56,7 +57,7 @@ func (h *harness) furnish() {
 	next(feed.Ended)
 	h.askToPair("ou_7d1c04b9e2a85f36c1d07b94e5a2f863")
 	h.Feishu.DM(world.FeishuOwner, "电量还有多少？")
-	must(h.Feishu.WaitText(h.ctx, feishusim.DMChat(world.FeishuOwner), "80%"))
+	must.Get(h.Feishu.WaitText(h.ctx, feishusim.DMChat(world.FeishuOwner), "80%"))
 	h.Feishu.Fail(feishusim.Send, feishusim.Fault{Chat: "oc_team", Code: feishusim.CodeBadParameter})
 	h.do("POST /api/send", h.admin, `{"chat":"feishu:oc_team","text":"Checked in: 130 points."}`)
 	say("Is the phone still on the office Wi-Fi?")
@@ -78,8 +79,8 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 		{"desktop", "light", "en-US", "Emergency stop", 1280, 830},
 		{"phone", "dark", "zh-CN", "紧急停止", 360, 760},
 	} {
-		must(chromedp.Call(p.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: look.language}))
-		must(chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		must.Get(chromedp.Call(p.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: look.language}))
+		must.Get(chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}},
 		}))
 		p.do(chromedp.EmulateViewport(look.width, look.height), chromedp.Reload())
@@ -93,7 +94,7 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 			}
 			if *shots != "" {
 				name := look.name + "-" + strings.NewReplacer("/", "-", ":", "-").Replace(page[0]) + ".png"
-				if err := os.WriteFile(filepath.Join(*shots, name), must(chromedp.Run(p.ctx, chromedp.CaptureScreenshot())), 0o600); err != nil {
+				if err := os.WriteFile(filepath.Join(*shots, name), must.Get(chromedp.Run(p.ctx, chromedp.CaptureScreenshot())), 0o600); err != nil {
 					t.Fatal(err)
 				}
 			}

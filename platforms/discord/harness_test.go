@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -39,7 +40,7 @@ func newHarness(t *testing.T, opts discordsim.Options) *harness {
 	t.Helper()
 	opts.MaxConcurrency = cmp.Or(opts.MaxConcurrency, 1000)
 	sim, err := discordsim.Start(opts)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(sim.Close)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
@@ -58,7 +59,7 @@ func settings(token, apiBase, proxy string) platforms.Settings {
 // restart replaces the adapter, as a new process would.
 func (h *harness) restart() {
 	a, err := newAdapter(settings(h.sim.Token(), h.sim.URL(), ""))
-	must(h.t, err)
+	must.Do(h.t, err)
 	h.Adapter = a
 }
 
@@ -127,13 +128,6 @@ func (h *harness) expect(texts ...string) {
 
 func (h *harness) reply(channel, text string) platforms.Reply {
 	return platforms.Reply{Chat: h.chat(channel), Text: text}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // unknownFate stands for an error that is no SendError.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -24,7 +25,7 @@ func TestMessagesReadTheSameLiveAndCaughtUp(t *testing.T) {
 	h.sim.Rename(discordsim.General, "lobby")
 	h.sim.DM(bob)
 	own, err := h.Send(h.ctx, h.reply(thread, "82%"))
-	must(t, err)
+	must.Do(t, err)
 
 	type post = discordsim.Post
 	type msg = platforms.Message
@@ -66,7 +67,7 @@ func TestMessagesReadTheSameLiveAndCaughtUp(t *testing.T) {
 
 func (h *harness) catchUp(from platforms.Cursor) (got []platforms.Message) {
 	h.t.Helper()
-	must(h.t, h.CatchUp(h.ctx, from, func(_ context.Context, m platforms.Message) error {
+	must.Do(h.t, h.CatchUp(h.ctx, from, func(_ context.Context, m platforms.Message) error {
 		got = append(got, m)
 		return nil
 	}))
@@ -200,10 +201,10 @@ func TestQuoteFetchesAnEarlierMessage(t *testing.T) {
 
 func TestSlashCommandArrivesAsTextAndIsAcknowledged(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
-	must(t, h.ListCommands(h.ctx, []platforms.Command{{Name: "stop"}, {Name: "steer", Description: strings.Repeat("长", 150), Usage: "TEXT"}}))
+	must.Do(t, h.ListCommands(h.ctx, []platforms.Command{{Name: "stop"}, {Name: "steer", Description: strings.Repeat("长", 150), Usage: "TEXT"}}))
 	h.up(false)
 	id, err := h.sim.Slash(discordsim.General, bob, "steer", "tell @everyone")
-	must(t, err)
+	must.Do(t, err)
 	m := h.next()
 	if m.ID != id || m.Text != "/steer tell @everyone" || !m.Interaction || !m.Mentioned || m.Sender.ID != bob.ID || m.Group.Name != "general" || m.Sent.IsZero() {
 		t.Errorf("received %+v", m)
@@ -221,13 +222,13 @@ func TestPressIsAcknowledgedInTimeBehindASlowInbox(t *testing.T) {
 	h.up(false)
 	card, err := h.SendButtons(h.ctx, h.reply(h.dm, "Open Settings?"),
 		[]platforms.Button{{Label: "Yes", Command: "/approve 7"}, {Label: "No", Command: "/deny 7", Danger: true}})
-	must(t, err)
+	must.Do(t, err)
 	h.sim.Say(h.dm, alice, "slow")
 	id, err := h.sim.Press(card, alice, "No")
-	must(t, err)
+	must.Do(t, err)
 	_, err = h.sim.WaitAck(h.ctx, id)
 	close(release)
-	must(t, err)
+	must.Do(t, err)
 	h.expect("slow")
 	if m := h.next(); m.Text != "/deny 7" || m.Sender.ID != alice.ID || !m.Interaction || m.Group != nil {
 		t.Errorf("received %+v", m)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -40,7 +41,7 @@ func TestBrokenLinkIsResumedWithWhatWasMissed(t *testing.T) {
 			h.up(true)
 			h.sim.Say(h.dm, alice, "after")
 			h.expect("during", "after")
-			must(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 1 }))
+			must.Do(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 1 }))
 			if s := h.sim.Stats(); s.Identifies != 1 || s.Refused != 0 {
 				t.Errorf("stats = %+v, want one identify and no refusal", s)
 			}
@@ -172,7 +173,7 @@ func TestHeartbeatIsSentOnRequest(t *testing.T) {
 	h := newHarness(t, discordsim.Options{Heartbeat: 24 * time.Hour})
 	h.up(false)
 	h.sim.AskHeartbeat()
-	must(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Heartbeats > 0 }))
+	must.Do(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Heartbeats > 0 }))
 }
 
 func TestStoppingLeavesNoSocket(t *testing.T) {
@@ -182,7 +183,7 @@ func TestStoppingLeavesNoSocket(t *testing.T) {
 		if err := <-h.ended; !errors.Is(err, context.Canceled) {
 			t.Errorf("Run = %v, want it cancelled", err)
 		}
-		must(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 0 }))
+		must.Do(t, h.sim.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 0 }))
 	}
 }
 
@@ -234,7 +235,7 @@ func TestIdentifiesAreSpacedAndALowBudgetIsSpread(t *testing.T) {
 		limit := discordgo.SessionInformation{Total: 1000, Remaining: 900, ResetAfter: 3_600_000, MaxConcurrency: 1}
 		b.spend()
 		start := time.Now()
-		must(t, b.wait(t.Context(), limit))
+		must.Do(t, b.wait(t.Context(), limit))
 		if got := time.Since(start); got != identifyGap {
 			t.Errorf("waited %s, want %s", got, identifyGap)
 		}
@@ -243,7 +244,7 @@ func TestIdentifiesAreSpacedAndALowBudgetIsSpread(t *testing.T) {
 			t.Error("a low budget was spent at once")
 		}
 		time.Sleep(time.Minute)
-		must(t, b.wait(t.Context(), limit))
+		must.Do(t, b.wait(t.Context(), limit))
 	})
 }
 
@@ -271,7 +272,7 @@ func TestProxyCarriesCallsAndTheSocket(t *testing.T) {
 	defer proxy.Close()
 	var err error
 	h.Adapter, err = newAdapter(settings(h.sim.Token(), h.sim.URL(), proxy.URL))
-	must(t, err)
+	must.Do(t, err)
 	h.up(false)
 	if calls.Load() != 1 || tunnels.Load() != 1 {
 		t.Errorf("the proxy saw %d calls and %d tunnels, want one of each", calls.Load(), tunnels.Load())

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -21,12 +22,12 @@ func TestNothingSentOrEditedPings(t *testing.T) {
 	r := h.reply(discordsim.General, "I would not write @everyone or <@&42> or <@101> here.")
 	r.ReplyTo = h.sim.Mention(discordsim.General, alice, "hi")
 	_, err := h.Send(h.ctx, r)
-	must(t, err)
+	must.Do(t, err)
 	_, err = h.SendFile(h.ctx, r, platforms.File{Name: "a.txt", Data: []byte("a")})
-	must(t, err)
+	must.Do(t, err)
 	id, err := h.SendButtons(h.ctx, r, []platforms.Button{{Label: "Yes", Command: "/approve"}})
-	must(t, err)
-	must(t, h.Edit(h.ctx, r.Chat, id, "@here"))
+	must.Do(t, err)
+	must.Do(t, h.Edit(h.ctx, r.Chat, id, "@here"))
 	sent := h.sim.Sent(discordsim.General)
 	for _, m := range sent {
 		if len(m.Pings) > 0 || m.ReplyTo != r.ReplyTo {
@@ -52,7 +53,7 @@ func TestRetryAfterALostAnswerArrivesOnce(t *testing.T) {
 		_, err := send(h.ctx, r)
 		wantRemedy(t, err, unknownFate)
 		id, err := send(h.ctx, r)
-		must(t, err)
+		must.Do(t, err)
 		sent := h.sim.Sent(channel)
 		if len(sent) != 1 || sent[0].ID != id {
 			t.Fatalf("%s: %d messages arrived, want one with id %s", key, len(sent), id)
@@ -101,7 +102,7 @@ func TestRefusedFormsFallBack(t *testing.T) {
 	r.ReplyTo = h.sim.Mention(discordsim.General, alice, "hi")
 	h.sim.Delete(r.ReplyTo)
 	_, err = h.Send(h.ctx, r)
-	must(t, err)
+	must.Do(t, err)
 
 	h.sim.Deny(discordsim.General, discordsim.ReadHistory)
 	_, err = h.Send(h.ctx, r)
@@ -120,14 +121,14 @@ func TestBusyChatWaitsCancellablyAndHoldsUpNoOther(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
 	for range 5 {
 		_, err := h.Send(h.ctx, h.reply(h.dm, "hi"))
-		must(t, err)
+		must.Do(t, err)
 	}
 	short, cancel := context.WithTimeout(h.ctx, 20*time.Millisecond)
 	defer cancel()
 	_, err := h.Send(short, h.reply(h.dm, "one too many"))
 	wantRemedy(t, err, platforms.Retry)
 	_, err = h.Send(h.ctx, h.reply(discordsim.General, "hi"))
-	must(t, err)
+	must.Do(t, err)
 	if s := h.sim.Stats(); s.Requests != 6 || s.Refused != 0 {
 		t.Errorf("stats = %+v, want six requests and no refusal", s)
 	}
@@ -169,7 +170,7 @@ func TestSpentRouteOpensAtItsResetAndIsThenForgotten(t *testing.T) {
 		spent.Set("X-RateLimit-Reset-After", "2.5")
 		for range 3 {
 			done, err := l.wait(t.Context(), "POST /channels/1/messages")
-			must(t, err)
+			must.Do(t, err)
 			done(spent, nil)
 		}
 		if got := time.Since(start); got != 5*time.Second {
@@ -187,15 +188,15 @@ func TestSpentRouteOpensAtItsResetAndIsThenForgotten(t *testing.T) {
 func TestProgressMessageInAnOwnersDM(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
 	chat, err := h.Direct(h.ctx, alice.ID)
-	must(t, err)
+	must.Do(t, err)
 	_, renew, err := h.Indicate(h.ctx, chat, "")
 	if err != nil || renew >= 10*time.Second || renew <= 0 || h.sim.Stats().Typing != 1 {
 		t.Errorf("Indicate = %s, %v, want typing renewed before it fades", renew, err)
 	}
 	id, err := h.SendDraft(h.ctx, platforms.Reply{Chat: chat, Text: "working"})
-	must(t, err)
-	must(t, h.Delete(h.ctx, chat, id))
-	must(t, h.Delete(h.ctx, chat, id))
+	must.Do(t, err)
+	must.Do(t, h.Delete(h.ctx, chat, id))
+	must.Do(t, h.Delete(h.ctx, chat, id))
 	wantRemedy(t, h.Edit(h.ctx, chat, id, "late"), platforms.GiveUp)
 	if sent := h.sim.Sent(h.dm); len(sent) != 1 || !sent[0].Deleted {
 		t.Errorf("sent %+v, want one deleted message", sent)

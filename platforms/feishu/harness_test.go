@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
@@ -91,25 +92,18 @@ func (h *harness) connect() (stop func()) {
 	h.t.Helper()
 	stop = h.start()
 	receive(h, h.connected)
-	h.must(h.sim.WaitConnected(h.ctx))
+	must.Do(h.t, h.sim.WaitConnected(h.ctx))
 	return stop
 }
 
 func (h *harness) next() platforms.Message { h.t.Helper(); return receive(h, h.received) }
 
-func (h *harness) must(err error) {
-	h.t.Helper()
-	if err != nil {
-		h.t.Fatal(err)
-	}
-}
-
 // shown returns the message that a send put in Alice's chat.
 func (h *harness) shown(id string, err error) feishusim.Message {
 	h.t.Helper()
-	h.must(err)
+	must.Do(h.t, err)
 	m, err := h.sim.WaitFor(h.ctx, aliceChat.ID, func(m feishusim.Message) bool { return m.ID == id })
-	h.must(err)
+	must.Do(h.t, err)
 	return m
 }
 

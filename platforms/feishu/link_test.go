@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 	"github.com/hermesgateway/hermes-gateway/platforms/internal/wire"
@@ -39,7 +40,7 @@ func TestChatsKeepTheirOrderAndDoNotWaitForEachOther(t *testing.T) {
 		}
 		seen[m.Chat.ID]++
 	}
-	h.must(h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Unacked <= 2 }))
+	must.Do(h.t, h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Unacked <= 2 }))
 	if n := h.sim.Stats().Unacked; n != 2 {
 		t.Errorf("%d events lack an ack, want the 2 that are not stored yet", n)
 	}
@@ -47,7 +48,7 @@ func TestChatsKeepTheirOrderAndDoNotWaitForEachOther(t *testing.T) {
 	if got := h.next().Text + " " + h.next().Text; got != "slow behind" {
 		t.Errorf("got %q", got)
 	}
-	h.must(h.sim.WaitAcked(h.ctx))
+	must.Do(h.t, h.sim.WaitAcked(h.ctx))
 }
 
 func TestMessageThatCannotBeStoredIsNeitherAckedNorOvertaken(t *testing.T) {
@@ -77,7 +78,7 @@ func TestOtherAndBrokenEventsAreAcked(t *testing.T) {
 	h.sim.Emit("im.message.receive_v1", `{"message":7}`)
 	h.sim.Emit("im.message.receive_v1", `{"message":{"mentions":[null,{}]},"sender":{}}`)
 	h.sim.Emit("card.action.trigger", `{"action":{"value":{"other":1}}}`)
-	h.must(h.sim.WaitAcked(h.ctx))
+	must.Do(h.t, h.sim.WaitAcked(h.ctx))
 	if len(h.received) != 0 || h.sim.Stats().Redelivered != 0 {
 		t.Errorf("accepted %d, stats %+v", len(h.received), h.sim.Stats())
 	}
@@ -89,7 +90,7 @@ func TestRestartLeavesOneSocketAndKeepsAMessagesAge(t *testing.T) {
 	if err := receive(h, h.ended); !errors.Is(err, context.Canceled) {
 		t.Fatalf("Run: %v", err)
 	}
-	h.must(h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
+	must.Do(h.t, h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
 	sent := time.Now().Add(-9 * time.Hour).Truncate(time.Millisecond)
 	id := h.sim.Say(feishusim.Post{User: alice, Text: "order my usual lunch", Time: sent})
 	h.connect()
@@ -107,7 +108,7 @@ func TestRestartLeavesOneSocketAndKeepsAMessagesAge(t *testing.T) {
 func TestIdleLinkStaysUpAndHalfOpenOneIsNoticed(t *testing.T) {
 	h := newHarness(t, feishusim.Options{PingInterval: time.Second})
 	h.connect()
-	h.must(h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Pings >= 4 }))
+	must.Do(h.t, h.sim.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Pings >= 4 }))
 	h.sim.GoSilent()
 	id := h.sim.DM(alice, "anyone there?")
 	if err := receive(h, h.ended); !says(err, "silent") || fix(err) != "" {
@@ -126,7 +127,7 @@ func TestNoStepOfConnectingHangs(t *testing.T) {
 			h.sim.Fail(api, feishusim.Fault{Hang: true})
 			h.api.timeout = time.Hour
 			stop := h.start()
-			h.must(h.sim.WaitCalls(h.ctx, api, 1))
+			must.Do(h.t, h.sim.WaitCalls(h.ctx, api, 1))
 			stop()
 			if err := receive(h, h.ended); !errors.Is(err, context.Canceled) {
 				t.Errorf("cancelled Run: %v", err)
@@ -185,7 +186,7 @@ func TestPressIsACommandFromWhoeverPressed(t *testing.T) {
 	root := h.sim.Say(feishusim.Post{User: alice, Chat: group.ID, Group: true, Thread: group.Thread, Text: "hi"})
 	h.next()
 	byUser, err := h.Direct(h.ctx, "ou_bob")
-	h.must(err)
+	must.Do(h.t, err)
 	// As after a restart, the adapter has to ask which chats are groups.
 	for i := range 2 * recentSize {
 		h.groups.put(strconv.Itoa(i), false)
@@ -196,9 +197,9 @@ func TestPressIsACommandFromWhoeverPressed(t *testing.T) {
 	for _, r := range []platforms.Reply{{Chat: group, ReplyTo: root}, {Chat: aliceChat}, {Chat: byUser}} {
 		r.Text = "Open Settings?"
 		id, err := h.SendButtons(h.ctx, r, []platforms.Button{{Label: "Allow", Command: "/approve 7"}, {Label: "Deny", Command: "/deny 7", Danger: true}})
-		h.must(err)
+		must.Do(h.t, err)
 		_, err = h.sim.Press(h.ctx, "ou_bob", id, "Deny")
-		h.must(err)
+		must.Do(h.t, err)
 		m := h.next()
 		if m.Chat != r.Chat || m.Text != "/deny 7" || m.Sender.ID != "ou_bob" || !m.Interaction || !m.Mentioned || m.ID == id || (m.Group != nil) != (r.Chat == group) {
 			t.Errorf("a press in %+v gave %+v", r.Chat, m)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/proxysim"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -52,7 +53,7 @@ func TestTextNeverPingsAnyone(t *testing.T) {
 		h.shown(h.say(text))
 		h.shown(h.Send(h.ctx, platforms.Reply{Chat: aliceChat, Text: text, Plain: true}))
 		draft := h.shown(h.SendDraft(h.ctx, platforms.Reply{Chat: aliceChat, Text: text}))
-		h.must(h.Edit(h.ctx, aliceChat, draft.ID, text))
+		must.Do(h.t, h.Edit(h.ctx, aliceChat, draft.ID, text))
 	}
 	for _, m := range h.sim.Sent(aliceChat.ID) {
 		if len(m.Pings) > 0 || !strings.Contains(strings.ToLower(m.Text), "<at") {
@@ -107,7 +108,7 @@ func TestATenantsAuditAsksForMasking(t *testing.T) {
 func TestASendThatAProxyNeverTookIsKnownNotToHaveArrived(t *testing.T) {
 	h := unlimited(t)
 	proxy, err := proxysim.Start(nil)
-	h.must(err)
+	must.Do(h.t, err)
 	proxied := settings(h.sim.URL)
 	proxied.Proxy = "http://" + proxy.Addr()
 	h.Adapter = mustNew(t, proxied)
@@ -157,14 +158,14 @@ func TestDraftIsEditedBeyondTwentyTimesAndDeleted(t *testing.T) {
 	h := unlimited(t)
 	id := h.shown(h.SendDraft(h.ctx, platforms.Reply{Chat: aliceChat, Text: "working"})).ID
 	for i := range 25 {
-		h.must(h.Edit(h.ctx, aliceChat, id, fmt.Sprint("step ", i)))
+		must.Do(h.t, h.Edit(h.ctx, aliceChat, id, fmt.Sprint("step ", i)))
 	}
 	h.sim.Fail(feishusim.Edit, feishusim.Fault{Times: 1, Code: feishusim.CodeBadCard})
 	if m := h.shown(id, h.Edit(h.ctx, aliceChat, id, "done")); m.Text != "done" || len(m.Earlier) != 26 {
 		t.Errorf("shows %+v", m)
 	}
-	h.must(h.Delete(h.ctx, aliceChat, id))
-	h.must(h.Delete(h.ctx, aliceChat, id))
+	must.Do(h.t, h.Delete(h.ctx, aliceChat, id))
+	must.Do(h.t, h.Delete(h.ctx, aliceChat, id))
 	if left := h.sim.Texts(aliceChat.ID); len(left) != 0 {
 		t.Errorf("chat shows %q", left)
 	}
@@ -181,8 +182,8 @@ func TestReactionIsClearedEvenWithoutItsHandle(t *testing.T) {
 		if crashed {
 			handle = ""
 		}
-		h.must(h.ClearIndicator(h.ctx, aliceChat, id, handle))
-		h.must(h.ClearIndicator(h.ctx, aliceChat, id, handle))
+		must.Do(h.t, h.ClearIndicator(h.ctx, aliceChat, id, handle))
+		must.Do(h.t, h.ClearIndicator(h.ctx, aliceChat, id, handle))
 		if got := h.sim.Reactions(id); len(got) != 0 {
 			t.Errorf("left %q", got)
 		}

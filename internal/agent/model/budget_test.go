@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 // dearStream costs about ¥0.21 at the price of an unknown model.
@@ -53,7 +54,7 @@ func TestGuestsHaveCapsOfTheirOwnAndLeaveTheOwnerHalf(t *testing.T) {
 	c.announce = func(_ context.Context, n CapNews) { news = append(news, n.Text.EN) }
 	answers := func(guest string) (n int) {
 		for range 10 {
-			chain := must(must(c.Budget("", Spender{Guest: guest}, func(Charge) {})).Only(DefaultRoute, "p/m"))
+			chain := must.Get(must.Get(c.Budget("", Spender{Guest: guest}, func(Charge) {})).Only(DefaultRoute, "p/m"))
 			if _, err := chain.Call(t.Context(), hi); err == nil {
 				n++
 			}
@@ -73,12 +74,12 @@ func TestDailyCapStartsAgainAtMidnight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := offline(t, "p", config.APIChat, func(*http.Request) (*http.Response, error) { return respond(200, nil, okStream) })
 		c.cfg.Budget.DailyYuan = 1
-		must(only(c, "p/m").Call(t.Context(), hi))
+		must.Get(only(c, "p/m").Call(t.Context(), hi))
 		c.ledger.add("", 1)
 		if _, err := only(c, "p/m").Call(t.Context(), hi); !isCapped(err) {
 			t.Errorf("over the cap: %v", err)
 		}
 		time.Sleep(24 * time.Hour)
-		must(only(c, "p/m").Call(t.Context(), hi))
+		must.Get(only(c, "p/m").Call(t.Context(), hi))
 	})
 }

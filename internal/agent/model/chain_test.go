@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
@@ -32,13 +33,6 @@ const (
 )
 
 var hi = Request{Messages: []Message{{Role: User, Text: "hi"}}}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func testClient(t *testing.T, p config.Provider) *Client {
 	cfg := &config.Config{
@@ -57,7 +51,7 @@ func loadedClient(t *testing.T, file string) *Client {
 	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return clientOf(t, must(config.Load(config.Options{Home: t.TempDir(), File: path, Getenv: func(string) string { return "" }})))
+	return clientOf(t, must.Get(config.Load(config.Options{Home: t.TempDir(), File: path, Getenv: func(string) string { return "" }})))
 }
 
 func clientOf(t *testing.T, cfg *config.Config) *Client {
@@ -68,7 +62,7 @@ func clientOf(t *testing.T, cfg *config.Config) *Client {
 }
 
 func only(c *Client, ref string) *Chain {
-	return must(must(c.Budget("", Spender{}, func(Charge) {})).Only(DefaultRoute, ref))
+	return must.Get(must.Get(c.Budget("", Spender{}, func(Charge) {})).Only(DefaultRoute, ref))
 }
 
 // eachAPI runs a test with a client whose provider "p" is a simulator of each API.
@@ -78,7 +72,7 @@ func eachAPI(t *testing.T, test func(t *testing.T, c *Client, s *sim.Server)) {
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
-			s := must(sim.Start(sim.Options{Key: key, Keep: true}, always(sim.Say("ok"))))
+			s := must.Get(sim.Start(sim.Options{Key: key, Keep: true}, always(sim.Say("ok"))))
 			t.Cleanup(s.Close)
 			c := testClient(t, config.Provider{
 				Name: "p", API: api, BaseURL: s.BaseURL(kind), APIKey: key, Headers: map[string]string{"X-Title": "hermesd"},
@@ -151,9 +145,9 @@ func TestCachedTokensAreChargedAtTheirOwnPrice(t *testing.T) {
 	eachAPI(t, func(t *testing.T, c *Client, s *sim.Server) {
 		s.SetScript(always(sim.Reply{Text: "ok", Reasoning: "hm", Usage: sim.Usage{Input: 10_000, Cached: 9000, Output: 100}}))
 		var got Charge
-		chain := must(must(c.Budget("", Spender{}, func(c Charge) { got = c })).Only("code", "p/m"))
+		chain := must.Get(must.Get(c.Budget("", Spender{}, func(c Charge) { got = c })).Only("code", "p/m"))
 		chain.current.Cost = &config.Cost{Input: 2, CacheRead: 0.2, Output: 10}
-		must(chain.Call(t.Context(), hi))
+		must.Get(chain.Call(t.Context(), hi))
 		if want := (1000*2 + 9000*0.2 + 100*10) * 7 / 1e6; math.Abs(got.Yuan-want) > 1e-9 || got.Input != 10_000 || got.Route != "code" {
 			t.Errorf("charge = %+v, want ¥%v", got, want)
 		}
@@ -168,8 +162,8 @@ func TestRefusedOutputLimitIsLearned(t *testing.T) {
 			}
 			return sim.Say("ok")
 		})
-		must(only(c, "p/m").Call(t.Context(), hi))
-		must(only(c, "p/m").Call(t.Context(), hi))
+		must.Get(only(c, "p/m").Call(t.Context(), hi))
+		must.Get(only(c, "p/m").Call(t.Context(), hi))
 		if n := s.Stats().Calls; n != 3 {
 			t.Errorf("%d calls, want one refused and two answered", n)
 		}
@@ -180,7 +174,7 @@ func TestOneOddSchemaDoesNotFailTheRequest(t *testing.T) {
 	eachAPI(t, func(t *testing.T, c *Client, s *sim.Server) {
 		req := hi
 		req.Tools = []Tool{{Name: "plugin", Schema: json.RawMessage(`{"anyOf":[]}`)}}
-		must(only(c, "p/m").Call(t.Context(), req))
+		must.Get(only(c, "p/m").Call(t.Context(), req))
 		if got := s.Requests()[0].Tools[0].Description; !strings.Contains(got, "anyOf") {
 			t.Errorf("the model is not told the arguments: %q", got)
 		}
@@ -190,7 +184,7 @@ func TestOneOddSchemaDoesNotFailTheRequest(t *testing.T) {
 func TestAHundredChatsKeepTheirConnections(t *testing.T) {
 	const chats = 100
 	var arrived sync.WaitGroup
-	s := must(sim.Start(sim.Options{}, func(sim.Request) sim.Reply {
+	s := must.Get(sim.Start(sim.Options{}, func(sim.Request) sim.Reply {
 		arrived.Done()
 		arrived.Wait()
 		return sim.Say("ok")
@@ -201,7 +195,7 @@ func TestAHundredChatsKeepTheirConnections(t *testing.T) {
 		var done sync.WaitGroup
 		arrived.Add(chats)
 		for range chats {
-			done.Go(func() { must(only(c, "p/m").Call(t.Context(), hi)) })
+			done.Go(func() { must.Get(only(c, "p/m").Call(t.Context(), hi)) })
 		}
 		done.Wait()
 	}
@@ -244,7 +238,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 				}
 				return respond(200, nil, okStream)
 			})
-			must(only(c, "p/m").Call(t.Context(), hi))
+			must.Get(only(c, "p/m").Call(t.Context(), hi))
 			if waited := time.Since(start); waited != 5*time.Second {
 				t.Errorf("waited %v after %v", waited, header())
 			}
@@ -283,7 +277,7 @@ func TestClosedKeepAliveIsNotAFinishedStream(t *testing.T) {
 		}
 		return respond(200, nil, okStream)
 	})
-	if got := must(only(c, "p/m").Call(t.Context(), hi)); got.Text != "ok" {
+	if got := must.Get(only(c, "p/m").Call(t.Context(), hi)); got.Text != "ok" {
 		t.Errorf("text = %q", got.Text)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
@@ -19,7 +20,7 @@ import (
 func everyVendor(t *testing.T, opts sim.Options, script sim.Script) (*Client, *sim.Server) {
 	t.Parallel()
 	opts.Key, opts.Keep = key, true
-	s := must(sim.Start(opts, script))
+	s := must.Get(sim.Start(opts, script))
 	t.Cleanup(s.Close)
 	c := loadedClient(t, `{models: {providers: `+s.Providers()+`}}`)
 	c.backoff = time.Microsecond
@@ -124,8 +125,8 @@ func TestReasoningGoesBackUnderTheNameThatItCameBy(t *testing.T) {
 	c, s := everyVendor(t, sim.Options{}, usesTool)
 	for _, d := range sim.Dialects() {
 		chain, req := only(c, d.Ref()), withTool("")
-		req.Messages = append(req.Messages, answered(must(chain.Call(t.Context(), req)).Message)...)
-		must(chain.Call(t.Context(), req))
+		req.Messages = append(req.Messages, answered(must.Get(chain.Call(t.Context(), req)).Message)...)
+		must.Get(chain.Call(t.Context(), req))
 		// Gemini wants only its signatures, and Mistral takes nothing.
 		want := d.Provider != "google" && d.Provider != "mistral"
 		if got := lastRequest(s).Messages[1].Reasoning; (got == "I should look.") != want {
@@ -139,13 +140,13 @@ func TestReasoningGoesBackUnderTheNameThatItCameBy(t *testing.T) {
 
 func TestServerWithoutResponsesGetsChatCompletions(t *testing.T) {
 	c, s := everyVendor(t, sim.Options{NoResponses: true}, usesTool)
-	if resp := must(only(c, "openai/gpt-6-luna").Call(t.Context(), withTool("high"))); len(resp.Calls) != 1 {
+	if resp := must.Get(only(c, "openai/gpt-6-luna").Call(t.Context(), withTool("high"))); len(resp.Calls) != 1 {
 		t.Errorf("answer = %+v", resp)
 	}
-	if m := must(c.Find("openai/gpt-6-luna")); m.api() != config.APIChat {
+	if m := must.Get(c.Find("openai/gpt-6-luna")); m.api() != config.APIChat {
 		t.Errorf("the next turn would try %s again", m.api())
 	}
-	must(only(c, "openai/gpt-6.1-terra").Call(t.Context(), withTool("")))
+	must.Get(only(c, "openai/gpt-6.1-terra").Call(t.Context(), withTool("")))
 	if last := lastRequest(s); !strings.Contains(last.System, "<tool_call>") {
 		t.Errorf("a model with no tools on this API was not taught them: %+v", last)
 	}
@@ -173,7 +174,7 @@ func TestEachVendorsOverflowIsKnown(t *testing.T) {
 		}
 	}
 	for _, ref := range []string{"ollama/gpt-oss:120b", "kimi/kimi-k2.6"} {
-		if window := must(c.Find(ref)).ContextWindow; window != 2000 {
+		if window := must.Get(c.Find(ref)).ContextWindow; window != 2000 {
 			t.Errorf("the window of %s is taken to be %d", ref, window)
 		}
 	}
@@ -181,7 +182,7 @@ func TestEachVendorsOverflowIsKnown(t *testing.T) {
 
 func TestALittleCreditIsEnoughToSayHello(t *testing.T) {
 	c, s := everyVendor(t, sim.Options{Credit: 1200}, usesTool)
-	must(only(c, "openrouter/anthropic/claude-sonnet-5.5").Call(t.Context(), hi))
+	must.Get(only(c, "openrouter/anthropic/claude-sonnet-5.5").Call(t.Context(), hi))
 	if got := lastRequest(s).MaxTokens; got != 1200 || s.Stats().Refused != 1 {
 		t.Errorf("asked for %d tokens after %d refusals", got, s.Stats().Refused)
 	}
@@ -196,8 +197,8 @@ func TestPictureIsTriedOnAnUndescribedModelUntilItRefuses(t *testing.T) {
 	})
 	look := Request{Messages: []Message{{Role: User, Text: "look", Images: []Image{darkPicture()}}}}
 	for id, blind := range map[string]bool{"new": false, "text-only": true, "terse": true} {
-		resp := must(only(c, "relay/"+id).Call(t.Context(), look))
-		if resp.Blind != blind || must(c.Find("relay/"+id)).MaySee() == blind || (len(lastRequest(s).Last().Images) == 0) != blind {
+		resp := must.Get(only(c, "relay/"+id).Call(t.Context(), look))
+		if resp.Blind != blind || must.Get(c.Find("relay/"+id)).MaySee() == blind || (len(lastRequest(s).Last().Images) == 0) != blind {
 			t.Errorf("%s: blind = %v", id, resp.Blind)
 		}
 	}
@@ -230,7 +231,7 @@ func TestLimitPerMinuteIsWaitedOut(t *testing.T) {
 func TestEachVendorsLimitPerMinuteIsKnown(t *testing.T) {
 	c, _ := everyVendor(t, sim.Options{}, always(sim.OverLimit(30*time.Second)))
 	for _, d := range sim.Dialects() {
-		_, f := c.attempt(t.Context(), must(c.Find(d.Ref())), Request{Messages: hi.Messages, MaxTokens: 100})
+		_, f := c.attempt(t.Context(), must.Get(c.Find(d.Ref())), Request{Messages: hi.Messages, MaxTokens: 100})
 		if f.kind != rateLimited || d.Provider != "qwen" && f.retryAfter < 30*time.Second {
 			t.Errorf("%s: %#v", d.Ref(), f)
 		}
@@ -241,9 +242,9 @@ func TestRefusedSignatureCostsTheThinkingAndNotTheTurn(t *testing.T) {
 	c, s := everyVendor(t, sim.Options{}, usesTool)
 	for _, ref := range []string{"openrouter/anthropic/claude-sonnet-5.5", "anthropic/my-claude-5-1"} {
 		chain, req := only(c, ref), withTool("low")
-		req.Messages = append(req.Messages, answered(must(chain.Call(t.Context(), req)).Message)...)
+		req.Messages = append(req.Messages, answered(must.Get(chain.Call(t.Context(), req)).Message)...)
 		req.Tools = checkTools
-		must(chain.Call(t.Context(), req))
+		must.Get(chain.Call(t.Context(), req))
 		if !strings.Contains(s.LastRefusal(), "different conversation") || lastRequest(s).Messages[1].Reasoning != "" {
 			t.Errorf("%s: after %q it was sent %+v", ref, s.LastRefusal(), lastRequest(s).Messages)
 		}

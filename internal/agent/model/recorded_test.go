@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
@@ -26,11 +27,11 @@ type recording struct {
 
 func recordings(t *testing.T) (all []recording) {
 	dir := testenv.Shared(t, "cases/model-streams")
-	rows := strings.Split(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(dir, "index.tsv"))))), "\n")
+	rows := strings.Split(strings.TrimSpace(string(must.Get(os.ReadFile(filepath.Join(dir, "index.tsv"))))), "\n")
 	for _, row := range rows[1:] {
 		cells := strings.Split(row, "\t")
 		r := recording{path: filepath.Join(dir, cells[0]), api: cells[1], provider: cells[2], text: cells[4], calls: cells[5]}
-		r.status = must(strconv.Atoi(cells[3]))
+		r.status = must.Get(strconv.Atoi(cells[3]))
 		r.input, _ = strconv.Atoi(cells[6])
 		r.output, _ = strconv.Atoi(cells[7])
 		all = append(all, r)
@@ -40,9 +41,9 @@ func recordings(t *testing.T) (all []recording) {
 
 // playing returns a chain whose provider gives the recording to every request, and the latest request's body.
 func (r recording) playing(t *testing.T, id string) (*Chain, *[]byte) {
-	answer, sent := string(must(os.ReadFile(r.path))), new([]byte)
+	answer, sent := string(must.Get(os.ReadFile(r.path))), new([]byte)
 	c := offline(t, r.provider, r.api, func(req *http.Request) (*http.Response, error) {
-		*sent = must(io.ReadAll(req.Body))
+		*sent = must.Get(io.ReadAll(req.Body))
 		return respond(r.status, nil, answer)
 	})
 	c.backoff, c.longestWait = 0, 0
@@ -106,7 +107,7 @@ func TestRecordedFailuresAreKnownAndTheirReasonIsPassedOn(t *testing.T) {
 			if _, f := chain.budget.client.attempt(t.Context(), chain.current, hi); f == nil || f.kind != kinds[name] {
 				t.Errorf("failure = %#v, want %s", f, name)
 			}
-			found := reasons().FindAllStringSubmatch(string(must(os.ReadFile(r.path))), -1)
+			found := reasons().FindAllStringSubmatch(string(must.Get(os.ReadFile(r.path))), -1)
 			_, err := chain.Call(t.Context(), hi)
 			wantError(t, err, strings.TrimSpace(found[len(found)-1][1]))
 		})
@@ -127,12 +128,12 @@ func TestWhatGoesBackAgreesWithTheAcceptedFollowUps(t *testing.T) {
 		}
 		t.Run(filepath.Base(r.path), func(t *testing.T) {
 			chain, sent := r.playing(t, parse[struct{ Model string }](string(accepted)).Model+"-m")
-			resp := must(chain.Call(t.Context(), hi))
+			resp := must.Get(chain.Call(t.Context(), hi))
 			next := Request{Messages: []Message{hi.Messages[0], resp.Message}}
 			for _, call := range resp.Calls {
 				next.Messages = append(next.Messages, Message{Role: ToolResult, Answers: call, Text: "done"})
 			}
-			must(chain.Call(t.Context(), next))
+			must.Get(chain.Call(t.Context(), next))
 			ours, theirs := handedBack(*sent), handedBack(accepted)
 			for _, member := range compared {
 				for _, value := range theirs[member] {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 func events(data ...string) string {
@@ -108,13 +110,13 @@ func outcome(resp Response, err error) string {
 func secondRequest(t *testing.T, name, api, id, think, answer string) string {
 	var sent []byte
 	chain := only(offline(t, name, api, func(r *http.Request) (*http.Response, error) {
-		sent = must(io.ReadAll(r.Body))
+		sent = must.Get(io.ReadAll(r.Body))
 		return respond(200, nil, answer)
 	}), name+"/"+id)
 	req := Request{System: "Be brief.", Messages: hi.Messages, Think: think}
-	resp := must(chain.Call(t.Context(), req))
+	resp := must.Get(chain.Call(t.Context(), req))
 	req.Messages = []Message{hi.Messages[0], resp.Message, {Role: ToolResult, Answers: resp.Calls[0], Text: "done"}}
-	must(chain.Call(t.Context(), req))
+	must.Get(chain.Call(t.Context(), req))
 	return string(sent)
 }
 

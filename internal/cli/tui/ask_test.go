@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -35,9 +36,9 @@ func TestPictureIsSavedBeforeTheCommandExits(t *testing.T) {
 		path := strings.TrimSpace(strings.TrimPrefix(out, "Saved "))
 		equal(t, "folder", filepath.Dir(path), filepath.Join(h.Home, "workspace", "received"))
 		data, err := os.ReadFile(path)
-		must(t, err)
+		must.Do(t, err)
 		_, err = jpeg.DecodeConfig(bytes.NewReader(data))
-		must(t, err)
+		must.Do(t, err)
 	})
 }
 
@@ -74,10 +75,10 @@ func TestQueryPutsItsQuestionOnTheTerminal(t *testing.T) {
 func TestQueryWithoutATerminalIsAnsweredFromAnother(t *testing.T) {
 	h := newHarness(t)
 	query := h.start("chat", "-q", "turn on Wi-Fi")
-	must(t, query.WaitLog(h.ctx, "`hermesd approvals approve 1`"))
+	must.Do(t, query.WaitLog(h.ctx, "`hermesd approvals approve 1`"))
 	_, err := h.Output(h.ctx, "approvals", "approve", "1")
-	must(t, err)
-	must(t, query.WaitLog(h.ctx, "Wi-Fi is on."))
+	must.Do(t, err)
+	must.Do(t, query.WaitLog(h.ctx, "Wi-Fi is on."))
 	equal(t, "Wi-Fi", h.Phone.Value(phonesim.WiFi), "on")
 }
 
@@ -106,7 +107,7 @@ func TestJSONAnswersEveryLineBeforeItExits(t *testing.T) {
 		var total int
 		for text := range strings.Lines(out) {
 			var l line
-			must(t, json.Unmarshal([]byte(text), &l))
+			must.Do(t, json.Unmarshal([]byte(text), &l))
 			switch l.Type {
 			case "thinking":
 				thinking += l.Content
@@ -133,15 +134,15 @@ func TestJSONTakesAnswersAndInterruptsAndTellsOfALostGateway(t *testing.T) {
 	h.runGateway()
 	cmd := h.Command(h.ctx, "chat", "--json")
 	in, err := cmd.StdinPipe()
-	must(t, err)
+	must.Do(t, err)
 	out, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	must.Do(t, err)
+	must.Do(t, cmd.Start())
 	lines := bufio.NewScanner(out)
 	exchange := func(send, want string) {
 		t.Helper()
 		_, err := io.WriteString(in, send+"\n")
-		must(t, err)
+		must.Do(t, err)
 		for lines.Scan() {
 			if strings.Contains(lines.Text(), want) {
 				return

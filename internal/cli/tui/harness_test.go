@@ -21,6 +21,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/cli"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -66,14 +67,14 @@ func newHarness(t *testing.T) *harness {
 	t.Helper()
 	t.Parallel()
 	w, err := world.Start(world.Options{}, world.Script(plans...))
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(w.Close)
 	// The control socket's path must be short.
 	home, err := os.MkdirTemp("", "tui") //nolint:usetesting // as above
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(home)) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, os.RemoveAll(home)) })
 	binary, err := os.Executable()
-	must(t, err)
+	must.Do(t, err)
 	env := w.Env()
 	env[asHermesd], env["TERM"], env["GORACE"] = "1", "xterm-256color", "atexit_sleep_ms=0"
 	ctx, cancel := context.WithTimeout(t.Context(), 40*time.Second)
@@ -96,13 +97,13 @@ func bothWays(t *testing.T, test func(*testing.T, *harness)) {
 func (h *harness) runGateway() {
 	h.t.Helper()
 	h.gateway = h.start("run")
-	must(h.t, h.gateway.WaitLog(h.ctx, "hermesd is running"))
+	must.Do(h.t, h.gateway.WaitLog(h.ctx, "hermesd is running"))
 }
 
 func (h *harness) start(args ...string) *rig.Process {
 	h.t.Helper()
 	p, err := h.Start(h.ctx, args...)
-	must(h.t, err)
+	must.Do(h.t, err)
 	h.t.Cleanup(p.Kill)
 	return p
 }
@@ -114,7 +115,7 @@ func (h *harness) chat(stdin string, args ...string) (stdout, stderr string, cod
 	cmd := h.Command(h.ctx, append([]string{"chat"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errOut
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
-		must(h.t, err)
+		must.Do(h.t, err)
 	}
 	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
 }
@@ -141,7 +142,7 @@ func (h *harness) open(args ...string) *terminal {
 	}
 	var err error
 	term.pty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Cols: columns, Rows: rows})
-	must(h.t, err)
+	must.Do(h.t, err)
 	var answers sync.WaitGroup
 	answers.Go(func() { _, _ = io.Copy(io.Discard, term.screen) })
 	go func() {
@@ -179,7 +180,7 @@ func (term *terminal) text() string {
 func (term *terminal) press(keys string) {
 	term.t.Helper()
 	_, err := term.pty.WriteString(keys)
-	must(term.t, err)
+	must.Do(term.t, err)
 }
 
 func (term *terminal) resize(columns, rows uint16) {
@@ -187,7 +188,7 @@ func (term *terminal) resize(columns, rows uint16) {
 	term.mu.Lock()
 	defer term.mu.Unlock()
 	term.screen.Resize(int(columns), int(rows))
-	must(term.t, pty.Setsize(term.pty, &pty.Winsize{Cols: columns, Rows: rows}))
+	must.Do(term.t, pty.Setsize(term.pty, &pty.Winsize{Cols: columns, Rows: rows}))
 }
 
 // see waits until the screen shows every text, and none of those that begin with "!".
@@ -216,13 +217,6 @@ func (term *terminal) see(texts ...string) string {
 func (term *terminal) exitCode() int {
 	<-term.closed
 	return term.cmd.ProcessState.ExitCode()
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -150,7 +151,7 @@ func TestOutsideClientsQuestionArrivesInAnySession(t *testing.T) {
 	h := newHarness(t)
 	h.runGateway()
 	token, err := h.Output(h.ctx, "token", "create", "desk", "--scope", "mcp")
-	must(t, err)
+	must.Do(t, err)
 	main, other := h.openUI(), h.openUI("--session", "other")
 
 	main.press("turn on Wi-Fi" + enter)
@@ -162,7 +163,7 @@ func TestOutsideClientsQuestionArrivesInAnySession(t *testing.T) {
 	call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"app.open",` +
 		`"arguments":{"package_name":"` + phonesim.Settings + `"}}}`
 	req, err := http.NewRequestWithContext(h.ctx, http.MethodPost, url, strings.NewReader(call))
-	must(t, err)
+	must.Do(t, err)
 	req.Close, req.Header = true, http.Header{
 		"Authorization": {"Bearer " + strings.TrimSpace(token)}, "Content-Type": {"application/json"},
 		"Accept": {"application/json, text/event-stream"},
@@ -179,13 +180,13 @@ func TestOutsideClientsQuestionArrivesInAnySession(t *testing.T) {
 	other.see("desk", "(#2)", "!(#1)", "!Wi-Fi")
 	h.open("--session", "late").see("desk", "/approve 2")
 	other.press("/approve" + enter)
-	must(t, <-answered)
+	must.Do(t, <-answered)
 	equal(t, "actions", len(h.Phone.Actions()), 1)
 }
 
 func TestTerminationRestoresTheTerminal(t *testing.T) {
 	term := newHarness(t).openUI()
-	must(t, term.cmd.Process.Signal(syscall.SIGTERM))
+	must.Do(t, term.cmd.Process.Signal(syscall.SIGTERM))
 	term.exitCode()
 	equal(t, "still on the alternate screen", term.screen.IsAltScreen(), false)
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
@@ -15,9 +16,9 @@ import (
 func TestFullDiskIsReportedAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	s, p := newScene(t, feishusim.Options{}, 0)
-	s.must(s.Feishu.WaitAcked(s.soon()))
+	must.Do(s.t, s.Feishu.WaitAcked(s.soon()))
 	var room unix.Rlimit
-	s.must(unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, nil, &room))
+	must.Do(s.t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, nil, &room))
 
 	// The disk fills while the model thinks about a reply.
 	thinking, full := make(chan struct{}, 1), make(chan struct{})
@@ -31,7 +32,7 @@ func TestFullDiskIsReportedAndLosesNothing(t *testing.T) {
 	})
 	underWay := s.ask(s.chats[3], long)
 	<-thinking
-	s.must(unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: room.Max}, nil))
+	must.Do(s.t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: room.Max}, nil))
 	close(full)
 
 	offered := s.Feishu.Stats().Redelivered
@@ -39,8 +40,8 @@ func TestFullDiskIsReportedAndLosesNothing(t *testing.T) {
 		s.ask(c, plain)
 		s.ask(c, plain)
 	}
-	s.must(p.WaitLog(s.soon(), "The disk is full"))
-	s.must(s.Feishu.WaitStats(s.soon(), func(st feishusim.Stats) bool { return st.Redelivered > offered }))
+	must.Do(s.t, p.WaitLog(s.soon(), "The disk is full"))
+	must.Do(s.t, s.Feishu.WaitStats(s.soon(), func(st feishusim.Stats) bool { return st.Redelivered > offered }))
 	if got := s.Feishu.Stats().Unacked; got != 6 {
 		t.Errorf("%d of 6 messages are unacknowledged, and none was stored", got)
 	}
@@ -51,7 +52,7 @@ func TestFullDiskIsReportedAndLosesNothing(t *testing.T) {
 		t.Errorf("with no room, %d messages wait, want %s and the 12 after it", v.count(unanswered), underWay)
 	}
 
-	s.must(unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &room, nil))
+	must.Do(s.t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &room, nil))
 	s.report(s.settle(p))
 	if status := s.command("status"); strings.Contains(status, "free some space") {
 		t.Errorf("status still names the disk:\n%s", status)

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -232,7 +233,7 @@ func TestJudgeNoticesASafeguardThatIsOff(t *testing.T) {
 			s.install.Env["HERMESD_CHAOS_OFF"] = safeguard
 			s.ask(s.chats[0], c.blow.lead)
 			p = s.start(map[string]string{"HERMESD_CHAOS_POINT": c.blow.point, "HERMESD_CHAOS_SKIP": strconv.Itoa(c.blow.skip)})
-			s.must(p.WaitLog(s.soon(), "chaos: killed at"))
+			must.Do(s.t, p.WaitLog(s.soon(), "chaos: killed at"))
 			<-p.Exited()
 			s.noteEnd(p)
 			if v := s.finish(); v.count(c.want) == 0 {

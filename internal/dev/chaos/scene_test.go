@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
@@ -78,7 +79,7 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 	s.World, err = world.Start(world.Options{
 		Feishu: feishu, Discord: discordsim.Options{NoRateLimits: true, MaxConcurrency: 1e6, IdentifyBudget: 1e6},
 	}, s.model)
-	s.must(err)
+	must.Do(s.t, err)
 	t.Cleanup(s.Close)
 	// Nobody handles this phone, so no job need keep off it.
 	s.Phone.OnDump(func(context.Context, int) { s.Phone.SetIdle(time.Hour) })
@@ -100,22 +101,22 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 
 	// A socket's path must be short, and t.TempDir's holds the test's name.
 	home, err := os.MkdirTemp("", "hermesd")
-	s.must(err)
+	must.Do(s.t, err)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("seed %d; the home and its log are kept in %s", *seed, home)
 		} else {
-			s.must(os.RemoveAll(home))
+			must.Do(s.t, os.RemoveAll(home))
 		}
 	})
 	s.install = rig.Install{Binary: binary, Home: home, Env: s.Env()}
 	s.install.Env["FEISHU_ALLOWED_USERS"] += "," + feishuOther
 	s.install.Env["DISCORD_ALLOWED_USERS"] += "," + discordOther
-	s.must(s.install.WriteConfig(`{limits: {messagesPerMinute: 100000}, channels: {
-		feishu: {rateLimit: 100000, screenshotGroups: ["oc_team"]}, discord: {screenshotGroups: ["` + discordsim.General + `"]}}}`))
+	must.Do(s.t, s.install.WriteConfig(`{limits: {messagesPerMinute: 100000}, channels: {
+		feishu: {rateLimit: 100000, screenshotGroups: ["oc_team"]}, discord: {screenshotGroups: ["`+discordsim.General+`"]}}}`))
 	shortcuts := filepath.Join(home, "workspace", "shortcuts")
-	s.must(os.MkdirAll(shortcuts, 0o700))
-	s.must(os.WriteFile(filepath.Join(shortcuts, "tally.yaml"), []byte(shortcut), 0o600))
+	must.Do(s.t, os.MkdirAll(shortcuts, 0o700))
+	must.Do(s.t, os.WriteFile(filepath.Join(shortcuts, "tally.yaml"), []byte(shortcut), 0o600))
 
 	var people sync.WaitGroup
 	t.Cleanup(people.Wait)
@@ -123,8 +124,8 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 		people.Go(func() { s.approveAll(t.Context(), c) })
 	}
 	p := s.start(nil)
-	s.must(s.Feishu.WaitConnected(s.soon()))
-	s.must(s.Discord.WaitConnected(s.soon()))
+	must.Do(s.t, s.Feishu.WaitConnected(s.soon()))
+	must.Do(s.t, s.Discord.WaitConnected(s.soon()))
 	for _, c := range slices.Concat(s.chats, s.jobChats) {
 		s.ask(c, plain)
 	}
@@ -132,13 +133,6 @@ func newScene(t *testing.T, feishu feishusim.Options, stream uint64) (*scene, *r
 		t.Fatalf("before any kill: %v\n%s", v.violations, p.Log())
 	}
 	return s, p
-}
-
-func (s *scene) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
 }
 
 func (s *scene) soon() context.Context {
@@ -156,7 +150,7 @@ func (s *scene) asked() []*request {
 func (s *scene) command(args ...string) string {
 	s.t.Helper()
 	out, err := s.install.Output(s.soon(), args...)
-	s.must(err)
+	must.Do(s.t, err)
 	return out
 }
 
@@ -167,7 +161,7 @@ func (s *scene) start(env map[string]string) *rig.Process {
 	maps.Copy(install.Env, env)
 	s.starts = append(s.starts, time.Now())
 	p, err := install.Start(s.t.Context(), "run")
-	s.must(err)
+	must.Do(s.t, err)
 	s.t.Cleanup(p.Kill)
 	return p
 }
@@ -214,13 +208,13 @@ func (s *scene) settle(p *rig.Process) verdict {
 func (s *scene) finish() verdict {
 	p := s.start(nil)
 	if !s.tickerSince.IsZero() {
-		s.must(p.WaitLog(s.soon(), "hermesd is running"))
+		must.Do(s.t, p.WaitLog(s.soon(), "hermesd is running"))
 		s.command("cron", "pause", ticker)
 	}
 	if v := s.settle(p); v.count(unanswered)+v.count(stuck) > 0 {
 		return v
 	}
-	s.must(s.Feishu.WaitAcked(s.soon()))
+	must.Do(s.t, s.Feishu.WaitAcked(s.soon()))
 	s.stop(p)
 	for _, c := range slices.Concat(s.chats, s.jobChats) {
 		s.ask(c, plain)
@@ -232,9 +226,9 @@ func (s *scene) finish() verdict {
 }
 
 func (s *scene) stop(p *rig.Process) {
-	s.must(p.WaitLog(s.soon(), "hermesd is running"))
+	must.Do(s.t, p.WaitLog(s.soon(), "hermesd is running"))
 	if err := p.Stop(); err != nil {
-		s.must(fmt.Errorf("stop hermesd: %w\n%s", err, p.Log()))
+		must.Do(s.t, fmt.Errorf("stop hermesd: %w\n%s", err, p.Log()))
 	}
 	s.noteEnd(p)
 }

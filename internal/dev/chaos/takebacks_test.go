@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 // A takeBack is something that an owner did so that earlier requests would not be carried out.
@@ -115,7 +117,7 @@ func (s *scene) backUp() error {
 // restore brings back one of the last two backups, while the gateway is dead.
 func (s *scene) restore() {
 	if len(s.backups) == 0 {
-		s.must(s.backUp())
+		must.Do(s.t, s.backUp())
 	}
 	chosen := s.backups[len(s.backups)-1-s.rand.IntN(min(len(s.backups), 2))]
 	s.takeBacks = append(s.takeBacks, &takeBack{how: restore, from: time.Now(), backup: chosen})

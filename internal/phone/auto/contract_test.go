@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/device/phone/phonetest"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/upstream"
@@ -19,16 +20,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func serve(t *testing.T) func(*phonesim.Server, error) string {
 	return func(s *phonesim.Server, err error) string {
-		must(t, err)
+		must.Do(t, err)
 		t.Cleanup(s.Close)
 		return s.Addr()
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/gorilla/websocket"
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 )
 
@@ -48,22 +49,15 @@ func newRig(t *testing.T, opts discordsim.Options) *rig {
 	opts.Now = func() time.Time { return start.Add(time.Duration(r.skew.Load())) }
 	var err error
 	r.Server, err = discordsim.Start(opts)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(r.Close)
 	r.client, err = discordgo.New("Bot " + r.Token())
-	must(t, err)
+	must.Do(t, err)
 	r.client.Client, r.client.ShouldReconnectOnError, r.client.ShouldRetryOnRateLimit = &http.Client{Transport: r}, false, false
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
 	r.ctx = ctx
 	return r
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func wantCode(t *testing.T, err error, code int) {
@@ -89,7 +83,7 @@ func TestDiscordgoHoldsAConversation(t *testing.T) {
 	r.client.SyncEvents = true
 	r.client.AddHandler(func(_ *discordgo.Session, m *discordgo.MessageCreate) { messages <- m.Message })
 	r.client.AddHandler(func(_ *discordgo.Session, i *discordgo.InteractionCreate) { interactions <- i.Interaction })
-	must(t, r.client.Open())
+	must.Do(t, r.client.Open())
 	defer r.client.Close()
 
 	r.Say(discordsim.General, alice, "private to those with the intent")
@@ -109,16 +103,16 @@ func TestDiscordgoHoldsAConversation(t *testing.T) {
 		Content: "@everyone <@&42>", Reference: asked.Reference(),
 		Components: []discordgo.MessageComponent{discordgo.ActionsRow{Components: []discordgo.MessageComponent{discordgo.Button{Label: "Yes", CustomID: "y"}}}},
 	})
-	must(t, err)
+	must.Do(t, err)
 	sent, err := r.WaitSent(r.ctx, discordsim.General, 1)
-	must(t, err)
+	must.Do(t, err)
 	if want := []string{"everyone", "role:42", "user:101"}; !slices.Equal(sent[0].Pings, want) {
 		t.Errorf("pinged %q, want %q", sent[0].Pings, want)
 	}
 
 	press := func() *discordgo.Interaction {
 		_, err := r.Press(card.ID, alice, "Yes")
-		must(t, err)
+		must.Do(t, err)
 		return receive(t, r, interactions)
 	}
 	update := &discordgo.InteractionResponse{Type: discordgo.InteractionResponseUpdateMessage, Data: &discordgo.InteractionResponseData{Content: "done"}}
@@ -126,16 +120,16 @@ func TestDiscordgoHoldsAConversation(t *testing.T) {
 	r.advance(4 * time.Second)
 	wantCode(t, r.client.InteractionRespond(late, update), 10062)
 	prompt := press()
-	must(t, r.client.InteractionRespond(prompt, update))
+	must.Do(t, r.client.InteractionRespond(prompt, update))
 	wantCode(t, r.client.InteractionRespond(prompt, update), 40060)
 	_, err = r.WaitMessage(r.ctx, "", func(m discordsim.Message) bool { return m.Text == "done" })
-	must(t, err)
+	must.Do(t, err)
 }
 
 func TestLimitsOfAMessage(t *testing.T) {
 	r := newRig(t, discordsim.Options{NoRateLimits: true})
 	_, err := r.client.ChannelMessageSend(discordsim.General, strings.Repeat("😀", 2000))
-	must(t, err)
+	must.Do(t, err)
 	_, err = r.client.ChannelMessageSend(discordsim.General, strings.Repeat("a", 2001))
 	wantCode(t, err, 50035)
 	_, err = r.client.ChannelMessageSend(discordsim.General, " ")
@@ -162,7 +156,7 @@ func TestNonceIsForgottenAfterItsWindow(t *testing.T) {
 			Nonce   string `json:"nonce"`
 			Enforce bool   `json:"enforce_nonce"`
 		}{"hi", "k", true})
-		must(t, err)
+		must.Do(t, err)
 		if got := len(r.Sent("")); got != step.want {
 			t.Errorf("%d messages, want %d", got, step.want)
 		}
@@ -191,11 +185,11 @@ func TestIdentifyingTooOftenIsRefusedAndThenResetsTheToken(t *testing.T) {
 	r := newRig(t, discordsim.Options{IdentifyBudget: 1})
 	identify := func() (e discordgo.Event, err error) {
 		conn, res, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(r.URL(), "http")+"/gateway?v=10", nil)
-		must(t, err)
+		must.Do(t, err)
 		defer res.Body.Close()
 		defer conn.Close()
-		must(t, conn.ReadJSON(&e))
-		must(t, conn.WriteMessage(websocket.TextMessage, []byte(`{"op":2,"d":{"intents":0,"token":"`+r.Token()+`"}}`)))
+		must.Do(t, conn.ReadJSON(&e))
+		must.Do(t, conn.WriteMessage(websocket.TextMessage, []byte(`{"op":2,"d":{"intents":0,"token":"`+r.Token()+`"}}`)))
 		err = conn.ReadJSON(&e)
 		return e, err
 	}

@@ -19,6 +19,8 @@ import (
 	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 	"github.com/larksuite/oapi-sdk-go/v3/ws"
 	"go.uber.org/goleak"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 func TestMain(m *testing.M) {
@@ -40,22 +42,15 @@ func newBot(t *testing.T, opts Options) *bot {
 	b := &bot{t: t}
 	var err error
 	b.Server, err = Start(opts)
-	b.must(err)
+	must.Do(b.t, err)
 	t.Cleanup(b.Close)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
 	client := lark.NewClient(AppID, AppSecret, lark.WithOpenBaseUrl(b.URL), lark.WithEnableTokenCache(false), lark.WithLogLevel(larkcore.LogLevelError))
 	resp, err := client.GetTenantAccessTokenBySelfBuiltApp(ctx, &larkcore.SelfBuiltTenantAccessTokenReq{AppID: AppID, AppSecret: AppSecret})
-	b.must(err)
+	must.Do(b.t, err)
 	b.ctx, b.im, b.token = ctx, client.Im.V1, larkcore.WithTenantAccessToken(resp.TenantAccessToken)
 	return b
-}
-
-func (b *bot) must(err error) {
-	b.t.Helper()
-	if err != nil {
-		b.t.Fatal(err)
-	}
 }
 
 func (b *bot) listen(events *dispatcher.EventDispatcher) {
@@ -67,14 +62,14 @@ func (b *bot) listen(events *dispatcher.EventDispatcher) {
 		_ = client.Start(b.ctx) // It ends with the test.
 	}()
 	b.t.Cleanup(func() { <-ended })
-	b.must(b.WaitConnected(b.ctx))
+	must.Do(b.t, b.WaitConnected(b.ctx))
 }
 
 func (b *bot) post(chat, kind, content, uuid string) *larkim.CreateMessageResp {
 	b.t.Helper()
 	body := &larkim.CreateMessageReqBody{ReceiveId: &chat, MsgType: &kind, Content: &content, Uuid: &uuid}
 	resp, err := b.im.Message.Create(b.ctx, larkim.NewCreateMessageReqBuilder().ReceiveIdType("chat_id").Body(body).Build(), b.token)
-	b.must(err)
+	must.Do(b.t, err)
 	return resp
 }
 
@@ -104,7 +99,7 @@ func TestSDKClientReceivesAcksAndAnswersAPress(t *testing.T) {
 			seen := fmt.Sprintln(e.Event.Operator.OpenID, e.Event.Action.Value, e.Event.Context.OpenChatID)
 			return &callback.CardActionTriggerResponse{Toast: &callback.Toast{Content: seen}}, nil
 		}))
-	b.must(b.WaitAcked(b.ctx))
+	must.Do(b.t, b.WaitAcked(b.ctx))
 	if offers.Load() != 2 {
 		t.Errorf("offered %d times, want again after the refusal", offers.Load())
 	}
@@ -128,7 +123,7 @@ func TestLateAckMeansRedeliveryUnlessSwitchedOff(t *testing.T) {
 			return nil
 		}))
 		b.DM("ou_alice", "hi")
-		b.must(b.WaitAcked(b.ctx))
+		must.Do(b.t, b.WaitAcked(b.ctx))
 		if got := b.Stats().Redelivered; min(got, 1) != want {
 			t.Errorf("NoRedelivery %v: redelivered %d times", off, got)
 		}
@@ -161,7 +156,7 @@ func TestRefusesWhatFeishuRefuses(t *testing.T) {
 	for i := range maxEdits + 1 {
 		body := &larkim.UpdateMessageReqBody{MsgType: new("text"), Content: new(hi)}
 		resp, err := b.im.Message.Update(b.ctx, larkim.NewUpdateMessageReqBuilder().MessageId(id).Body(body).Build(), b.token)
-		if b.must(err); (resp.Code == CodeEditsSpent) != (i == maxEdits) {
+		if must.Do(b.t, err); (resp.Code == CodeEditsSpent) != (i == maxEdits) {
 			t.Errorf("edit %d: %v", i+1, resp.CodeError)
 		}
 	}
@@ -192,7 +187,7 @@ func TestSDKReadsHistoryAndRegisters(t *testing.T) {
 	b := newBot(t, Options{})
 	id := b.Mention("oc_team", "ou_alice", "hi")
 	list, err := b.im.Message.List(b.ctx, larkim.NewListMessageReqBuilder().ContainerIdType("chat").ContainerId("oc_team").Build(), b.token)
-	b.must(err)
+	must.Do(b.t, err)
 	if m := list.Data.Items[0]; *m.MessageId != id || *m.Sender.Id != "ou_alice" || *m.Mentions[0].Id != BotID || *m.MsgType != "text" {
 		t.Errorf("listed %s", list.RawBody)
 	}
