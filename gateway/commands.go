@@ -17,7 +17,7 @@ const (
 	// since Feishu wants its ack within 3 seconds.
 	commandWait    = time.Second
 	commandTimeout = 5 * time.Minute
-	// caughtUpWait is for a /stop or the like that was read from history. The tasks
+	// caughtUpWait is for a job's pause or removal that was read from history. The runs
 	// that wait for the chat to be caught up must not start before it has acted.
 	caughtUpWait = 15 * time.Second
 )
@@ -32,7 +32,11 @@ func seenBy(m platforms.Message, how arrival) time.Time {
 
 func (in *intake) startCommand(turn store.Turn, seen time.Time) {
 	wait := commandWait
-	if turn.Details.CaughtUp && commands.TakesBack(turn) {
+	switch {
+	case commands.IsStop(turn.Text):
+		// A /stop takes effect here. Its answer may wait for a turn that itself waits for the chat to be read on.
+		in.guard.CutOffInMemory(in.commandCtx, commands.Cutoffs(turn)...)
+	case turn.Details.CaughtUp && commands.TakesBack(turn):
 		wait = caughtUpWait
 	}
 	select {

@@ -302,3 +302,25 @@ func TestOwnersFirstMessageIsCaughtUp(t *testing.T) {
 	h.seesOnDiscord(dm, "You said: first on Discord")
 	h.seesOnDiscord(channel, "You said: first in the channel")
 }
+
+func TestAMissedStopDoesNotHoldUpTheCatchingUpThatItWaitsFor(t *testing.T) {
+	h := newHesitant(t)
+	must(t, h.connected().Stop())
+	missed := h.say("missed")
+	h.say("/stop")
+	h.Feishu.Fail(feishusim.History, feishusim.Fault{Status: 500, Times: 2})
+	gateway := h.run()
+	must(t, h.Feishu.WaitConnected(h.ctx))
+	later := h.say(wifiTask)
+	h.awaitThinking()
+	gateway.Kill()
+	h.letGo()
+
+	// The later task now heads the chat's queue, and waits until the chat has been read.
+	h.run()
+	equal(t, "the later task's reply", h.replyTo(later), "Wi-Fi is on.")
+	equal(t, "the missed message's reply", h.replyTo(missed), "Stopped.")
+	if said := strings.Join(h.Feishu.Texts(ownerChat), "\n"); strings.Contains(said, "Stopping as soon") {
+		t.Errorf("the /stop gave up waiting:\n%s", said)
+	}
+}
