@@ -7,13 +7,14 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 )
 
 func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
 	h := newHarness(t, setup{config: `tools: {web: {search: {apiKey: "k"}}},`}, nil)
 	o := h.agent.opts
-	box := must(tools.New(tools.Options{Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log}))
+	box := must.Get(tools.New(tools.Options{Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log}))
 	defer box.Close()
 	phrases := map[string][]string{}
 	for _, tool := range box.Tools([]string{tools.Web, tools.Files, tools.Config, tools.Exec}) {

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
@@ -37,7 +38,7 @@ func longTask(r sim.Request) sim.Reply {
 
 // runLongTask runs the task and a second turn on a chain of dialects, and returns the first reply.
 func runLongTask(t *testing.T, script sim.Script, primary, fallback sim.Dialect) (*harness, string) {
-	h := &harness{t: t, model: must(sim.Start(sim.Options{Key: apiKey, Keep: true}, script)), phone: newPhone(t)}
+	h := &harness{t: t, model: must.Get(sim.Start(sim.Options{Key: apiKey, Keep: true}, script)), phone: newPhone(t)}
 	t.Cleanup(h.model.Close)
 	const file = `{models: {providers: %s}, agents: {defaults: {model: {fallbacks: [%q]}}}}`
 	h.start(primary.Ref(), fmt.Sprintf(file, h.model.Providers(), fallback.Ref()))

@@ -30,6 +30,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -75,16 +76,11 @@ type harness struct {
 	own   []tools.Tool
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func newHarness(t testing.TB, s setup, script sim.Script) *harness {
 	t.Helper()
-	h := &harness{t: t, model: must(sim.Start(sim.Options{Key: apiKey, ContextWindow: s.window, Keep: true}, script)), phone: newPhone(t)}
+	h := &harness{
+		t: t, model: must.Get(sim.Start(sim.Options{Key: apiKey, ContextWindow: s.window, Keep: true}, script)), phone: newPhone(t),
+	}
 	t.Cleanup(h.model.Close)
 	provider := func(api string, kind sim.API) string {
 		return fmt.Sprintf(`{api: %q, baseUrl: %q, apiKey: %q, models: [%s]}`, api, h.model.BaseURL(kind), apiKey, s.models)
@@ -104,13 +100,13 @@ func (h *harness) start(ref, file string) {
 	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		h.t.Fatal(err)
 	}
-	cfg := must(config.Load(config.Options{Home: home, File: path, Getenv: func(name string) string {
+	cfg := must.Get(config.Load(config.Options{Home: home, File: path, Getenv: func(name string) string {
 		return map[string]string{"HERMESD_MODEL": ref}[name]
 	}}))
-	h.store = must(store.Open(h.t.Context(), cfg.Home.DB()))
+	h.store = must.Get(store.Open(h.t.Context(), cfg.Home.DB()))
 	client := phonemcp.New()
 	h.agent = New(Options{
-		Config: cfg, Store: h.store, Memory: must(memory.Open(cfg.Home.Workspace())), Skills: skills.Open(skills.Configured(cfg)),
+		Config: cfg, Store: h.store, Memory: must.Get(memory.Open(cfg.Home.Workspace())), Skills: skills.Open(skills.Configured(cfg)),
 		Tools: func([]string) []tools.Tool { return h.own }, Phone: client, Log: slog.New(slog.DiscardHandler),
 		TellOwner: func(context.Context, access.Message) error { return nil },
 	})
@@ -160,11 +156,11 @@ func (h *harness) fails(r Request) string {
 func (h *harness) chat(text string, toolsets ...string) string {
 	h.t.Helper()
 	ctx := h.t.Context()
-	past := must(h.store.History(ctx, sessionKey, true))
+	past := must.Get(h.store.History(ctx, sessionKey, true))
 	r, _ := h.request(text)
 	r.Summary, r.History, r.Toolsets = past.Summary, exchanges(past.Turns), toolsets
 	reply := h.run(r)
-	turn := must(h.store.Accept(ctx, store.Arrival{Turn: store.Turn{
+	turn := must.Get(h.store.Accept(ctx, store.Arrival{Turn: store.Turn{
 		Chat: platforms.Chat{Platform: "feishu", ID: "oc_1"}, MessageID: strconv.Itoa(rand.Int()), Session: sessionKey,
 		Kind: store.KindMessage, Owner: true, Text: text,
 	}}))
@@ -277,7 +273,9 @@ func newPhone(t testing.TB) *phone {
 	p.serve("app.open", says("opened", "Screen settings\n[1] Wi-Fi"))
 	p.serve("app.stop", says("stopped"))
 	p.serve("ui.tap", says("tapped", "Screen list\n"+strings.Repeat("[12] row \"Bluetooth 蓝牙\" switch off\n", 70)))
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return p.server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server {
+		return p.server
+	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.requests.Add(1)
 		switch {
@@ -297,7 +295,9 @@ func newPhone(t testing.TB) *phone {
 // traitsOf is what the real server lists for a tool.
 func traitsOf(name string) mcp.Meta {
 	tool, _ := phonetools.Find(name)
-	return mcp.Meta{mcpmeta.TraitsKey: mcpmeta.Traits{Common: tool.Common, Phrases: tool.Phrases, Shortcut: strings.HasPrefix(name, "shortcut.")}}
+	return mcp.Meta{
+		mcpmeta.TraitsKey: mcpmeta.Traits{Common: tool.Common, Phrases: tool.Phrases, Shortcut: strings.HasPrefix(name, "shortcut.")},
+	}
 }
 
 // says is a result's text, and then its screen if it has one.

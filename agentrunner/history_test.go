@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -43,10 +44,10 @@ func TestCompactReplacesTheHistoryAndAFailureLosesNothing(t *testing.T) {
 		t.Error("Compact did not report the failure")
 	}
 	h.model.SetScript(summariseOr(sim.Say("Fine.")))
-	if n := must(h.agent.Compact(t.Context(), sessionKey)); n != 2 {
+	if n := must.Get(h.agent.Compact(t.Context(), sessionKey)); n != 2 {
 		t.Errorf("compacted %d turns", n)
 	}
-	if past := must(h.store.History(t.Context(), sessionKey, true)); past.Summary != "THE SUMMARY" || len(past.Turns) > 0 {
+	if past := must.Get(h.store.History(t.Context(), sessionKey, true)); past.Summary != "THE SUMMARY" || len(past.Turns) > 0 {
 		t.Errorf("history = %+v", past)
 	}
 }
@@ -63,7 +64,7 @@ func TestMessageLargerThanTheWindowIsRefusedAndKeepsTheHistory(t *testing.T) {
 	h := newHarness(t, setup{window: 4000, models: `{id: "gpt-4o", contextWindow: 4000}`}, summariseOr(sim.Say("Fine.")))
 	h.chat("my cat is Mimi")
 	r, _ := h.request(strings.Repeat("word ", 8000))
-	r.History = exchanges(must(h.store.History(t.Context(), sessionKey, true)).Turns)
+	r.History = exchanges(must.Get(h.store.History(t.Context(), sessionKey, true)).Turns)
 	wantIn(t, h.fails(r), "context window")
 	h.chat("her name?")
 	wantIn(t, h.lastRequest().Messages[0].Text, "Mimi")
@@ -81,7 +82,7 @@ func TestTurnsAboutToLeaveTheHistoryAreDistilledOnce(t *testing.T) {
 	}
 	h.agent.notes.running.Wait()
 	h.wantCalls(turns + 1)
-	wantIn(t, must(h.agent.opts.Memory.Read(sessionKey, memory.Notes)), "Mimi")
+	wantIn(t, must.Get(h.agent.opts.Memory.Read(sessionKey, memory.Notes)), "Mimi")
 }
 
 func TestNoNotesAreTakenWhereMemoryIsOff(t *testing.T) {

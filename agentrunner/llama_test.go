@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
@@ -66,13 +67,13 @@ func startLlama(t *testing.T) (url string) {
 			t.Fatal(err)
 		}
 	}
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	free := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	port := strconv.Itoa(free.Addr().(*net.TCPAddr).Port)
 	_ = free.Close()
 	cmd := exec.CommandContext(t.Context(), program, "-m", "tiny.gguf", "--host", "127.0.0.1", "--port", port, "--offline", "--no-ui",
 		"--jinja", "--chat-template-file", "chat.jinja", "-c", "4096", "-np", "1", "-t", "1", "--cache-ram", "0", "--temp", "0", "--api-key", apiKey)
 	cmd.Dir = dir
-	log := must(cmd.StderrPipe())
+	log := must.Get(cmd.StderrPipe())
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

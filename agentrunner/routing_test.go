@@ -5,6 +5,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -21,11 +22,11 @@ func TestPatternsPickTheModelInOrder(t *testing.T) {
 		"run OCR on this": {"vision", "oa/seer", "seer", ""},
 		"hello":           {"default", "oa/gpt-4o", "gpt-4o", ""},
 	} {
-		if got := must(h.agent.Ask(t.Context(), prompt, "safe")); got != want || len(h.lastRequest().Tools) > 0 {
+		if got := must.Get(h.agent.Ask(t.Context(), prompt, "safe")); got != want || len(h.lastRequest().Tools) > 0 {
 			t.Errorf("Ask(%q) = %+v, want %+v", prompt, got, want)
 		}
 	}
-	if rows := must(h.store.SpendBy(t.Context(), store.ByRoute, 0, "")); len(rows) != 4 {
+	if rows := must.Get(h.store.SpendBy(t.Context(), store.ByRoute, 0, "")); len(rows) != 4 {
 		t.Errorf("spend by route = %+v", rows)
 	}
 	wantIn(t, h.say("fix this bug"), "coder")
@@ -36,9 +37,9 @@ func TestPatternsPickTheModelInOrder(t *testing.T) {
 
 func TestOneCallAnsweredByAFallbackSaysSoAndIsCountedApart(t *testing.T) {
 	h := newHarness(t, setup{config: experts}, inOrder(sim.Fail(401, "Bad key"), sim.Say("Fixed.")))
-	got := must(h.agent.Ask(t.Context(), "fix this bug", ""))
+	got := must.Get(h.agent.Ask(t.Context(), "fix this bug", ""))
 	wantIn(t, got.Notes, "in place of an/coder", "Bad key")
-	spend := must(h.store.SpendBy(t.Context(), store.ByRoute, 0, ""))
+	spend := must.Get(h.store.SpendBy(t.Context(), store.ByRoute, 0, ""))
 	if got.Route != "default" || got.Text != "Fixed." || spend[0].Route != "fallback" {
 		t.Errorf("answer = %+v, with the spend %+v", got, spend)
 	}

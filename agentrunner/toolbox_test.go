@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
@@ -32,7 +33,9 @@ func TestFirstRequestIsAtMostNineThousandBytes(t *testing.T) {
 	eachAPI(t, func(t *testing.T, ref string) {
 		h := newHarness(t, setup{model: ref, config: experts}, inOrder(sim.Say("Hello.")))
 		o := &h.agent.opts
-		box := must(tools.New(tools.Options{Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log, Extra: []tools.Tool{tools.CronTool(nil)}}))
+		box := must.Get(tools.New(tools.Options{
+			Config: o.Config, Memory: o.Memory, Skills: o.Skills, Log: o.Log, Extra: []tools.Tool{tools.CronTool(nil)},
+		}))
 		defer box.Close()
 		o.Tools = box.Tools
 		// The phone's tools, at the 5 kB that they may take together.
@@ -107,7 +110,8 @@ func TestToolsOutsideTheToolsetsOrDeniedCannotBeCalled(t *testing.T) {
 }
 
 func TestSkillsAllowedToolsBindTheModelAndOtherTools(t *testing.T) {
-	h := newHarness(t, setup{}, inOrder(sim.Use("skill", ""), sim.Use("ui_tap", ""), sim.Use("relay", ""), sim.Use("app_open", ""), sim.Say("Done.")))
+	h := newHarness(t, setup{}, inOrder(sim.Use("skill", ""), sim.Use("ui_tap", ""),
+		sim.Use("relay", ""), sim.Use("app_open", ""), sim.Say("Done.")))
 	h.own = append(h.own,
 		ownTool("skill", func(_ context.Context, c tools.Call) (tools.Result, error) {
 			c.Restrict(func(name string) bool { return name == "app_open" || name == "relay" })
@@ -150,13 +154,17 @@ func TestImagesReachEachModelInAFormThatItTakes(t *testing.T) {
 	}{
 		"oversized is shrunk":         {setup{model: "an/claude-sim"}, noise(2000, 2100), 1, 0},
 		"text model gets placeholder": {setup{model: "oa/text-only", models: `{id: "text-only", input: ["text"]}`}, noise(600, 1000), 0, 0},
-		"refused is dropped":          {setup{model: "oa/text-only", models: `{id: "text-only", input: ["text", "image"]}`}, noise(10, 10), 0, 1},
-		"damaged is left out":         {setup{}, []byte("\x89PNG\r\n\x1a\nnonsense"), 0, 0},
+		"refused is dropped": {
+			setup{model: "oa/text-only", models: `{id: "text-only", input: ["text", "image"]}`}, noise(10, 10), 0, 1,
+		},
+		"damaged is left out": {setup{}, []byte("\x89PNG\r\n\x1a\nnonsense"), 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h := newHarness(t, c.setup, useThenEcho("screen_capture", ""))
-			h.phone.serve("screen.capture", mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: c.picture}}})
+			h.phone.serve("screen.capture", mcp.CallToolResult{
+				Content: []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: c.picture}},
+			})
 			wantIn(t, h.say("look"), "image")
 			last := h.lastRequest()
 			if countImages(last) != c.images || last.Tokens > 3000 || h.model.Stats().Refused != c.fails {

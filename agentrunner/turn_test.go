@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
@@ -152,11 +153,11 @@ func TestSafeRunStopsAtItsCapAndSaysSo(t *testing.T) {
 func TestDailyCapCountsStoredSpendAndEveryChat(t *testing.T) {
 	costly := sim.Reply{Text: "ok", Usage: sim.Usage{Input: 30_000, Output: 10}} // ¥0.65
 	h := newHarness(t, setup{models: priced, config: `policies: {dailyYuan: 1}`}, inOrder(costly))
-	must(h.agent.Ask(t.Context(), "hi", ""))
+	must.Get(h.agent.Ask(t.Context(), "hi", ""))
 	restarted := New(h.agent.opts)
 	defer restarted.Close()
 	r, _ := h.request("hi")
-	must(restarted.Run(t.Context(), r))
+	must.Get(restarted.Run(t.Context(), r))
 	if _, err := restarted.Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "daily budget of ¥1") {
 		t.Errorf("third call: %v", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -46,7 +47,7 @@ func TestWhatAnswersNoMessageStaysInItsThread(t *testing.T) {
 	card := h.question(group, 1)
 	equal(t, "the thread of a job's question", card.Thread, "omt_1")
 	_, err := h.Feishu.Press(h.ctx, owner, card.ID, "Approve")
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "the thread of the answer to a press", h.waitText(group, "Approved.").Thread, "omt_1")
 	equal(t, "the thread of a job's result", h.waitText(group, "did ask about lunch").Thread, "omt_1")
 }
@@ -75,7 +76,7 @@ func TestJobsPictureReachesAnOwnerWhoeverMadeTheJob(t *testing.T) {
 	h.ask(owner, "/cron run 1")
 	contains(t, h.waitText(group, "picture").Text, "direct chat")
 	_, err := h.Feishu.WaitFor(h.ctx, ownerChat, isPicture)
-	must(t, err)
+	must.Do(t, err)
 
 	h.ask(owner, "/cron add every 1h | picture again --deliver feishu:"+owner)
 	h.ask(owner, "/cron run 2")
@@ -118,7 +119,7 @@ func TestRetryNeverRunsAnOlderMessageInPlaceOfTheOneMeant(t *testing.T) {
 	h.Feishu.DM(owner, "wait")
 	<-g.entered
 	retry := h.Feishu.DM(owner, "/retry")
-	must(t, h.Feishu.WaitAcked(h.ctx))
+	must.Do(t, h.Feishu.WaitAcked(h.ctx))
 	close(g.open)
 	contains(t, h.reply(retry), "still being worked on")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -28,7 +29,7 @@ func TestStrangerGetsOneCodeAndNoModelCall(t *testing.T) {
 	code := h.pairingCode("ou_stranger")
 	h.Feishu.DM("ou_stranger", "/status")
 	h.Feishu.Mention(group, "ou_stranger", "hello there")
-	must(t, h.Feishu.WaitAcked(h.ctx))
+	must.Do(t, h.Feishu.WaitAcked(h.ctx))
 	equal(t, "model calls", h.Model.Stats().Calls, 0)
 	equal(t, "phone commands", h.Phone.Commands(), 0)
 
@@ -41,7 +42,7 @@ func TestStrangerGetsOneCodeAndNoModelCall(t *testing.T) {
 	call(h, control.Unpair, control.Named{Name: "ou_stranger"})
 	h.Feishu.DM("ou_stranger", "still there?")
 	again, err := h.Feishu.WaitSent(h.ctx, "oc_stranger", 4)
-	must(t, err)
+	must.Do(t, err)
 	contains(t, again.Text, "pairing approve")
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/commands"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
@@ -128,7 +129,7 @@ func TestSessionsExportAsJSONLines(t *testing.T) {
 	h.ask(owner, "c")
 	files := call(h, control.ExportSessions, control.Named{})
 	data, err := os.ReadFile(files[0])
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "lines", strings.Count(string(data), "\n"), 2)
 	contains(t, string(data), `"text":"a <b>"`, `"reply":"You said: c"`)
 }

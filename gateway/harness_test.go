@@ -18,6 +18,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -69,18 +70,18 @@ func prepare(t *testing.T, s setup) *harness {
 		Discord: discordsim.Options{NoRateLimits: true, MaxConcurrency: 1000},
 		Model:   modelsim.Options{Keep: true},
 	}, world.Script(s.plans...))
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(w.Close)
 	// A socket's path must be short, and t.TempDir's holds the test's name.
 	home, err := os.MkdirTemp("", "hermesd")
-	must(t, err)
+	must.Do(t, err)
 	ctx, cancel := context.WithTimeout(context.Background(), 40*time.Second)
 	h := &harness{World: w, t: t, ctx: ctx, home: home, env: w.Env(), agent: s.agent, stop: func() {}}
 	maps.Copy(h.env, s.env)
 	t.Cleanup(func() {
 		h.stop()
 		cancel()
-		must(t, os.RemoveAll(home))
+		must.Do(t, os.RemoveAll(home))
 		if t.Failed() {
 			t.Logf("log:\n%s\nowner's chat: %q", h.log.String(), h.Feishu.Texts(ownerChat))
 		}
@@ -88,8 +89,8 @@ func prepare(t *testing.T, s setup) *harness {
 	if s.config == "" {
 		s.config = `{channels: {feishu: {rateLimit: 100000}}}`
 	}
-	must(t, os.Mkdir(filepath.Join(home, "config"), 0o700))
-	must(t, os.WriteFile(filepath.Join(home, "config", "openclaw.json"), []byte(s.config), 0o600))
+	must.Do(t, os.Mkdir(filepath.Join(home, "config"), 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(home, "config", "openclaw.json"), []byte(s.config), 0o600))
 	return h
 }
 
@@ -105,17 +106,17 @@ func start(t *testing.T, s setup) *harness {
 func (h *harness) start() {
 	h.t.Helper()
 	cfg, err := config.Load(config.Options{Home: h.home, Getenv: func(name string) string { return h.env[name] }})
-	must(h.t, err)
+	must.Do(h.t, err)
 	runner, err := gateway.New(h.ctx, cfg, gateway.Options{Agent: h.agent, Log: slog.New(slog.NewTextHandler(&h.log, nil))})
-	must(h.t, err)
+	must.Do(h.t, err)
 	ctx, cancel := context.WithCancel(h.ctx)
 	done := make(chan error, 1)
 	go func() { done <- runner.Run(ctx) }()
 	h.stop = sync.OnceFunc(func() {
 		cancel()
-		must(h.t, <-done)
-		must(h.t, runner.Close())
-		must(h.t, h.Feishu.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
+		must.Do(h.t, <-done)
+		must.Do(h.t, runner.Close())
+		must.Do(h.t, h.Feishu.WaitStats(h.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
 	})
 	select {
 	case <-runner.Ready():
@@ -124,13 +125,13 @@ func (h *harness) start() {
 		h.t.Fatalf("Run: %v", err)
 	}
 	h.client, err = control.Dial(h.ctx, cfg.Home)
-	must(h.t, err)
+	must.Do(h.t, err)
 }
 
 func call[In, Out any](h *harness, op control.Op[In, Out], in In) Out {
 	h.t.Helper()
 	out, err := op.Call(h.ctx, h.client, in)
-	must(h.t, err)
+	must.Do(h.t, err)
 	return out
 }
 
@@ -139,7 +140,7 @@ func (h *harness) waitLink(name string, state control.LinkState) control.LinkSta
 	h.t.Helper()
 	if name == "feishu" && state == control.Connected {
 		// The client's end of a handshake can finish before the simulator's.
-		must(h.t, h.Feishu.WaitConnected(h.ctx))
+		must.Do(h.t, h.Feishu.WaitConnected(h.ctx))
 	}
 	for {
 		next := h.log.next()
@@ -160,7 +161,7 @@ func (h *harness) waitLink(name string, state control.LinkState) control.LinkSta
 func (h *harness) reply(id string) string {
 	h.t.Helper()
 	m, err := h.Feishu.WaitReply(h.ctx, id)
-	must(h.t, err)
+	must.Do(h.t, err)
 	return m.Text
 }
 
@@ -172,14 +173,14 @@ func (h *harness) ask(user, text string) string {
 func (h *harness) waitText(chat, text string) feishusim.Message {
 	h.t.Helper()
 	m, err := h.Feishu.WaitText(h.ctx, chat, text)
-	must(h.t, err)
+	must.Do(h.t, err)
 	return m
 }
 
 func (h *harness) discordReply(channel, id string) string {
 	h.t.Helper()
 	m, err := h.Discord.WaitMessage(h.ctx, channel, func(m discordsim.Message) bool { return m.ReplyTo == id })
-	must(h.t, err)
+	must.Do(h.t, err)
 	return m.Text
 }
 
@@ -190,13 +191,6 @@ func (h *harness) replies(chat, id string) (n int) {
 		}
 	}
 	return n
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func contains(t *testing.T, got string, want ...string) {

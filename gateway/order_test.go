@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 )
 
@@ -19,10 +20,10 @@ func slowHistory(t *testing.T, missed ...string) (h *harness, dm string, ids []s
 	for _, text := range missed {
 		ids = append(ids, h.Discord.Say(dm, discordOwner, text))
 	}
-	must(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 0 }))
+	must.Do(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Sockets == 0 }))
 	h.Discord.Inject(discordsim.Fault{Route: discordsim.RouteHistory, Status: 429, RetryAfter: 500 * time.Millisecond})
 	h.start()
-	must(t, h.Discord.WaitConnected(h.ctx))
+	must.Do(t, h.Discord.WaitConnected(h.ctx))
 	return h, dm, ids
 }
 
@@ -47,7 +48,7 @@ func TestStopThatComesAsTheTurnEndsIsStillAnswered(t *testing.T) {
 	turn := h.Feishu.DM(owner, "quick")
 	<-ending
 	stop := h.Feishu.DM(owner, "/stop")
-	must(t, h.Feishu.WaitAcked(h.ctx))
+	must.Do(t, h.Feishu.WaitAcked(h.ctx))
 	close(proceed)
 	equal(t, "the turn", h.reply(turn), "finished")
 	contains(t, h.reply(stop), "Nothing of yours is running")
@@ -60,7 +61,7 @@ func TestStopThatAShutdownCutsOffStillStops(t *testing.T) {
 	<-g.entered
 	queued := h.Feishu.Mention(group, guest, "never mind")
 	h.Feishu.Mention(group, guest, "/stop")
-	must(t, h.Feishu.WaitAcked(h.ctx))
+	must.Do(t, h.Feishu.WaitAcked(h.ctx))
 	h.stop()
 	h.start()
 	close(g.open)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -154,5 +155,5 @@ func TestSlashCommandsThatFailedToRegisterAreTriedAgain(t *testing.T) {
 	}
 	h.Discord.DropSockets()
 	_, err := h.Discord.WaitCommands(h.ctx)
-	must(t, err)
+	must.Do(t, err)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -33,13 +34,13 @@ func TestOnlyAnOwnersPressCountsAndOnlyOnce(t *testing.T) {
 	contains(t, card.Text, "Settings", "/approve")
 
 	_, err := h.Feishu.Press(h.ctx, guest, card.ID, "Approve")
-	must(t, err)
+	must.Do(t, err)
 	h.waitText(group, "Only an owner")
 	equal(t, "actions before an owner's yes", len(h.Phone.Actions()), 0)
 
 	for range 2 {
 		_, err = h.Feishu.Press(h.ctx, owner, card.ID, "Approve")
-		must(t, err)
+		must.Do(t, err)
 	}
 	h.waitText(group, "No such question")
 	h.waitText(group, "Wi-Fi is on.")
@@ -49,19 +50,19 @@ func TestOnlyAnOwnersPressCountsAndOnlyOnce(t *testing.T) {
 func TestDiscordButtonsAndSlashCommands(t *testing.T) {
 	h := start(t, setup{plans: []world.Plan{turnOnWiFi}})
 	_, err := h.Discord.WaitCommands(h.ctx)
-	must(t, err)
+	must.Do(t, err)
 	wait := func(match func(discordsim.Message) bool) discordsim.Message {
 		m, err := h.Discord.WaitMessage(h.ctx, discordsim.General, match)
-		must(t, err)
+		must.Do(t, err)
 		return m
 	}
 	h.Discord.Mention(discordsim.General, discordOwner, "turn on Wi-Fi")
 	card := wait(func(m discordsim.Message) bool { return len(m.Buttons) == 3 })
 	_, err = h.Discord.Press(card.ID, discordOwner, "Approve")
-	must(t, err)
+	must.Do(t, err)
 	wait(func(m discordsim.Message) bool { return m.Text == "Wi-Fi is on." })
 	_, err = h.Discord.Slash(discordsim.General, discordOwner, "policy", "safe")
-	must(t, err)
+	must.Do(t, err)
 	wait(func(m discordsim.Message) bool { return m.Text == "This chat's /policy is `safe`." })
 }
 
@@ -134,7 +135,7 @@ func TestGroupsScreenshotGoesToTheOwnerUnlessAllowed(t *testing.T) {
 	h.Feishu.Mention("oc_allowed", owner, "/screen")
 	for _, chat := range []string{ownerChat, "oc_allowed"} {
 		_, err := h.Feishu.WaitFor(h.ctx, chat, isPicture)
-		must(t, err)
+		must.Do(t, err)
 	}
 	equal(t, "a picture in the group", slices.ContainsFunc(h.Feishu.Sent(group), isPicture), false)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -36,7 +37,7 @@ func TestThreadsShareASessionUnlessToldOtherwise(t *testing.T) {
 			h := start(t, setup{config: config, agent: history})
 			h.reply(h.Feishu.Mention(group, owner, "a"))
 			m, err := h.Feishu.WaitReply(h.ctx, h.Feishu.Say(feishusim.Post{User: owner, Chat: group, Group: true, Mention: true, Thread: "omt_1", Text: "b"}))
-			must(t, err)
+			must.Do(t, err)
 			equal(t, "history in the thread", m.Text, want)
 			equal(t, "the reply's thread", m.Thread, "omt_1")
 		})
@@ -53,7 +54,7 @@ func TestInOrderWithinAChatAndInParallelAcrossChats(t *testing.T) {
 		want = append(want, fmt.Sprint("did ", i))
 	}
 	<-g.entered
-	must(t, h.Feishu.WaitAcked(h.ctx)) // a slow turn holds up no ack
+	must.Do(t, h.Feishu.WaitAcked(h.ctx)) // a slow turn holds up no ack
 	equal(t, "another chat", h.reply(h.Feishu.Mention(group, owner, "this")), "did this")
 	close(g.open)
 	h.reply(last)
@@ -156,7 +157,7 @@ func TestFilesAndQuotesGoBothWays(t *testing.T) {
 func TestLocalChatsAreApartAndTheAPITakesNoCommands(t *testing.T) {
 	h := start(t, setup{agent: history})
 	events, err := h.client.Events(h.ctx, "")
-	must(t, err)
+	must.Do(t, err)
 	say := func(platform, text string) string {
 		id := call(h, control.Say, control.ChatMessage{Platform: platform, Text: text}).MessageID
 		for e := range events {
@@ -182,7 +183,7 @@ func TestReasoningWrittenAsTextReachesTheThinkingPanelOnce(t *testing.T) {
 		return raw, nil
 	}})
 	events, err := h.client.Events(h.ctx, "")
-	must(t, err)
+	must.Do(t, err)
 	call(h, control.Say, control.ChatMessage{Platform: "terminal", Text: "a gross?"})
 	var thoughts []string
 	for e := range events {

@@ -22,6 +22,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
@@ -60,13 +61,6 @@ type harness struct {
 
 var errNoModel = errors.New("handed over to the model")
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func start(t testing.TB) *harness {
 	return startWith(t, func(d phone.Driver) phone.Driver { return d })
 }
@@ -75,17 +69,17 @@ func startWith(t testing.TB, wrap func(phone.Driver) phone.Driver) *harness {
 	h := &harness{TB: t, phone: phonesim.New(), client: phonemcp.New()}
 	home := config.Home(t.TempDir())
 	h.cfg = &config.Config{Device: config.Device{UnlockPIN: "739154"}}
-	adbServer := must(phonesim.ServeADB(h.phone))
+	adbServer := must.Get(phonesim.ServeADB(h.phone))
 	driver := wrap(adb.New(adb.Options{Server: adbServer.Addr()}))
-	h.store = must(store.Open(context.Background(), home.DB()))
+	h.store = must.Get(store.Open(context.Background(), home.DB()))
 	h.guard = access.New(h.store, access.Options{Send: h.answer})
-	h.lib = must(shortcuts.Open(t.Context(),
+	h.lib = must.Get(shortcuts.Open(t.Context(),
 		shortcuts.Options{Home: home, Store: h.store.Phone(store.DefaultPhone), Changed: h.client.Invalidate}))
 	h.server = device.New(device.Options{
 		Phones: map[string]device.Phone{store.DefaultPhone: {Driver: driver, Shortcuts: h.lib}}, Guard: h.guard, Store: h.store, Home: home,
 	})
 	h.cfg.Home = home
-	ln := must(net.Listen("tcp", "127.0.0.1:0"))
+	ln := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	h.url = "http://" + ln.Addr().String() + "/mcp"
 	served := make(chan error)
 	go func() { served <- h.server.Serve(t.Context(), ln) }()
@@ -192,7 +186,7 @@ func (h *harness) reset() {
 	h.phone.Set(phonesim.Search, "")
 }
 
-func (h *harness) list() []shortcuts.Info { return must(h.lib.List(h.Context())) }
+func (h *harness) list() []shortcuts.Info { return must.Get(h.lib.List(h.Context())) }
 
 // only returns the file of the one shortcut.
 func (h *harness) only() string {
@@ -201,7 +195,7 @@ func (h *harness) only() string {
 	if len(list) != 1 {
 		h.Fatalf("shortcuts: %+v, want one", list)
 	}
-	return must(h.lib.Show(list[0].Name))
+	return must.Get(h.lib.Show(list[0].Name))
 }
 
 func (h *harness) write(name, text string) {
@@ -251,7 +245,7 @@ func (m *model) spend() { m.Turn.Spent(agentrunner.Usage{PromptTokens: 900, Comp
 func (m *model) call(tool, args string) *model {
 	m.spend()
 	m.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Tool: strings.ReplaceAll(tool, ".", "_")})
-	m.last = must(m.session.Call(m.ctx, tool, json.RawMessage(cmp.Or(args, "{}"))))
+	m.last = must.Get(m.session.Call(m.ctx, tool, json.RawMessage(cmp.Or(args, "{}"))))
 	return m
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -57,7 +58,7 @@ func TestTheRecorderDoesNotTakeAReturningPlaceholderForTyping(t *testing.T) {
 	}
 	recording := h.record("greet",
 		h.touch("Messages"), h.touch("Alice"), h.touch("Message"), func() { h.phone.TouchType("hello") }, sendKey)
-	file := string(must(os.ReadFile(recording.File)))
+	file := string(must.Get(os.ReadFile(recording.File)))
 	if !strings.Contains(file, "default: hello") || !strings.Contains(file, "key: enter") {
 		t.Errorf("recorded:\n%s", file)
 	}

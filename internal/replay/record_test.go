@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -60,7 +61,7 @@ func (h *harness) touch(label string) func() {
 
 func (h *harness) playWiFi(run string) {
 	read := func(name string) string {
-		return string(must(os.ReadFile(testenv.Shared(h, "cases/screens/seq-wifi-"+name+".xml"))))
+		return string(must.Get(os.ReadFile(testenv.Shared(h, "cases/screens/seq-wifi-"+name+".xml"))))
 	}
 	h.phone.PlayWiFi(read(run+"1-pixel-launcher"), read("2-settings-home"), read("3-network"), read(run+"4-internet-wifi-off"),
 		read("5-internet-wifi-on"))
@@ -97,7 +98,7 @@ func TestRecorderDropsTheNoiseAndWritesASkill(t *testing.T) {
 		func() { h.phone.TouchType("hello") },
 		h.touch("Send"),
 	)
-	skill := string(must(os.ReadFile(recording.Skill)))
+	skill := string(must.Get(os.ReadFile(recording.Skill)))
 	h.contains(skill, `name: "greet"`, "shortcut_greet", `2. On "Conversations" of com.example.messages, tap "Alice".`, `5. On "Alice"`)
 	h.say("/run greet")
 	h.say("/run greet text=bye")
@@ -118,7 +119,7 @@ func TestRecorderRecordsNoPasswordField(t *testing.T) {
 		h.phone.TouchType("hunter")
 	})
 	for _, path := range []string{recording.File, recording.Skill} {
-		if text := string(must(os.ReadFile(path))); strings.Contains(text, "hunter") || strings.Contains(text, "•") ||
+		if text := string(must.Get(os.ReadFile(path))); strings.Contains(text, "hunter") || strings.Contains(text, "•") ||
 			recording.Steps != 2 {
 			t.Errorf("%d steps:\n%s", recording.Steps, text)
 		}

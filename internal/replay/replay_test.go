@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -255,7 +256,7 @@ func TestSomeTurnsAreNeverLearned(t *testing.T) {
 			if _, err := h.lib.Save(t.Context(), "feishu:oc_1", "kept"); (err == nil) != c.saves {
 				t.Errorf("save: %v", err)
 			}
-			for _, e := range must(h.store.Phone(store.DefaultPhone).Episodes(t.Context(), store.Episode{})) {
+			for _, e := range must.Get(h.store.Phone(store.DefaultPhone).Episodes(t.Context(), store.Episode{})) {
 				for _, private := range []string{"48213957", "739154", "hunter", "fifth"} {
 					if strings.Contains(e.Body, private) {
 						t.Errorf("stored %s", e.Body)
@@ -281,7 +282,7 @@ func TestSavedShortcutRunsByNameWithItsParameter(t *testing.T) {
 	if _, err := h.lib.Save(t.Context(), "feishu:oc_1", "../x"); err == nil {
 		t.Error("saved outside the folder")
 	}
-	h.contains(must(h.lib.Save(t.Context(), "feishu:oc_1", "发消息")).EN, "/run 发消息 text=…")
+	h.contains(must.Get(h.lib.Save(t.Context(), "feishu:oc_1", "发消息")).EN, "/run 发消息 text=…")
 
 	h.phone.Set(phonesim.Draft, "an old draft")
 	h.say("/run 发消息 text=“hi {0} $(id)”")
@@ -302,7 +303,7 @@ func TestSaveNamesWhatWasLearned(t *testing.T) {
 	h := start(t)
 	h.teach("Turn on Wi-Fi", turnOnWiFi)
 	h.say("Turn on Wi-Fi")
-	must(h.lib.Save(t.Context(), "feishu:oc_1", "WiFi"))
+	must.Get(h.lib.Save(t.Context(), "feishu:oc_1", "WiFi"))
 	h.say("Turn on Wi-Fi")
 	h.say("/run wifi")
 	if list := h.list(); len(list) != 1 || list[0].Name != "wifi" || !list[0].Saved || list[0].Runs != 3 {
@@ -323,7 +324,7 @@ func TestDeniedStepEndsTheReplayAndStaysInTheJournal(t *testing.T) {
 	var midway []store.Op
 	h.phone.OnAction(func(ctx context.Context, kind phonesim.Kind) {
 		if kind == phonesim.Tap {
-			midway = must(h.store.Ops(ctx, "t3"))
+			midway = must.Get(h.store.Ops(ctx, "t3"))
 		}
 	})
 	h.deny = "Confirm"
@@ -391,7 +392,7 @@ func TestFailingShortcutFadesUnlessSaved(t *testing.T) {
 	h := start(t)
 	h.script = readBattery
 	h.say("What is the battery level?")
-	must(h.lib.Save(t.Context(), "feishu:oc_1", "level"))
+	must.Get(h.lib.Save(t.Context(), "feishu:oc_1", "level"))
 	h.teach("Turn on Wi-Fi", turnOnWiFi)
 	h.phone.Rename("Settings", "Preferences")
 	for range 4 {
@@ -425,7 +426,7 @@ func TestUpdatedAppIsFollowedByItsAliases(t *testing.T) {
 	}
 	install("2", "frame2")
 	h.contains(h.say("What is my balance?"), "Balance: ¥1,220.50")
-	if aliases := must(h.store.Phone(store.DefaultPhone).MapOf(t.Context(), "com.example.bank")).Aliases; len(aliases) != 1 {
+	if aliases := must.Get(h.store.Phone(store.DefaultPhone).MapOf(t.Context(), "com.example.bank")).Aliases; len(aliases) != 1 {
 		t.Errorf("aliases %v", aliases)
 	}
 }
@@ -448,7 +449,7 @@ func TestAppLeftOnAnotherKnownPageIsWalkedBack(t *testing.T) {
 func TestFileFromTheManualRuns(t *testing.T) {
 	t.Parallel()
 	h := start(t)
-	_, example, _ := strings.Cut(string(must(os.ReadFile("../../docs/shortcuts.md"))), "```yaml\n")
+	_, example, _ := strings.Cut(string(must.Get(os.ReadFile("../../docs/shortcuts.md"))), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	h.write("tell-points.yaml", example)
 	h.contains(h.say("/run tell-points who=Bob"), "Told Bob about 120 points.")
@@ -469,7 +470,7 @@ func TestShortcutIsOfferedAsATool(t *testing.T) {
 	h.write("broken.yaml", "steps:\n- tool: nope\n")
 	h.script = func(m *model) string {
 		var offered []string
-		for _, tool := range must(m.session.Tools(m.ctx)) {
+		for _, tool := range must.Get(m.session.Tools(m.ctx)) {
 			if strings.HasPrefix(tool.Name, "shortcut.") {
 				offered = append(offered, fmt.Sprint(tool.Name, " read-only ", tool.ReadOnly))
 			}
@@ -490,6 +491,6 @@ func BenchmarkPlainChatTurn(b *testing.B) {
 		Options{Library: h.lib, Trace: h.server.Trace, Phone: h.client, Config: h.cfg})
 	req := agentrunner.Request{Text: "How are you today?", Turn: &handle{h: h, task: task}}
 	for b.Loop() {
-		must(agent(task.Context(), req))
+		must.Get(agent(task.Context(), req))
 	}
 }

@@ -44,7 +44,8 @@ func TestTheManualListsTheRoutesAndMetricsThatExist(t *testing.T) {
 
 func TestEveryWordOfTheConsoleHasItsChinese(t *testing.T) {
 	var scripts strings.Builder
-	for _, name := range slices.Concat(must.Get(fs.Glob(web.ConsoleFiles, "console/*.js")), must.Get(fs.Glob(web.ConsoleFiles, "console/views/*.js"))) {
+	for _, name := range slices.Concat(must.Get(fs.Glob(web.ConsoleFiles, "console/*.js")),
+		must.Get(fs.Glob(web.ConsoleFiles, "console/views/*.js"))) {
 		scripts.Write(must.Get(web.ConsoleFiles.ReadFile(name)))
 	}
 	words, chinese := found(`\bt\(("[^"]+")`, scripts.String()), string(must.Get(web.ConsoleFiles.ReadFile("console/chinese.js")))

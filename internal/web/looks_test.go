@@ -30,7 +30,8 @@ func addPastSpend(cfg *config.Config) {
 	defer st.Close()
 	for i, calls := range []int{9, 14, 6, 22, 11, 4, 3, 17, 26, 19, 31, 12, 8} {
 		err := st.AddSpend(ctx, store.Spend{
-			Day: store.DayOf(time.Now().In(cfg.Zone).AddDate(0, 0, -1-i)), Session: "feishu:oc_owner", Route: "default", Model: "openai/scripted",
+			Day:     store.DayOf(time.Now().In(cfg.Zone).AddDate(0, 0, -1-i)),
+			Session: "feishu:oc_owner", Route: "default", Model: "openai/scripted",
 			Calls: calls, PromptTokens: 2100 * calls, CompletionTokens: 60 * calls, Yuan: 0.03 * float64(calls),
 		})
 		if err != nil {
@@ -52,7 +53,9 @@ func (h *harness) furnish() {
 	next(feed.Ended)
 	h.Phone.CloseApps()
 	h.Model.SetScript(turnOnWiFi("The battery is at **80%**, and not charging."))
-	call(h, control.AddJob, cron.Request{Change: cron.Change{Name: new("Morning report"), Schedule: new("0 8 * * 1-5"), Prompt: new("Report the battery level")}})
+	call(h, control.AddJob, cron.Request{
+		Change: cron.Change{Name: new("Morning report"), Schedule: new("0 8 * * 1-5"), Prompt: new("Report the battery level")},
+	})
 	call(h, control.RunJob, control.RunRequest{Job: "1"})
 	next(feed.Ended)
 	h.askToPair("ou_7d1c04b9e2a85f36c1d07b94e5a2f863")
@@ -79,7 +82,8 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 		{"desktop", "light", "en-US", "Emergency stop", 1280, 830},
 		{"phone", "dark", "zh-CN", "紧急停止", 360, 760},
 	} {
-		must.Get(chromedp.Call(p.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: look.language}))
+		must.Get(chromedp.Call(p.ctx, emulation.SetUserAgentOverride,
+			emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: look.language}))
 		must.Get(chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}},
 		}))
@@ -89,12 +93,14 @@ func consoleFitsEveryScreen(t *testing.T, browser context.Context, h *harness) {
 			p.visit(page[0])
 			p.see(page[1])
 			p.until(`document.querySelector("main .card, main .bubble") && !document.querySelector(".alert.bad")`)
-			if evaluate[bool](p, `[...document.querySelectorAll("html, main, .card, .scroller")].some((e) => e.scrollWidth > e.clientWidth)`) {
+			if evaluate[bool](p, `[...document.querySelectorAll("html, main, .card, `+
+				`.scroller")].some((e) => e.scrollWidth > e.clientWidth)`) {
 				t.Errorf("%s is too wide for a %s", page[0], look.name)
 			}
 			if *shots != "" {
 				name := look.name + "-" + strings.NewReplacer("/", "-", ":", "-").Replace(page[0]) + ".png"
-				if err := os.WriteFile(filepath.Join(*shots, name), must.Get(chromedp.Run(p.ctx, chromedp.CaptureScreenshot())), 0o600); err != nil {
+				err := os.WriteFile(filepath.Join(*shots, name), must.Get(chromedp.Run(p.ctx, chromedp.CaptureScreenshot())), 0o600)
+				if err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -50,7 +50,9 @@ func TestMessagesReadTheSameLiveAndCaughtUp(t *testing.T) {
 		want := c.want
 		want.ID, want.Chat = h.sim.Post(c.post), platforms.Chat{Platform: "discord", ID: thread}
 		want.Sender = platforms.User{ID: "103", Name: "carol", Roles: []string{staff}}
-		want.Group = &platforms.Group{Name: "plans", ParentID: discordsim.General, ParentName: "lobby", GuildID: discordsim.GuildID, GuildName: discordsim.GuildName}
+		want.Group = &platforms.Group{
+			Name: "plans", ParentID: discordsim.General, ParentName: "lobby", GuildID: discordsim.GuildID, GuildName: discordsim.GuildName,
+		}
 		got := h.next()
 		want.Sent = got.Sent
 		if !reflect.DeepEqual(got, want) || got.Sent.IsZero() {
@@ -151,7 +153,8 @@ func TestAttachmentsAreDownloadedWithinTheLimit(t *testing.T) {
 	}
 
 	other := newHarness(t, discordsim.Options{})
-	if _, err := other.Download(h.ctx, m.Chat, m.ID, file, 100); err == nil || !strings.Contains(err.Error(), "not one of Discord's hosts") {
+	_, err := other.Download(h.ctx, m.Chat, m.ID, file, 100)
+	if err == nil || !strings.Contains(err.Error(), "not one of Discord's hosts") {
 		t.Errorf("Download from another host = %v, want a refusal", err)
 	}
 }
@@ -201,7 +204,9 @@ func TestQuoteFetchesAnEarlierMessage(t *testing.T) {
 
 func TestSlashCommandArrivesAsTextAndIsAcknowledged(t *testing.T) {
 	h := newHarness(t, discordsim.Options{})
-	must.Do(t, h.ListCommands(h.ctx, []platforms.Command{{Name: "stop"}, {Name: "steer", Description: strings.Repeat("长", 150), Usage: "TEXT"}}))
+	must.Do(t, h.ListCommands(h.ctx, []platforms.Command{
+		{Name: "stop"}, {Name: "steer", Description: strings.Repeat("长", 150), Usage: "TEXT"},
+	}))
 	h.up(false)
 	id, err := h.sim.Slash(discordsim.General, bob, "steer", "tell @everyone")
 	must.Do(t, err)
@@ -246,7 +251,8 @@ func TestDirectoryIsBounded(t *testing.T) {
 }
 
 func FuzzReadMessage(f *testing.F) {
-	f.Add(`{"guild_id":"1","content":"<@9> <@&2> <#3> <:a:4> </b c:5>","mentions":[{"id":"8"}],"mention_roles":["2"],"message_snapshots":[{"message":{"content":"x"}}]}`)
+	f.Add(`{"guild_id":"1","content":"<@9> <@&2> <#3> <:a:4> </b c:5>","mentions":[{"id":"8"}],` +
+		`"mention_roles":["2"],"message_snapshots":[{"message":{"content":"x"}}]}`)
 	f.Fuzz(func(t *testing.T, data string) {
 		var m message
 		if json.Unmarshal([]byte(data), &m) != nil {

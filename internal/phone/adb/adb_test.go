@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
@@ -23,17 +24,10 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func driverFor(t testing.TB, opts Options, phones ...*phonesim.Phone) *Driver {
 	t.Helper()
 	server, err := phonesim.ServeADB(phones...)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(server.Close)
 	opts.Server = server.Addr()
 	d := New(opts)
@@ -59,7 +53,7 @@ func await(t *testing.T, p *phonesim.Phone, done func() bool) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	must(t, p.Wait(ctx, done))
+	must.Do(t, p.Wait(ctx, done))
 }
 
 func TestEachWayOfBeingAwayIsNamedAndPasses(t *testing.T) {
@@ -70,7 +64,7 @@ func TestEachWayOfBeingAwayIsNamedAndPasses(t *testing.T) {
 		p.SetLink(link)
 		wantNotDone(t, d.Press(t.Context(), phone.KeyBack), want)
 		p.SetLink(phonesim.Online)
-		must(t, d.Press(t.Context(), phone.KeyHome))
+		must.Do(t, d.Press(t.Context(), phone.KeyHome))
 		if got := p.Log(); !slices.Equal(got, []string{"key home"}) {
 			t.Errorf("%s: the phone did %q", link, got)
 		}
@@ -93,9 +87,11 @@ func TestARealServerIsStartedAndConnectedToAWiFiPhone(t *testing.T) {
 	}
 	t.Setenv("ADB_SERVER_SOCKET", "tcp:"+addr)
 	_, port, _ := net.SplitHostPort(addr)
-	t.Cleanup(func() { must(t, exec.CommandContext(context.Background(), program, "-P", port, "kill-server").Run()) })
+	t.Cleanup(func() {
+		must.Do(t, exec.CommandContext(context.Background(), program, "-P", port, "kill-server").Run())
+	})
 	adbd, err := phonesim.ServeADBD(phonesim.New())
-	must(t, err)
+	must.Do(t, err)
 	defer adbd.Close()
 	status, err := New(Options{Server: "tcp:" + addr, Serial: adbd.Addr()}).Status(t.Context())
 	if err != nil || status.Battery.Percent != 80 {
@@ -111,10 +107,10 @@ func TestARealServersRefusalsAreNamed(t *testing.T) {
 	other := phonesim.New()
 	other.SetSerial("SIM0002")
 	second, err := phonesim.ServeADBD(other)
-	must(t, err)
+	must.Do(t, err)
 	defer second.Close()
 	_, err = New(Options{Server: server.Server, Serial: second.Addr()}).Status(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	_, err = New(Options{Server: server.Server}).Status(t.Context())
 	if several, ok := errors.AsType[*phone.SeveralError](err); !ok || len(several.Serials) != 2 {
 		t.Errorf("err = %v, want two phones listed", err)
@@ -123,7 +119,7 @@ func TestARealServersRefusalsAreNamed(t *testing.T) {
 	wary := phonesim.New()
 	wary.SetLink(phonesim.Unauthorized)
 	third, err := phonesim.ServeADBD(wary)
-	must(t, err)
+	must.Do(t, err)
 	defer third.Close()
 	d := New(Options{Server: server.Server, Serial: third.Addr()})
 	_, err = d.Status(t.Context())
@@ -159,11 +155,11 @@ func TestStatusTellsACallALockAndAPersonsUse(t *testing.T) {
 	p.SetADBKeyboard(false)
 	p.Lock("1234")
 	s, err := d.Status(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	if !s.InCall || !s.Locked || !s.Secure || s.ScreenOn || !s.IdleKnown || s.Idle < 90*time.Second || s.Missing[phone.CanUnicode] == "" {
 		t.Errorf("status = %+v", s)
 	}
-	must(t, d.Tap(t.Context(), image.Pt(1, 1)))
+	must.Do(t, d.Tap(t.Context(), image.Pt(1, 1)))
 	if s, err = d.Status(t.Context()); err != nil || s.IdleKnown {
 		t.Errorf("our own tap passed for a person's: %+v, %v", s, err)
 	}
@@ -221,7 +217,7 @@ func TestAScreenThatStillDoesNotRestIsWaitedForOnce(t *testing.T) {
 		equal(t, p.Dumps(), dumps)
 	}
 	_, err := d.Dump(t.Context())
-	must(t, err)
+	must.Do(t, err)
 }
 
 func TestAFoldablesScreenshotAndSizeFollowAFold(t *testing.T) {
@@ -229,9 +225,9 @@ func TestAFoldablesScreenshotAndSizeFollowAFold(t *testing.T) {
 	for _, size := range []image.Point{{270, 600}, {540, 500}} {
 		p.Fold(size.X, size.Y)
 		img, err := d.Screenshot(t.Context())
-		must(t, err)
+		must.Do(t, err)
 		front, err := d.Foreground(t.Context())
-		must(t, err)
+		must.Do(t, err)
 		equal(t, [2]image.Point{img.Bounds().Size(), front.Display}, [2]image.Point{size, size})
 	}
 }
@@ -251,7 +247,7 @@ func TestACopyIsNeverWhatABareNameMeans(t *testing.T) {
 	}
 	wantNotDone(t, d.Open(t.Context(), "com.tencent.mm"), phone.ErrNoApp)
 	app, err := apps.Resolve(t.Context(), d, "WeChat@10")
-	must(t, err)
+	must.Do(t, err)
 	equal(t, app, "com.tencent.mm@10")
 }
 
@@ -269,7 +265,7 @@ func TestStatusTellsACallInAnAppAndWhatADumpSuspends(t *testing.T) {
 	for _, calling := range []bool{true, false} {
 		p.SetAppCall(calling)
 		s, err := d.Status(t.Context())
-		must(t, err)
+		must.Do(t, err)
 		equal(t, s.InCall, calling)
 		equal(t, s.Suspends, []string{"com.example.reader", "com.example.vault"})
 	}
@@ -289,7 +285,7 @@ func TestScreenshotFailuresAreToldApart(t *testing.T) {
 	fails(ctx, phone.ErrTimeout)
 	p.OnScreenshot(nil)
 	_, err := d.Screenshot(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	p.SetScreen(false)
 	fails(t.Context(), phone.ErrScreenOff)
 	p.OnScreenshot(func(hangUp context.Context) { p.SetLink(phonesim.Unplugged); <-hangUp.Done() })
@@ -330,7 +326,7 @@ func TestRefusedInstallsAndIntentsAreNotDone(t *testing.T) {
 func TestTouchesEndWithAnErrorWhenThePhoneGoes(t *testing.T) {
 	p, d := plugIn(t)
 	touches, err := d.Touches(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	p.SetLink(phonesim.Unplugged)
 	for _, err = range touches.Events {
 	}
@@ -358,7 +354,7 @@ func FuzzTextStaysText(f *testing.F) {
 		if err := d.Type(t.Context(), text); phone.IsNotDone(err) && (text != strings.ToValidUTF8(text, "") || len(text) > maxText) {
 			want = ""
 		} else {
-			must(t, err)
+			must.Do(t, err)
 		}
 		if got := p.Value(phonesim.Search); got != want {
 			t.Errorf("typed %q, want %q", got, want)
@@ -368,7 +364,7 @@ func FuzzTextStaysText(f *testing.F) {
 		if len(text) > maxScript/4-100 {
 			return
 		}
-		must(t, d.Notify(t.Context(), text))
+		must.Do(t, d.Notify(t.Context(), text))
 		// This shell's parser, unlike the phone's, reads CRLF as LF.
 		want = strings.ReplaceAll(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"), "\r\n", "\n")
 		if got := p.Notices(); len(got) != 1 || got[0] != want {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -16,7 +17,7 @@ func shadeOf(t *testing.T, profile phonesim.Profile, posted ...phonesim.Notifica
 		p.AddNotification(n)
 	}
 	list, err := d.Notifications(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	for i := range list {
 		if list[i].When.IsZero() {
 			t.Errorf("%+v has no time", list[i])

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 )
 
@@ -21,7 +22,7 @@ func equal[T any](t *testing.T, got, want T) {
 func TestRealPhonesOutputsParse(t *testing.T) {
 	capture := func(name string) string {
 		data, err := os.ReadFile(testenv.Shared(t, "cases/android-outputs/"+name+".txt"))
-		must(t, err)
+		must.Do(t, err)
 		return string(data)
 	}
 	equal(t, parseLinks(capture("adb-devices")), []link{{"cf264b8f", "device", 0}, {"emulator-5554", "device", 0}})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -21,12 +22,12 @@ func TestThePhoneIsLeftAsItWasFound(t *testing.T) {
 	} {
 		p, d := plugIn(t)
 		c.setUp(p)
-		must(t, d.Wake(t.Context()))
-		must(t, d.Wake(t.Context()))
+		must.Do(t, d.Wake(t.Context()))
+		must.Do(t, d.Wake(t.Context()))
 		if !p.ScreenOn() || p.Locked() || !p.KeptAwake() {
 			t.Errorf("%s: not awake for the task", name)
 		}
-		must(t, d.Restore(t.Context(), c.relock))
+		must.Do(t, d.Restore(t.Context(), c.relock))
 		if p.ScreenOn() != c.wantScreen || p.KeptAwake() || len(p.Log()) > 0 {
 			t.Errorf("%s: screen on = %t, kept awake = %t, did %q", name, p.ScreenOn(), p.KeptAwake(), p.Log())
 		}
@@ -39,7 +40,7 @@ func TestTheScreenTimeoutReturnsWithoutRestore(t *testing.T) {
 		func(p *phonesim.Phone, _ *Driver) { p.SetLink(phonesim.Unplugged) },
 	} {
 		p, d := plugIn(t)
-		must(t, d.Wake(t.Context()))
+		must.Do(t, d.Wake(t.Context()))
 		vanish(p, d)
 		await(t, p, func() bool { return !p.KeptAwake() })
 	}
@@ -49,14 +50,14 @@ func TestTheNextTaskRestoresATimeoutThatARebootLeftRaised(t *testing.T) {
 	const setting = " system screen_off_timeout "
 	rebooted, d := plugIn(t)
 	rebooted.Shell(t.Context(), "settings put"+setting+"120000")
-	must(t, d.Wake(t.Context()))
+	must.Do(t, d.Wake(t.Context()))
 	raised, _ := rebooted.Shell(t.Context(), "settings get"+setting)
 
 	for left, want := range map[string]string{raised: "120000", "1800000": "1800000", "2147483647": "2147483647"} {
 		p, d := plugIn(t)
 		p.Shell(t.Context(), "settings put"+setting+left)
-		must(t, d.Wake(t.Context()))
-		must(t, d.Restore(t.Context(), true))
+		must.Do(t, d.Wake(t.Context()))
+		must.Do(t, d.Restore(t.Context(), true))
 		if got, _ := p.Shell(t.Context(), "settings get"+setting); strings.TrimSpace(got) != want {
 			t.Errorf("a timeout of %q became %q, want %s", left, got, want)
 		}
@@ -66,14 +67,14 @@ func TestTheNextTaskRestoresATimeoutThatARebootLeftRaised(t *testing.T) {
 func TestAPhoneThatRefusesALongerTimeoutIsNudgedAndSaysSo(t *testing.T) {
 	p, d := plugInAs(t, phonesim.ColorOS())
 	d.nudgeEvery = time.Millisecond
-	must(t, d.Wake(t.Context()))
+	must.Do(t, d.Wake(t.Context()))
 	for range 2 {
 		p.SetIdle(time.Hour)
 		await(t, p, func() bool { return p.Idle() < time.Minute })
 	}
-	must(t, d.Restore(t.Context(), true))
+	must.Do(t, d.Restore(t.Context(), true))
 	status, err := d.Status(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	if !strings.Contains(status.Missing[phone.CanStayAwake], "permission monitoring") || status.IdleKnown || len(p.Log()) > 0 {
 		t.Errorf("status = %+v, and an app got %q", status, p.Log())
 	}

@@ -7,19 +7,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
 func TestARealDumpInAReportKeepsItsShapeAndNoLabel(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(testenv.Shared(t, "cases/screens"), "*.xml"))
-	must(t, err)
+	must.Do(t, err)
 	for _, file := range files {
 		dump, err := os.ReadFile(file)
-		must(t, err)
+		must.Do(t, err)
 		scrubbed := scrubHierarchy(string(dump))
 		tree, err := screen.Parse([]byte(scrubbed))
-		must(t, err)
+		must.Do(t, err)
 		equal(t, strings.Count(scrubbed, "<node"), strings.Count(string(dump), "<node"))
 		for n := range tree.All() {
 			if labels := strings.Trim(n.Text+n.Desc+n.Hint, "*"); labels != "" {
@@ -38,9 +39,9 @@ func TestTheDrillFindsTheSearchBoxOfARealSettingsAndNothingElse(t *testing.T) {
 		"seq-wifi-2-settings-home": "Search settings", "seq-wifi-5-internet-wifi-on": "", "seq-miui-3-display": "",
 	} {
 		dump, err := os.ReadFile(testenv.Shared(t, "cases/screens/"+name+".xml"))
-		must(t, err)
+		must.Do(t, err)
 		tree, err := screen.Parse(dump)
-		must(t, err)
+		must.Do(t, err)
 		got := ""
 		if box := searchBox(screen.NewListing(tree)); box != nil {
 			got = box.Label()

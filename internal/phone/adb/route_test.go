@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
@@ -31,20 +32,20 @@ func TestSeveralPhonesAreListedByIdentityAndNoneIsOperated(t *testing.T) {
 	wantSeveral(t, driverFor(t, Options{}, a, b), "AAA", "BBB")
 	wantNotDone(t, driverFor(t, Options{Serial: "other"}, a, b).Press(t.Context(), phone.KeyHome), phone.ErrNoPhone)
 
-	must(t, driverFor(t, Options{Serial: "AAA"}, a, b).Press(t.Context(), phone.KeyHome))
-	must(t, driverFor(t, Options{Serial: "BBB"}, a, b).Press(t.Context(), phone.KeyTab))
-	must(t, driverFor(t, Options{Self: "127.0.0.1:5555"}, a, b).Press(t.Context(), phone.KeyBack))
+	must.Do(t, driverFor(t, Options{Serial: "AAA"}, a, b).Press(t.Context(), phone.KeyHome))
+	must.Do(t, driverFor(t, Options{Serial: "BBB"}, a, b).Press(t.Context(), phone.KeyTab))
+	must.Do(t, driverFor(t, Options{Self: "127.0.0.1:5555"}, a, b).Press(t.Context(), phone.KeyBack))
 	equal(t, a.Log(), []string{"key home"})
 	equal(t, b.Log(), []string{"key tab", "key back"})
 }
 
 func TestAPhoneListedTwiceIsOnePhoneReachedByUSBAndAskedOnceWhoItIs(t *testing.T) {
 	p, d := plugInAs(t, phonesim.Xiaomi())
-	must(t, d.Press(t.Context(), phone.KeyHome))
+	must.Do(t, d.Press(t.Context(), phone.KeyHome))
 	p.ResetLog()
 	_, err := d.Status(t.Context())
-	must(t, err)
-	must(t, d.Press(t.Context(), phone.KeyHome))
+	must.Do(t, err)
+	must.Do(t, d.Press(t.Context(), phone.KeyHome))
 	equal(t, p.Commands(), 2)
 	equal(t, p.UsedAddress(), p.Serial())
 }
@@ -54,7 +55,7 @@ func TestAChosenPhoneIsFollowedFromLinkToLinkAndNeverMistakenForAnother(t *testi
 	d := driverFor(t, Options{Serial: "MINE"}, other, mine)
 	for _, address := range []string{"192.0.2.1:40001", "192.0.2.1:41234", "MINE", "192.0.2.1:5555"} {
 		mine.SetAddresses(address)
-		must(t, d.Press(t.Context(), phone.KeyHome))
+		must.Do(t, d.Press(t.Context(), phone.KeyHome))
 		equal(t, mine.UsedAddress(), address)
 	}
 	mine.SetLink(phonesim.Unplugged)
@@ -68,7 +69,7 @@ func TestPhonesThatShareASerialNumberAreToldApart(t *testing.T) {
 	b.SetSetting("secure android_id", "bbbbbbbbbbbbbbbb")
 	names := []string{"0123456789ABCDEF+9774d56d682e549c", "0123456789ABCDEF+bbbbbbbbbbbbbbbb"}
 	wantSeveral(t, driverFor(t, Options{Serial: a.Serial()}, a, b), names...)
-	must(t, driverFor(t, Options{Serial: names[1]}, a, b).Press(t.Context(), phone.KeyHome))
+	must.Do(t, driverFor(t, Options{Serial: names[1]}, a, b).Press(t.Context(), phone.KeyHome))
 	equal(t, [][]string{a.Log(), b.Log()}, [][]string{nil, {"key home"}})
 
 	clones := []*phonesim.Phone{phoneAt("EMULATOR", "emulator-5554"), phoneAt("EMULATOR", "emulator-5556")}
@@ -89,9 +90,9 @@ func TestARealServerThatListsOnePhoneTwiceGivesOnePhone(t *testing.T) {
 	server.Attach(t, p)
 	for _, serial := range []string{"", p.Serial()} {
 		d := New(Options{Server: server.Server, Serial: serial})
-		must(t, d.Press(t.Context(), phone.KeyHome))
+		must.Do(t, d.Press(t.Context(), phone.KeyHome))
 		chosen := d.route.chosen.Load()
-		must(t, d.Press(t.Context(), phone.KeyHome))
+		must.Do(t, d.Press(t.Context(), phone.KeyHome))
 		if chosen == nil || d.route.chosen.Load() != chosen {
 			t.Errorf("serial %q: the link was chosen again", serial)
 		}

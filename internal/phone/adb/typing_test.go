@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -31,7 +32,7 @@ func TestWithoutAUsableKeyboardChineseIsRefusedWithItsFixAndASCIIGoesAsKeys(t *t
 		if !strings.Contains(err.Error(), fix) || strings.Contains(status.Missing[phone.CanUnicode], fix) != c.inStatus {
 			t.Errorf("err = %v, and the status says %q, want %q", err, status.Missing[phone.CanUnicode], fix)
 		}
-		must(t, d.Type(t.Context(), "see you"))
+		must.Do(t, d.Type(t.Context(), "see you"))
 		equal(t, p.Log(), []string{"type see you"})
 		equal(t, p.Keyboard(), keyboard)
 	}
@@ -40,7 +41,7 @@ func TestWithoutAUsableKeyboardChineseIsRefusedWithItsFixAndASCIIGoesAsKeys(t *t
 func TestAPinyinKeyboardRewritesNothingAndANewlineIsStillEnter(t *testing.T) {
 	p, d := plugInAs(t, phonesim.Xiaomi())
 	chatting(p)
-	must(t, d.Type(t.Context(), "hello, nine\nagain"))
+	must.Do(t, d.Type(t.Context(), "hello, nine\nagain"))
 	equal(t, p.Value(phonesim.Sent), "hello, nine")
 	equal(t, p.Value(phonesim.Draft), "again")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
@@ -30,7 +31,7 @@ func TestAWrongPINIsTriedOnceAndShownNowhere(t *testing.T) {
 			t.Fatalf("%s: err = %v after %d tries", profile.Name, err, p.PINTries())
 		}
 		log, logErr := d.Log(t.Context(), 100)
-		must(t, logErr)
+		must.Do(t, logErr)
 		if !strings.Contains(log, "adbd service") || strings.Contains(log, "input text") {
 			t.Errorf("%s: the phone's log is:\n%s", profile.Name, log)
 		}
@@ -93,8 +94,8 @@ func TestNoStateIsReadFromTheCopyFrozenWhenAnAppHung(t *testing.T) {
 	if front, err := d.Foreground(t.Context()); err != nil || front.Package != phonesim.Messages {
 		t.Errorf("%+v is in front, err = %v", front, err)
 	}
-	must(t, d.Wake(t.Context()))
-	must(t, d.EnterPIN(t.Context(), testPIN))
+	must.Do(t, d.Wake(t.Context()))
+	must.Do(t, d.EnterPIN(t.Context(), testPIN))
 	if got := p.Log(); len(got) > 0 {
 		t.Errorf("the chat got %q", got)
 	}

@@ -12,14 +12,15 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
 func open(t *testing.T) *Library {
 	home := config.Home(t.TempDir())
-	st := must(store.Open(t.Context(), home.DB()))
+	st := must.Get(store.Open(t.Context(), home.DB()))
 	t.Cleanup(func() { _ = st.Close() })
-	return must(Open(t.Context(), Options{Home: home, Store: st.Phone(store.DefaultPhone)}))
+	return must.Get(Open(t.Context(), Options{Home: home, Store: st.Phone(store.DefaultPhone)}))
 }
 
 func TestFaultyFileFailsAtLoadAndSaysWhere(t *testing.T) {
@@ -57,7 +58,7 @@ func TestFileAsEditorsSaveItIsRead(t *testing.T) {
 	}
 	for name, text := range map[string]string{"a.yaml": clean, "B.YML": "\ufeff" + strings.ReplaceAll(clean, "\n", " \r\n"),
 		"c.yaml": string(wide)} {
-		must(put(filepath.Join(l.dir, name), text))
+		must.Get(put(filepath.Join(l.dir, name), text))
 	}
 	if n, err := l.Check(); n != 3 || err != nil {
 		t.Fatalf("checked %d: %v", n, err)
@@ -77,7 +78,7 @@ func TestUnusedShortcutFadesUnlessAPersonKeptIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	must(put(l.pathOf("edited"), "# mine\n"+body))
+	must.Get(put(l.pathOf("edited"), "# mine\n"+body))
 	for _, c := range []struct{ days, left int }{{62, 3}, {75, 2}, {4000, 2}} {
 		if err := l.prune(t.Context(), time.Now().AddDate(0, 0, c.days)); err != nil || len(l.All()) != c.left {
 			t.Errorf("after %d days: %d left, %v", c.days, len(l.All()), err)
@@ -86,7 +87,7 @@ func TestUnusedShortcutFadesUnlessAPersonKeptIt(t *testing.T) {
 	if _, err := os.Stat(l.pathOf("learned")); err == nil || l.Triggered("learned") != nil {
 		t.Error("the faded one is still there")
 	}
-	if again := must(Open(t.Context(), l.opts)); again.Triggered("saved") == nil {
+	if again := must.Get(Open(t.Context(), l.opts)); again.Triggered("saved") == nil {
 		t.Error("a trigger did not outlast a restart")
 	}
 }
@@ -115,7 +116,7 @@ func TestGesturesComeFromRawEvents(t *testing.T) {
 		ABS_MT_TRACKING_ID=3 SYN_REPORT=0 ABS_MT_SLOT=1 ABS_MT_TRACKING_ID=4 ABS_MT_POSITION_X=700 SYN_REPORT=0
 		ABS_MT_TRACKING_ID=-1 ABS_MT_SLOT=0 ABS_MT_TRACKING_ID=-1 SYN_REPORT=0`) {
 		var e phone.InputEvent
-		must(fmt.Sscan(strings.Replace(item, "=", " ", 1), &e.Code, &e.Value))
+		must.Get(fmt.Sscan(strings.Replace(item, "=", " ", 1), &e.Code, &e.Value))
 		if g, complete := tr.feed(e); complete {
 			got = append(got, fmt.Sprint(g.from, g.moved))
 		}

@@ -7,25 +7,19 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func captured(t *testing.T, name string) *screen.Listing {
-	return screen.NewListing(must(screen.Parse(must(os.ReadFile(testenv.Shared(t, "cases/screens/"+name+".xml"))))))
+	return screen.NewListing(must.Get(screen.Parse(must.Get(os.ReadFile(testenv.Shared(t, "cases/screens/"+name+".xml"))))))
 }
 
 func page(nodes string) *screen.Listing {
-	return screen.NewListing(must(screen.Parse([]byte(`<hierarchy><node package="a.b" bounds="[0,0][1000,2000]">` + nodes + `</node></hierarchy>`))))
+	return screen.NewListing(must.Get(screen.Parse([]byte(`<hierarchy><node package="a.b" bounds="[0,0][1000,2000]">` + nodes + `</node></hierarchy>`))))
 }
 
 // Each group is one screen in several states.

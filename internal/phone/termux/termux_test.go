@@ -17,26 +17,20 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func onPhone(t *testing.T) (*phonesim.Phone, *phonesim.Termux, *Driver) {
 	p, dir := phonesim.New(), t.TempDir()
 	commands, err := phonesim.InstallTermux(p, dir)
-	must(t, err)
+	must.Do(t, err)
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	server, err := phonesim.ServeADB(p)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(server.Close)
 	d := New(adb.New(adb.Options{Server: server.Addr()}))
 	t.Cleanup(func() { d.Close() })
@@ -48,14 +42,14 @@ func TestWhatIsMissingIsNamedAndTheRestWorks(t *testing.T) {
 		"pkg install termux-api": func(*phonesim.Termux, *Driver) { t.Setenv("PATH", t.TempDir()) },
 		"app does not answer": func(commands *phonesim.Termux, d *Driver) {
 			d.api.patience = 100 * time.Millisecond
-			must(t, commands.RemoveApp())
+			must.Do(t, commands.RemoveApp())
 		},
 	} {
 		path := os.Getenv("PATH")
 		_, commands, d := onPhone(t)
 		remove(commands, d)
 		status, err := d.Status(t.Context())
-		must(t, err)
+		must.Do(t, err)
 		_, err = d.Photo(t.Context(), phone.BackCamera)
 		if !strings.Contains(status.Missing[phone.CanCamera], advice) || !errors.Is(err, phone.ErrUnsupported) || !phone.IsNotDone(err) {
 			t.Errorf("missing = %q, err = %v", status.Missing, err)
@@ -63,15 +57,15 @@ func TestWhatIsMissingIsNamedAndTheRestWorks(t *testing.T) {
 		if fix, err := d.Location(t.Context()); err != nil || fix.Provider != "fused" {
 			t.Errorf("fix = %+v, %v; want the cached one", fix, err)
 		}
-		must(t, d.Notify(t.Context(), "working"))
-		must(t, d.Wake(t.Context()))
+		must.Do(t, d.Notify(t.Context(), "working"))
+		must.Do(t, d.Wake(t.Context()))
 		t.Setenv("PATH", path)
 	}
 }
 
 func TestADeniedPermissionIsAnErrorNotAReading(t *testing.T) {
 	_, commands, d := onPhone(t)
-	must(t, commands.DenyPermissions())
+	must.Do(t, commands.DenyPermissions())
 	if _, err := d.Sensors(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "permissions in Settings") {
 		t.Errorf("err = %v", err)
 	}
@@ -86,9 +80,9 @@ func TestAnUnknownSensorListsTheKnownOnes(t *testing.T) {
 
 func TestATaskTakesTheWakeLockOnceAndShowsAToast(t *testing.T) {
 	_, commands, d := onPhone(t)
-	must(t, d.Wake(t.Context()))
-	must(t, d.Wake(t.Context()))
-	must(t, d.Notify(t.Context(), "-h $(id)"))
+	must.Do(t, d.Wake(t.Context()))
+	must.Do(t, d.Wake(t.Context()))
+	must.Do(t, d.Notify(t.Context(), "-h $(id)"))
 	if got, want := commands.Calls(),
 		[]string{"termux-wake-lock", "termux-battery-status", "termux-toast -s", "-h $(id)"}; !slices.Equal(got, want) {
 		t.Errorf("ran %q, want %q", got, want)
@@ -114,10 +108,10 @@ func TestTheZoneIsThePhonesUnlessTZNamesOne(t *testing.T) {
 
 func TestTermuxsOwnFilesStandInForTheSystems(t *testing.T) {
 	prefix := t.TempDir()
-	must(t, os.MkdirAll(filepath.Join(prefix, "etc/tls"), 0o700))
-	must(t, os.Mkdir(filepath.Join(prefix, "tmp"), 0o700))
-	must(t, os.WriteFile(filepath.Join(prefix, "etc/tls/cert.pem"), nil, 0o600))
-	must(t, os.WriteFile(filepath.Join(prefix, "etc/resolv.conf"), []byte("# note\r\nnameserver 192.0.2.1\r\n"), 0o600))
+	must.Do(t, os.MkdirAll(filepath.Join(prefix, "etc/tls"), 0o700))
+	must.Do(t, os.Mkdir(filepath.Join(prefix, "tmp"), 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(prefix, "etc/tls/cert.pem"), nil, 0o600))
+	must.Do(t, os.WriteFile(filepath.Join(prefix, "etc/resolv.conf"), []byte("# note\r\nnameserver 192.0.2.1\r\n"), 0o600))
 	t.Setenv("TMPDIR", "")
 	t.Setenv("SSL_CERT_FILE", "")
 	fixPaths(prefix)
@@ -133,12 +127,12 @@ func TestTermuxsOwnFilesStandInForTheSystems(t *testing.T) {
 
 func TestLookUpsGoToTheChosenNameServer(t *testing.T) {
 	server, err := new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0")
-	must(t, err)
+	must.Do(t, err)
 	defer server.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	conn, err := resolver([]string{server.LocalAddr().String()}).Dial(ctx, "udp", "[::1]:53")
-	must(t, err)
+	must.Do(t, err)
 	defer conn.Close()
 	if conn.RemoteAddr().String() != server.LocalAddr().String() {
 		t.Errorf("asked %s", conn.RemoteAddr())
@@ -147,7 +141,7 @@ func TestLookUpsGoToTheChosenNameServer(t *testing.T) {
 
 func TestACameraRefusedInTheBackgroundSaysSo(t *testing.T) {
 	_, commands, d := onPhone(t)
-	must(t, commands.GoToBackground())
+	must.Do(t, commands.GoToBackground())
 	if _, err := d.Photo(t.Context(), phone.BackCamera); !errors.Is(err, errNoPicture) {
 		t.Errorf("err = %v", err)
 	}
