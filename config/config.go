@@ -3,6 +3,8 @@
 // [Load] returns a [Config] with every default applied, every secret resolved
 // and both dialects of the file (OpenClaw's and the Android app's) brought to
 // one shape. Nothing changes a Config after Load, so it is safe to share.
+//
+// Outside programs use [Load] and [Options]. The rest is for package gateway.
 package config
 
 import (

@@ -21,7 +21,7 @@ import (
 // who may do what, where data goes, or what may be spent.
 func (c *Config) HarmlessKeys() []string {
 	keys := []string{"agents.defaults.thinkingDefault", "agents.defaults.userTimezone", "logging.level"}
-	for _, platform := range c.PlatformNames() {
+	for _, platform := range c.platformNames() {
 		keys = append(keys, "channels."+platform+".progress", "channels."+platform+".streaming")
 	}
 	slices.Sort(keys)

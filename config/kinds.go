@@ -33,8 +33,8 @@ func hasKind(kinds []platforms.Kind, name string) bool {
 	return slices.ContainsFunc(kinds, func(k platforms.Kind) bool { return k.Name == name })
 }
 
-// PlatformNames returns the names of the platforms that c was loaded with.
-func (c *Config) PlatformNames() []string {
+// platformNames returns the names of the platforms that c was loaded with.
+func (c *Config) platformNames() []string {
 	var names []string
 	for _, kind := range c.kinds {
 		names = append(names, kind.Name)

@@ -1,5 +1,7 @@
 // Package delivery takes replies to their chats: it splits, sends and
 // retries them from an outbox on disk, and shows the work that is under way.
+//
+// It is built by package gateway, and is not for outside programs.
 package delivery
 
 import (

@@ -41,7 +41,7 @@ func (a *app) checkConfig(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range append(missingParts(cfg), cfg.Warnings...) {
+	for _, warning := range append(a.missingParts(cfg), cfg.Warnings...) {
 		say(out, "Warning: %s", warning)
 	}
 	sayWhoMayOwn(out, cfg)

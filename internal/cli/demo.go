@@ -41,7 +41,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if live {
 				opts.Agent, opts.Wrap = a.gateway.Agent, a.gateway.Wrap
 			}
-			err = serve(ctx, d.Config, opts, func(c *control.Client, consoleURL string) {
+			err = a.serve(ctx, d.Config, opts, func(c *control.Client, consoleURL string) {
 				defer stop()
 				if !live {
 					played = d.Tour(ctx, c)

@@ -88,7 +88,7 @@ func (a *app) examine(ctx context.Context) []finding {
 	wg.Wait()
 
 	findings := []finding{{fine, "config", configSource(cfg)}}
-	for _, warning := range append(missingParts(cfg), cfg.Warnings...) {
+	for _, warning := range append(a.missingParts(cfg), cfg.Warnings...) {
 		findings = append(findings, finding{warned, "config", warning})
 	}
 	return redacted(cfg, append(findings, slices.Concat(results...)...))

@@ -40,7 +40,7 @@ func (a *app) runCommand() *cobra.Command {
 				slog.SetDefault(log)
 			}
 			opts.Log = log
-			err = serve(cmd.Context(), cfg, opts, nil)
+			err = a.serve(cmd.Context(), cfg, opts, nil)
 			if cmd.Context().Err() != nil && errors.Is(err, context.Canceled) {
 				return nil // stopped while it was starting
 			}
@@ -54,7 +54,9 @@ func (a *app) runCommand() *cobra.Command {
 
 // serve runs the gateway and its HTTP server until ctx ends. If there is a
 // ready, it is called once both serve, and stopping waits for it to return.
-func serve(ctx context.Context, cfg *config.Config, opts gateway.Options, ready func(c *control.Client, consoleURL string)) (err error) {
+func (a *app) serve(
+	ctx context.Context, cfg *config.Config, opts gateway.Options, ready func(c *control.Client, consoleURL string),
+) (err error) {
 	log := opts.Log
 	var runner *gateway.Runner
 	err = whileLocked(ctx, runPatience, func() (err error) {
@@ -92,7 +94,7 @@ func serve(ctx context.Context, cfg *config.Config, opts gateway.Options, ready 
 	}()
 	process, _ := control.GetProcess.Call(ctx, client, control.None{}) // Only the log would lack it.
 	log.Info("hermesd is running", "version", version.Number, "home", cfg.Home, "http", consoleURL, "mcp", process.MCPURL)
-	for _, missing := range missingParts(cfg) {
+	for _, missing := range a.missingParts(cfg) {
 		log.Warn(missing)
 	}
 	if ready != nil {
@@ -119,11 +121,11 @@ const (
 	noModel    = "no model is configured: run `hermesd setup`, or set HERMESD_MODEL and its provider's key, such as OPENAI_API_KEY"
 )
 
-func missingParts(cfg *config.Config) (missing []string) {
+func (a *app) missingParts(cfg *config.Config) (missing []string) {
 	if len(cfg.Accounts) == 0 {
 		missing = append(missing, noPlatform)
 	}
-	if cfg.Models.Primary == "" {
+	if cfg.Models.Primary == "" && a.gateway.Agent == nil {
 		missing = append(missing, noModel)
 	}
 	return missing

@@ -1,4 +1,6 @@
 // Package builtin lists the platforms that every hermesd has.
+//
+// It is used by package gateway, and is not for outside programs.
 package builtin
 
 import (

@@ -3,6 +3,8 @@
 // REST calls and their types are discordgo's. The gateway loop and the rate
 // limiter are this package's own: discordgo's cannot be cancelled, have no
 // deadlines, and retry what must not be retried.
+//
+// It is used by package gateway, and is not for outside programs.
 package discord
 
 import (

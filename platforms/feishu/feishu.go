@@ -1,5 +1,7 @@
 // Package feishu connects a Feishu or Lark bot: it receives over the long
 // connection, so it needs no public address, and sends over the message API.
+//
+// It is used by package gateway, and is not for outside programs.
 package feishu
 
 import (

@@ -1,5 +1,7 @@
 // Package local is the platform of chats held on this machine: in the
 // terminal, in the console and through the HTTP API.
+//
+// It is used by package gateway, and is not for outside programs.
 package local
 
 import (

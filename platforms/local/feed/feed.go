@@ -1,5 +1,7 @@
 // Package feed tells the terminal and the console what is happening, as it
 // happens. It stores nothing: a listener that comes late reads the database.
+//
+// It is used by package gateway, and is not for outside programs.
 package feed
 
 import (
