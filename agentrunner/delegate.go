@@ -11,6 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 const expertPrompt = "You are an expert whom another assistant consults. You have no tools. " +
@@ -28,12 +29,15 @@ func (t *turn) delegateTool() (tools.Tool, bool) {
 	if len(experts) == 0 {
 		return tools.Tool{}, false
 	}
+	schema := toolargs.Params{toolargs.Choice("expert", experts...).Needed(), toolargs.Text("question").Needed()}.Schema()
 	return tools.Tool{
 		Name:        "delegate",
 		Description: "Ask an expert model. It has no tools and sees only your question (vision: and the latest image).",
-		Schema: json.RawMessage(`{"type":"object","properties":{"expert":{"type":"string","enum":["` + strings.Join(experts, `","`) +
-			`"]},"question":{"type":"string"}},"required":["expert","question"]}`),
+		Schema:      schema,
 		Run: func(ctx context.Context, call tools.Call) (tools.Result, error) {
+			if err := toolargs.CheckNames(schema, call.Args); err != nil {
+				return tools.Result{}, err
+			}
 			var in struct{ Expert, Question string }
 			if json.Unmarshal(call.Args, &in) != nil || strings.TrimSpace(in.Question) == "" || !slices.Contains(experts, in.Expert) {
 				return tools.Result{}, fmt.Errorf("give a question, and an expert out of %s", strings.Join(experts, ", "))

@@ -14,6 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
 const (
@@ -182,6 +183,9 @@ func (b *toolbox) load(t *tool) {
 }
 
 func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
+	if err := toolargs.CheckNames(loaderSchema, args); err != nil {
+		return failed(err.Error())
+	}
 	var in struct{ Names []string }
 	if json.Unmarshal(args, &in) != nil || len(in.Names) == 0 {
 		return failed(`Give a list of tools, as in {"names":["app_stop"]}.`)

@@ -94,13 +94,16 @@ type captureArgs struct {
 }
 
 func capture(ctx context.Context, c *toolCall, args captureArgs) (*outcome, error) {
+	if args.Width < 0 {
+		return nil, errors.New("max_width cannot be negative")
+	}
 	c.needsNoElements()
 	now, err := c.look(ctx, phonetools.Perceive)
 	if err != nil {
 		return nil, err
 	}
 	c.view.see(now)
-	pic, err := c.shoot(ctx, cmp.Or(max(args.Width, 0), defaultWidth))
+	pic, err := c.shoot(ctx, cmp.Or(args.Width, defaultWidth))
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +169,9 @@ type photoArgs struct {
 }
 
 func takePhoto(ctx context.Context, c *toolCall, args photoArgs) (*outcome, error) {
+	if args.Flash {
+		return nil, errors.New("not done: this phone offers no way to set the flash. Leave it out for a photo without")
+	}
 	camera, deed := phone.BackCamera, notice.DeedBackPhoto
 	if args.Camera == phone.FrontCamera {
 		camera, deed = phone.FrontCamera, notice.DeedFrontPhoto
@@ -193,11 +199,7 @@ func takePhoto(ctx context.Context, c *toolCall, args photoArgs) (*outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	text := "Took a photo."
-	if args.Flash {
-		text += " The flash was not set: this phone offers no way to. Tell the user."
-	}
-	return c.deliver(pic, args.Return, text)
+	return c.deliver(pic, args.Return, "Took a photo.")
 }
 
 func readSensors(ctx context.Context, c *toolCall, args struct{ Name string }) (*outcome, error) {
@@ -254,11 +256,14 @@ func listNotifications(ctx context.Context, c *toolCall, args struct{ Package st
 }
 
 func readLog(ctx context.Context, c *toolCall, args struct{ Lines int }) (*outcome, error) {
+	if args.Lines < 0 || args.Lines > maxLogLines {
+		return nil, fmt.Errorf("lines: want 1 to %d", maxLogLines)
+	}
 	if err := c.permitSense(ctx, access.App, "log", notice.DeedLog); err != nil {
 		return nil, err
 	}
 	c.task.Expose(access.Confidential)
-	wanted := min(cmp.Or(max(args.Lines, 0), defaultLogLines), maxLogLines)
+	wanted := cmp.Or(args.Lines, defaultLogLines)
 	log, err := phone.Get(c.phone, func(d phone.LogReader) (string, error) { return d.Log(ctx, wanted) })
 	// Android logs the commands that it is sent, and with them the PIN's keys.
 	telltales := []string{"input text", "keyevent", "KEYCODE_", "ADB_INPUT", c.config.UnlockPIN}

@@ -74,11 +74,10 @@ func TestPhotoIsAskedForEachTimeAndNeverSilent(t *testing.T) {
 	_, err := phonesim.InstallTermux(h.sim, dir)
 	h.must(err)
 	c := h.turn()
+	c.refused("camera.take_photo", `{"flash":true}`, "no way to set the flash")
+	c.refused("android.read_log", `{"lines":501}`, "1 to 500")
 	for camera, width := range map[string]int{"back": 64, "front": 32} {
-		r := c.ok("camera.take_photo", `{"camera":"`+camera+`","flash":true}`)
-		if !strings.Contains(r.text, "flash was not set") {
-			t.Errorf("a request for flash gave %q", r.text)
-		}
+		r := c.ok("camera.take_photo", `{"camera":"`+camera+`","flash":false}`)
 		if size, err := jpeg.DecodeConfig(bytes.NewReader(r.jpeg)); err != nil || size.Width != width {
 			t.Errorf("the %s camera gave %+v, %v", camera, size, err)
 		}

@@ -143,11 +143,8 @@ func (ps Params) Check(raw json.RawMessage) (Args, error) {
 			return nil, err
 		}
 	}
-	names := ps.Names()
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("there is no argument %.40q: it takes %s", name, cmp.Or(strings.Join(names, ", "), "none"))
-		}
+	if err := given.checkNames(ps.Names()); err != nil {
+		return nil, err
 	}
 	return args, nil
 }
@@ -176,6 +173,26 @@ func Conform(schema, raw json.RawMessage) (json.RawMessage, error) {
 		}
 	}
 	return raw, nil
+}
+
+// CheckNames refuses an argument that neither the schema nor unlisted names.
+func CheckNames(schema, raw json.RawMessage, unlisted ...string) error {
+	var s objectSchema
+	_ = json.Unmarshal(schema, &s) // The schemas that are held to this are our own.
+	given, err := Parse(raw)
+	if err != nil {
+		return err
+	}
+	return given.checkNames(append(slices.Sorted(maps.Keys(s.Properties)), unlisted...))
+}
+
+func (a Args) checkNames(names []string) error {
+	for _, name := range slices.Sorted(maps.Keys(a)) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no argument %.40q: it takes %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+	}
+	return nil
 }
 
 // Coerce returns a value in p's type. It takes "3" for 3 and 3 for "3", since people and models both mix them up.

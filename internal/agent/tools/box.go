@@ -138,6 +138,10 @@ func (b *Box) audited(t Tool) Tool {
 			call.Args = json.RawMessage("{}")
 		}
 		call.Args, err = toolargs.Conform(t.Schema, call.Args)
+		if err == nil && t.Toolset != Plugins {
+			// A plugin gets every argument, and answers for it itself.
+			err = toolargs.CheckNames(t.Schema, call.Args, t.Unlisted...)
+		}
 		if !task.Turn.Owner {
 			err = errors.New("only an owner may use tools")
 		}

@@ -145,8 +145,10 @@ func TestFileToolsCannotLeaveTheirFolder(t *testing.T) {
 	for path, want := range map[string]string{
 		"../../config/openclaw.json": "outside", filepath.Join(outside, "key"): "outside", "dir/key": "escapes", "link": "escapes", "dir": "escapes",
 	} {
-		for _, tool := range []string{"read_file", "write_file", "edit_file", "list_dir"} {
-			h.fails(tool, fmt.Sprintf(`{"path":%q,"content":"x","old_text":"private","new_text":"x"}`, path), want)
+		for tool, more := range map[string]string{
+			"read_file": "", "list_dir": "", "write_file": `,"content":"x"`, "edit_file": `,"old_text":"private","new_text":"x"`,
+		} {
+			h.fails(tool, fmt.Sprintf(`{"path":%q%s}`, path, more), want)
 		}
 	}
 	if len(h.asked) > 0 || contents(filepath.Join(outside, "key")) != "private" {

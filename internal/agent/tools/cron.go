@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 // It has no argument for the chat or the owner: those come from the task.
 func CronTool(scheduler *cron.Scheduler) Tool {
 	return Tool{
-		Name: "cron", Toolset: Cron, Phrases: []string{"cron {action}"},
+		Name: "cron", Toolset: Cron, Phrases: []string{"cron {action}"}, Unlisted: []string{"name"},
 		Description: "Schedule a task or reminder for this chat, or manage one. The owner is asked to approve.",
 		Schema: object(
 			choice("action", "add", "list", "edit", "pause", "resume", "skip", "run", "trial", "runs", "remove"),
@@ -72,14 +73,19 @@ type cronCall struct {
 }
 
 func (c cronCall) run(ctx context.Context) (string, error) {
-	switch c.Action {
-	case "list":
-		return c.list(ctx)
-	case "runs":
-		return c.runs(ctx)
-	}
 	action := cron.Action(c.Action)
-	proposal, err := c.scheduler.Propose(ctx, c.task.Turn, action, c.request(action))
+	r := c.request(action)
+	switch changes := !reflect.ValueOf(r.Change).IsZero(); {
+	case action == "list" && (changes || r.Job != ""):
+		return "", errors.New("list takes no other argument")
+	case action == "list":
+		return c.list(ctx)
+	case action == "runs" && changes:
+		return "", errors.New("runs takes no argument but job")
+	case action == "runs":
+		return c.runs(ctx, r.Job)
+	}
+	proposal, err := c.scheduler.Propose(ctx, c.task.Turn, action, r)
 	if err != nil {
 		return "", err
 	}
@@ -154,8 +160,8 @@ func (c cronCall) list(ctx context.Context) (string, error) {
 	return cmp.Or(b.String(), "No jobs."), err
 }
 
-func (c cronCall) runs(ctx context.Context) (string, error) {
-	runs, err := c.scheduler.Runs(ctx, c.task.Turn, cmp.Or(string(c.Job), c.Name), 10)
+func (c cronCall) runs(ctx context.Context, job string) (string, error) {
+	runs, err := c.scheduler.Runs(ctx, c.task.Turn, job, 10)
 	var b strings.Builder
 	for _, r := range runs {
 		fmt.Fprintf(&b, "%s: %s; delivery: %s %s; %q\n", r.DueAt.Time().Format(time.RFC3339), r.Result, r.Delivery, r.DeliveryError, r.Detail)

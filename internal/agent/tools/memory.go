@@ -96,6 +96,9 @@ func (b *Box) todo(ctx context.Context, call Call, a struct{ Action, Text string
 	var err error
 	switch a.Action {
 	case "list":
+		if a.Text != "" {
+			err = errors.New("list takes no text")
+		}
 	case "add":
 		err = change.atomically(ctx, func() error { return b.memory.Add(session, memory.Todo, b.cfg.Redact(a.Text)) })
 	case "done":

@@ -34,7 +34,7 @@ func (b *Box) scriptTools() []Tool {
 	// Without ServeScript, a copy of this program would run its main.
 	if servesScripts.Load() {
 		tools = append(tools, Tool{
-			Name: "javascript", Toolset: Web, OnDemand: true,
+			Name: "javascript", Toolset: Web, OnDemand: true, Unlisted: []string{"input"},
 			Phrases:     []string{"run a script"},
 			Description: "Calculate with JavaScript, which has no network, files or timers. Returns what it logs and its last value.",
 			Schema:      object(text("code", "")),

@@ -29,6 +29,7 @@ type Tool struct {
 	Name        string // as the model sees it: letters, digits, "_" and "-"
 	Description string
 	Schema      json.RawMessage // JSON Schema of the arguments
+	Unlisted    []string        // arguments that are taken, but left out of Schema
 	Toolset     string
 	// OnDemand marks a rarely used tool, whose schema is left out of a request
 	// until the model asks for it.

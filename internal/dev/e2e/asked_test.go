@@ -223,3 +223,22 @@ func TestAnAddressInAManifestNeedsNoQuestion(t *testing.T) {
 	contains(t, u.next(), "/city?name=Oslo")
 	equal(t, "what was fetched unasked", web.requests(), "/today?units=c&days=1")
 }
+
+func TestAToolRefusesAnArgumentThatItWouldNotUse(t *testing.T) {
+	u := newUser(t, world.Plan{When: "try them", Say: "Tried.", Steps: []modelsim.Reply{
+		modelsim.Use("cron", `{"action":"add","schedule":"hourly","prompt":"Greet","deliver":"discord:1"}`),
+		modelsim.Use("memory_save", `{"text":"likes tea","expires":"tomorrow"}`),
+		modelsim.Use("load_tools", `{"names":["todo"],"unload":["cron"]}`),
+		modelsim.Use("todo", `{"action":"list","text":"milk"}`),
+		modelsim.Use("cron", `{"action":"list","job":"1"}`),
+	}})
+	u.run()
+	u.say("try them")
+	if reply := u.next(); reply != "Tried." {
+		t.Fatalf("the reply is %q", reply)
+	}
+	results := apiUser{user: u}.lastModelCall().Results()
+	for i, want := range []string{`no argument "deliver"`, `no argument "expires"`, `no argument "unload"`, "takes no text", "takes no"} {
+		contains(t, results[i].Text, want)
+	}
+}
