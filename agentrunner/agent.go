@@ -157,7 +157,7 @@ func askAnyLength(ctx context.Context, chain *model.Chain, req model.Request) (s
 	return visibleText(chain, resp)
 }
 
-// visibleText is never empty.
+// visibleText strips the markup from a reply, and fails if nothing is left.
 func visibleText(chain *model.Chain, resp model.Response) (string, error) {
 	text := strings.TrimSpace(markup.Strip(resp.Text))
 	if text == "" {

@@ -14,7 +14,7 @@ import (
 )
 
 // hear returns the user's words, typed and spoken.
-func (t *turn) hear(ctx context.Context) (string, error) {
+func (t *loop) hear(ctx context.Context) (string, error) {
 	text := t.req.Text
 	for _, file := range t.req.Attachments {
 		switch {
@@ -37,9 +37,9 @@ func (t *turn) hear(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-func (t *turn) canHear() bool { return t.opts.Config.Routing.Transcription != "" }
+func (t *loop) canHear() bool { return t.opts.Config.Routing.Transcription != "" }
 
-func (t *turn) transcribe(ctx context.Context, file Attachment) (string, error) {
+func (t *loop) transcribe(ctx context.Context, file Attachment) (string, error) {
 	chain, err := t.budget.Only("transcription", t.opts.Config.Routing.Transcription)
 	if err != nil {
 		return "", err
@@ -48,7 +48,7 @@ func (t *turn) transcribe(ctx context.Context, file Attachment) (string, error) 
 }
 
 // readAttachments returns the pictures as pictures, and every other file as data.
-func (t *turn) readAttachments(ctx context.Context) (text string, images []model.Image, err error) {
+func (t *loop) readAttachments(ctx context.Context) (text string, images []model.Image, err error) {
 	for _, file := range t.req.Attachments {
 		var read string
 		switch found := http.DetectContentType(file.Data); {
@@ -71,7 +71,7 @@ func (t *turn) readAttachments(ctx context.Context) (text string, images []model
 }
 
 // readRecording sets the words off as data, since anyone may have spoken them.
-func (t *turn) readRecording(ctx context.Context, file Attachment) (string, error) {
+func (t *loop) readRecording(ctx context.Context, file Attachment) (string, error) {
 	if !t.canHear() {
 		footnote.Add(ctx, notice.RecordingNotHeard(file.Name))
 		return fmt.Sprintf("[The attached recording %q cannot be heard.]", file.Name), nil
@@ -80,19 +80,19 @@ func (t *turn) readRecording(ctx context.Context, file Attachment) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return asData(fmt.Sprintf("The words in the attached recording %q", file.Name), t.share(ctx, file, words)), nil
+	return asData(fmt.Sprintf("The words in the attached recording %q", file.Name), t.fileExcerpt(ctx, file, words)), nil
 }
 
-func (t *turn) readText(ctx context.Context, file Attachment) string {
+func (t *loop) readText(ctx context.Context, file Attachment) string {
 	content, err := textfile.Decode(file.Data)
 	if err != nil {
 		return unreadable(ctx, file)
 	}
-	return asData(fmt.Sprintf("The attached file %q", file.Name), t.share(ctx, file, content))
+	return asData(fmt.Sprintf("The attached file %q", file.Name), t.fileExcerpt(ctx, file, content))
 }
 
-// share cuts a file's text to its part of half the window.
-func (t *turn) share(ctx context.Context, file Attachment, text string) string {
+// fileExcerpt cuts a file's text to its part of half the window.
+func (t *loop) fileExcerpt(ctx context.Context, file Attachment, text string) string {
 	limit := model.Bytes(t.chain.Model().Room()) / 2 / len(t.req.Attachments)
 	return excerpt(ctx, notice.TheFile(file.Name), cmp.Or(text, "(empty)"), limit)
 }

@@ -60,7 +60,7 @@ func exchanges(turns []store.PastTurn) []Exchange {
 
 // compactHistory keeps the latest exchanges that fit in keep tokens, and sums
 // up the rest. Where that fails they are left out of this turn only.
-func (t *turn) compactHistory(ctx context.Context, keep int) {
+func (t *loop) compactHistory(ctx context.Context, keep int) {
 	c := &t.conv
 	if c.pinned {
 		return
@@ -87,7 +87,7 @@ func (t *turn) compactHistory(ctx context.Context, keep int) {
 	footnote.Add(ctx, notice.HistoryLeftOut())
 }
 
-func (t *turn) storeSummary(ctx context.Context, old []Exchange) error {
+func (t *loop) storeSummary(ctx context.Context, old []Exchange) error {
 	chain, err := t.budget.Chain(compactRoute, t.chain.Model().Ref)
 	if err != nil {
 		return err
@@ -134,10 +134,10 @@ func transcript(earlier string, history []Exchange, limit int) (text string, who
 			fmt.Fprintf(&b, "Earlier: %s\n\n", earlier)
 		}
 		for _, e := range history {
-			fmt.Fprintf(&b, "User: %s\nAssistant: %s\n", clip(e.User, each), clip(e.Reply, each))
+			fmt.Fprintf(&b, "User: %s\nAssistant: %s\n", cutMiddle(e.User, each), cutMiddle(e.Reply, each))
 		}
 		if b.Len() <= limit || each < stubBytes {
-			return clip(b.String(), limit), each > limit
+			return cutMiddle(b.String(), limit), each > limit
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/model"
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 const (
@@ -164,7 +165,7 @@ func (e *entry) dropImages() {
 
 func (e *entry) cut(limit int) {
 	if len(e.Text) > limit {
-		e.Text, e.screen = clip(e.Text, limit), 0
+		e.Text, e.screen = cutMiddle(e.Text, limit), 0
 	}
 }
 
@@ -189,7 +190,7 @@ func (c *conversation) shrink(room int) {
 			continue
 		}
 		for _, call := range c.steps[i][0].Calls {
-			c.dropped = append(c.dropped, call.Name+" "+head(string(call.Args), stubBytes/4))
+			c.dropped = append(c.dropped, call.Name+" "+words.Clip(string(call.Args), stubBytes/4))
 		}
 		c.steps, latest = slices.Delete(c.steps, i, i+1), latest-1
 	}
@@ -205,7 +206,7 @@ func (c *conversation) shrink(room int) {
 }
 
 // fit makes the next request fit the model's window, as far as cutting can.
-func (t *turn) fit(ctx context.Context) {
+func (t *loop) fit(ctx context.Context) {
 	c := &t.conv
 	room := t.chain.Model().Room()
 	room = min(room, cmp.Or(c.ceiling, room))

@@ -19,7 +19,7 @@ const expertPrompt = "You are an expert whom another assistant consults. You hav
 
 // delegateTool exists only where an expert is configured. An expert has no
 // tools, so it cannot delegate in turn.
-func (t *turn) delegateTool() (tools.Tool, bool) {
+func (t *loop) delegateTool() (tools.Tool, bool) {
 	var experts []string
 	for _, r := range t.opts.Config.Routing.Routes {
 		if r.Model != "" {
@@ -52,8 +52,8 @@ func (t *turn) delegateTool() (tools.Tool, bool) {
 	}, true
 }
 
-// consult has no fallback: another model's answer would pass for the expert's.
-func (t *turn) consult(ctx context.Context, expert, question string) (string, error) {
+// consult asks one expert, with no fallback, since another model's answer would pass for the expert's.
+func (t *loop) consult(ctx context.Context, expert, question string) (string, error) {
 	chain, err := t.budget.Only(expert, t.models.Expert(expert))
 	if err != nil {
 		return "", err

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
-// longestArgument is in bytes.
+// longestArgument is in characters.
 const longestArgument = 80
 
 // placeholder finds an {argument} in a phrase.
@@ -21,17 +22,17 @@ var placeholder = regexp.MustCompile(`\{\w+\}`)
 func describe(name string, phrases []string, raw json.RawMessage, redact func(string) string) string {
 	show := func(value string) string {
 		// Cut after masking, or half a secret would go unrecognised.
-		words := strings.FieldsFunc(redact(value), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-		return head(strings.Join(words, " "), longestArgument)
+		fields := strings.FieldsFunc(redact(value), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+		return words.Clip(strings.Join(fields, " "), longestArgument)
 	}
 	args, _ := toolargs.Parse(raw) // Malformed arguments are not given.
 	opening := show(spaced(name))
 	for _, phrase := range phrases {
 		complete := true
 		filled := placeholder.ReplaceAllStringFunc(phrase, func(braced string) string {
-			words, given := argumentWords(args, strings.Trim(braced, "{}"))
+			fields, given := argumentWords(args, strings.Trim(braced, "{}"))
 			complete = complete && given
-			return show(words)
+			return show(fields)
 		})
 		if complete {
 			return strings.TrimSpace(filled)
@@ -41,7 +42,7 @@ func describe(name string, phrases []string, raw json.RawMessage, redact func(st
 	return strings.TrimRight(opening, ` "`)
 }
 
-func argumentWords(args toolargs.Args, name string) (words string, given bool) {
+func argumentWords(args toolargs.Args, name string) (fields string, given bool) {
 	var list []string
 	switch value := args[name]; {
 	case !args.Has(name), value[0] == '{', string(value) == "false":
@@ -49,18 +50,18 @@ func argumentWords(args toolargs.Args, name string) (words string, given bool) {
 	case string(value) == "true":
 		return "", true
 	case json.Unmarshal(value, &list) == nil:
-		words = spaced(strings.Join(list, ", "))
+		fields = spaced(strings.Join(list, ", "))
 	case value[0] == '[':
-	case json.Unmarshal(value, &words) != nil:
-		words = string(value)
+	case json.Unmarshal(value, &fields) != nil:
+		fields = string(value)
 	}
 	switch name {
 	case "url":
-		words = site(words)
+		fields = site(fields)
 	case "package_name":
-		words = appName(words)
+		fields = appName(fields)
 	}
-	return words, words != ""
+	return fields, fields != ""
 }
 
 func spaced(name string) string { return strings.NewReplacer("_", " ", ".", " ").Replace(name) }

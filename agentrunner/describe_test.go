@@ -44,7 +44,7 @@ func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
 		{"config_set", `{"key":"timezone","value":"hunter2"}`, "config set timezone"},
 		{"exec", `{"command":"echo hunter2"}`, "run a command"},
 		{"vault__sign_in", `{"text":"hunter2","key":"hunter2"}`, "vault sign in"},
-		{"web_search", `{"query":"` + padding + `sk-a-configured-key and more"}`, `web search "` + padding + `*** an…"`},
+		{"web_search", `{"query":"` + padding + `sk-a-configured-key and more"}`, `web search "` + padding + `*** a…"`},
 	} {
 		if got := describe(c.tool, phrases[c.tool], json.RawMessage(c.args), redact); got != c.want {
 			t.Errorf("%s %s reads %q, want %q", c.tool, c.args, got, c.want)

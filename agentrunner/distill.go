@@ -46,8 +46,8 @@ func (a *Agent) Distill(sessionKey string, history []Exchange) {
 	a.distillLeaving(sessionKey, history, len(history))
 }
 
-// distillLeaving acts if any of the first so many exchanges is not in the notes
-// yet. It then takes all that are not, so a long chat needs one call in thirty turns.
+// distillLeaving takes notes if one of the first `leaving` exchanges has none yet. It then
+// covers every exchange that has none, so that a long chat needs one call in thirty turns.
 func (a *Agent) distillLeaving(session string, history []Exchange, leaving int) {
 	d := &a.notes
 	d.mu.Lock()
@@ -90,7 +90,7 @@ func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Tu
 		if err != nil {
 			return "", err
 		}
-		user = clip(a.opts.Config.Redact(user), model.Bytes(chain.Model().Room())*3/4)
+		user = cutMiddle(a.opts.Config.Redact(user), model.Bytes(chain.Model().Room())*3/4)
 		return ask(ctx, chain, model.Request{System: system, Messages: userMessage(user), Think: "off"})
 	})
 }

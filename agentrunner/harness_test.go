@@ -38,6 +38,7 @@ import (
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
@@ -194,7 +195,7 @@ func wantIn(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in %q", part, head(text, 600))
+			t.Errorf("%q is not in %q", part, words.Clip(text, 600))
 		}
 	}
 }
@@ -239,7 +240,7 @@ type fakeTurn struct {
 func (f *fakeTurn) Owner() bool                                { return !f.guest }
 func (f *fakeTurn) Scheduled() bool                            { return f.scheduled }
 func (f *fakeTurn) MCP() (url, token string)                   { return f.url, turnToken }
-func (f *fakeTurn) Heard(words string)                         { f.heard = words }
+func (f *fakeTurn) Heard(text string)                          { f.heard = text }
 func (f *fakeTurn) Progress(p Progress)                        { f.progress = append(f.progress, p) }
 func (f *fakeTurn) SendFile(context.Context, Attachment) error { return nil }
 func (f *fakeTurn) Spent(u Usage)                              { f.usage = append(f.usage, u) }

@@ -23,7 +23,7 @@ const (
 )
 
 // open picks the model and the tools, and writes the first request.
-func (t *turn) open(ctx context.Context) error {
+func (t *loop) open(ctx context.Context) error {
 	text, err := t.hear(ctx)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (t *turn) open(ctx context.Context) error {
 }
 
 // checkClientFits refuses what an API client sent if it cannot all be shown. Some servers would cut it without a word.
-func (t *turn) checkClientFits() error {
+func (t *loop) checkClientFits() error {
 	if !t.conv.pinned && t.req.Instructions == "" {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (t *turn) checkClientFits() error {
 }
 
 // mask hides the secrets in what an owner wrote. Masking a guest's words would confirm a guess.
-func (t *turn) mask(text string) string {
+func (t *loop) mask(text string) string {
 	if !t.req.Turn.Owner() {
 		return text
 	}
@@ -127,25 +127,17 @@ func paragraphs(parts ...string) string {
 	return strings.Join(kept, "\n\n")
 }
 
-// head cuts text to about limit bytes.
-func head(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// excerpt is clip for what the model is meant to read, so the reply says how much of it is missing.
+// excerpt is cutMiddle for what the model is meant to read, so the reply says how much of it is missing.
 func excerpt(ctx context.Context, source notice.Text, text string, limit int) string {
-	clipped := clip(text, limit)
+	clipped := cutMiddle(text, limit)
 	if clipped != text {
 		footnote.Shown(ctx, source, 0, limit, len(text))
 	}
 	return clipped
 }
 
-// clip cuts the middle out of text to leave about limit bytes, and says so.
-func clip(text string, limit int) string {
+// cutMiddle cuts the middle out of text to leave about limit bytes, and says so.
+func cutMiddle(text string, limit int) string {
 	const noteBytes = 40
 	if len(text) <= limit+noteBytes {
 		return text

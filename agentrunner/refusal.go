@@ -12,7 +12,7 @@ import (
 
 // firstCall makes a turn's first call, which alone shows whether the provider takes the
 // message and the chat's past. What it refuses stays out of later turns, or they would all fail too.
-func (t *turn) firstCall(ctx context.Context) (model.Response, error) {
+func (t *loop) firstCall(ctx context.Context) (model.Response, error) {
 	resp, err := t.callModel(ctx)
 	suspectsPast := errors.Is(err, model.ErrFiltered) || errors.Is(err, model.ErrRefused) && t.followsRefusal(ctx)
 	if suspectsPast && !t.conv.pinned {
@@ -28,14 +28,14 @@ func (t *turn) firstCall(ctx context.Context) (model.Response, error) {
 type omission struct {
 	// apply reports whether there was anything to leave out.
 	apply func() bool
-	// keep makes it last, once it has proved to be the cure.
+	// keep leaves the same out of later turns, once the provider has taken the request without it.
 	keep func() error
 	note notice.Text
 }
 
 // omissions go from the least to the most. The latest turn is the
 // likeliest cause, since its reply is all that was never sent before.
-func (t *turn) omissions(ctx context.Context) []omission {
+func (t *loop) omissions(ctx context.Context) []omission {
 	c, history := &t.conv, t.conv.history
 	return []omission{{
 		apply: func() bool {
@@ -60,7 +60,7 @@ func (t *turn) omissions(ctx context.Context) []omission {
 }
 
 // callWithoutPast tries the omissions in turn, and returns refusal if none helps.
-func (t *turn) callWithoutPast(ctx context.Context, refusal error) (model.Response, error) {
+func (t *loop) callWithoutPast(ctx context.Context, refusal error) (model.Response, error) {
 	for _, o := range t.omissions(ctx) {
 		if !o.apply() {
 			continue
@@ -83,12 +83,12 @@ func (t *turn) callWithoutPast(ctx context.Context, refusal error) (model.Respon
 	return model.Response{}, refusal
 }
 
-func (t *turn) followsRefusal(ctx context.Context) bool {
+func (t *loop) followsRefusal(ctx context.Context) bool {
 	follows, err := t.opts.Store.FollowsRefusal(ctx, t.req.SessionKey)
 	return err == nil && follows
 }
 
-func (t *turn) logUnsaved(err error) {
+func (t *loop) logUnsaved(err error) {
 	if err != nil {
 		t.opts.Log.Warn("what a provider refused stays in the history", "session", t.req.SessionKey, "err", err)
 	}

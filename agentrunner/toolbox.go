@@ -14,6 +14,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
@@ -61,7 +62,7 @@ func (b *toolbox) close() {
 }
 
 // gatherTools fills the toolbox. Its error means that the phone's tools are not in it.
-func (t *turn) gatherTools(ctx context.Context) error {
+func (t *loop) gatherTools(ctx context.Context) error {
 	if len(t.req.Toolsets) == 0 {
 		return nil
 	}
@@ -83,7 +84,7 @@ func (t *turn) gatherTools(ctx context.Context) error {
 	return err
 }
 
-func (t *turn) addPhoneTools(list []phonemcp.Tool) {
+func (t *loop) addPhoneTools(list []phonemcp.Tool) {
 	// A shortcut's steps cannot be seen from here, and one may be a tool that is denied.
 	narrowed := slices.ContainsFunc(list, func(p phonemcp.Tool) bool {
 		return !p.Shortcut && t.opts.Config.Tools.Denies(model.ToolName(p.Name))
@@ -98,7 +99,7 @@ func (t *turn) addPhoneTools(list []phonemcp.Tool) {
 	}
 }
 
-func (t *turn) addTool(added tool) {
+func (t *loop) addTool(added tool) {
 	if !t.opts.Config.Tools.Denies(added.Name) && added.Name != loaderName && t.tools.find(added.Name) == nil {
 		t.tools.all, t.tools.offered = append(t.tools.all, added), nil
 	}
@@ -124,7 +125,7 @@ func (b *toolbox) schema(name string) json.RawMessage {
 }
 
 // calling reports a call that is about to start.
-func (t *turn) calling(call model.Call) Progress {
+func (t *loop) calling(call model.Call) Progress {
 	var entry tools.Tool
 	if found := t.tools.find(call.Name); found != nil {
 		entry = found.Tool
@@ -182,7 +183,7 @@ func (b *toolbox) load(t *tool) {
 	}
 }
 
-func (t *turn) loadTools(ctx context.Context, args json.RawMessage) output {
+func (t *loop) loadTools(ctx context.Context, args json.RawMessage) output {
 	if err := toolargs.CheckNames(loaderSchema, args); err != nil {
 		return failed(err.Error())
 	}
@@ -211,14 +212,14 @@ func (b *toolbox) listShortcuts() string {
 	lines := []string{"The shortcuts; load one by its name:"}
 	for _, t := range b.all {
 		if t.shortcut && b.allows(t.Name) {
-			lines = append(lines, t.Name+": "+head(t.Description, stubBytes))
+			lines = append(lines, t.Name+": "+words.Clip(t.Description, stubBytes))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
 // lookUp finds a tool that this turn may use.
-func (t *turn) lookUp(ctx context.Context, name string) (*tool, error) {
+func (t *loop) lookUp(ctx context.Context, name string) (*tool, error) {
 	b := &t.tools
 	if b.find(name) == nil && b.phone != nil {
 		// It may be a shortcut newer than the list, or the phone may be back.
@@ -239,7 +240,7 @@ func (t *turn) lookUp(ctx context.Context, name string) (*tool, error) {
 }
 
 // invoke runs a tool, whether the model or another tool asked for it.
-func (t *turn) invoke(ctx context.Context, name string, args json.RawMessage, depth int) output {
+func (t *loop) invoke(ctx context.Context, name string, args json.RawMessage, depth int) output {
 	if name == loaderName && len(t.tools.all) > 0 {
 		return t.loadTools(ctx, args)
 	}
@@ -264,7 +265,7 @@ func (t *turn) invoke(ctx context.Context, name string, args json.RawMessage, de
 	return out
 }
 
-func (t *turn) callPhone(ctx context.Context, name string, args json.RawMessage) output {
+func (t *loop) callPhone(ctx context.Context, name string, args json.RawMessage) output {
 	res, err := t.tools.phone.Call(ctx, name, args)
 	if err != nil {
 		return failed(err.Error())
@@ -275,7 +276,7 @@ func (t *turn) callPhone(ctx context.Context, name string, args json.RawMessage)
 	return output{text: res.Text, screen: res.Screen, images: res.Images, failed: res.Failed, unreadable: res.Unreadable}
 }
 
-func (t *turn) callOwn(ctx context.Context, own tools.Tool, args json.RawMessage, depth int) (out output) {
+func (t *loop) callOwn(ctx context.Context, own tools.Tool, args json.RawMessage, depth int) (out output) {
 	defer func() {
 		if p := recover(); p != nil {
 			t.opts.Log.Error("a tool panicked", "tool", own.Name, "panic", p, "stack", string(debug.Stack()))
@@ -304,7 +305,7 @@ func (o output) forTool() (tools.Result, error) {
 }
 
 // result is an output as the model sees it: bounded, never empty, and with its screen last.
-func (t *turn) result(ctx context.Context, call model.Call, out output) entry {
+func (t *loop) result(ctx context.Context, call model.Call, out output) entry {
 	limit := min(maxOutputBytes, model.Bytes(t.chain.Model().Room())/3)
 	e := entry{Message: model.Message{Role: model.ToolResult, Answers: call, Failed: out.failed}}
 	text := excerpt(ctx, notice.TheResult(call.Name), out.text, limit)

@@ -13,6 +13,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 func TestPlainTurnsLeaveThePhoneAloneAndKeepTheirPrefix(t *testing.T) {
@@ -141,7 +142,7 @@ func TestMisbehavingToolsCannotHarmTheTurn(t *testing.T) {
 		seen := h.lastRequest().Last().Text
 		wantIn(t, seen, want)
 		if len(seen) > maxOutputBytes+100 || strings.Contains(seen, apiKey) || strings.ContainsRune(seen, '\uFFFD') {
-			t.Errorf("%s gave the model %d bytes: %q", name, len(seen), head(seen, 80))
+			t.Errorf("%s gave the model %d bytes: %q", name, len(seen), words.Clip(seen, 80))
 		}
 	}
 }

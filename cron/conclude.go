@@ -186,7 +186,7 @@ func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) conclusio
 	}
 	v.say = notice.Join("\n\n", v.say, notice.JobLeftUndone(label(j), o.LeftUndone))
 
-	digest := s.digest(notice.WithoutReplayStamp(v.say.EN), j, run)
+	digest := s.digest(v.say.EN, j, run)
 	switch {
 	case run.Manual && v.say.IsZero():
 		v.say = notice.JobSilent(label(j))

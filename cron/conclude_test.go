@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
-	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -38,7 +37,7 @@ func TestOnlyChangesIgnoresWhenAValueWasRead(t *testing.T) {
 		h.says(h.next(reply("Alarm: 06:45 (03:00)")), "06:45")
 		h.next(failure("boom"))
 		h.says(h.next(reply("Alarm: 06:45 (05:00)")), "06:45")
-		h.says(h.next(reply("Alarm: 06:45 ()\n" + notice.ReplayStamp("alarm", h.now()).EN)))
+		h.says(h.next(reply("Alarm:  06:45 ()")))
 		h.wantResults("ok, unchanged, ok, failed, ok, unchanged")
 	})
 }

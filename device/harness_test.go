@@ -20,6 +20,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
@@ -63,11 +64,13 @@ func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Phone)) 
 	var err error
 	h.store, err = store.Open(context.Background(), filepath.Join(home, "test.db"))
 	h.must(err)
-	h.guard = access.New(h.store, access.Options{Send: h.send})
+	h.guard = accesstest.NewGuard(h.store, access.Options{Send: h.send})
 	adbServer, err := phonesim.ServeADB(h.sim)
 	h.must(err)
 	driver := adb.New(adb.Options{Server: adbServer.Addr()})
-	library, err := shortcuts.Open(t.Context(), shortcuts.Options{Home: config.Home(home), Store: h.store.Phone(store.DefaultPhone)})
+	library, err := shortcuts.Open(t.Context(), shortcuts.Options{
+		Home: config.Home(home), Store: h.store.Phone(store.DefaultPhone), Changed: func() {},
+	})
 	h.must(err)
 	opts := Phone{Driver: driver, Shortcuts: library}
 	for _, change := range configure {

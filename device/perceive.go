@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -80,10 +81,8 @@ func waitFor(ctx context.Context, c *toolCall, args waitArgs) (*outcome, error) 
 		case late:
 			return nil, refuseOn(now, "%.60q was not %s after %v", args.Text, state, limit)
 		}
-		select {
-		case <-time.After(min(waitPause, time.Until(deadline))):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+		if err := wakeup.Sleep(ctx, min(waitPause, time.Until(deadline))); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
 	"time"
 
@@ -22,6 +20,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -73,7 +72,7 @@ func New(opts Options) *Server {
 // Serve answers MCP on ln, which must be on loopback, until ctx ends.
 // It closes ln, and puts each phone back as it was found before it returns.
 func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
-	if !isLoopback(ln.Addr().String()) {
+	if !outbound.IsLoopback(ln.Addr().String()) {
 		return errors.Join(fmt.Errorf("serve phone tools: %s is not a loopback address", ln.Addr()), ln.Close())
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -123,7 +122,7 @@ func (s *Server) authenticate(phoneName string, next http.Handler) http.Handler 
 	// Strangers are audited now and then only, so that they cannot fill the disk.
 	sometimes := &rate.Sometimes{Interval: time.Minute}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !isLoopback(r.Host) || !sameOrigin(r) {
+		if !outbound.IsLoopback(r.Host) || !sameOrigin(r) {
 			http.Error(w, "the phone server answers only on localhost, and not to web pages", http.StatusForbidden)
 			return
 		}
@@ -151,12 +150,6 @@ func (s *Server) authenticate(phoneName string, next http.Handler) http.Handler 
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, request{caller, r.Context()})))
 		}
 	})
-}
-
-func isLoopback(hostport string) bool {
-	host := (&url.URL{Host: hostport}).Hostname()
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }
 
 func sameOrigin(r *http.Request) bool {

@@ -47,7 +47,8 @@ func newConnection(ctx context.Context, l *link) (c *connection, err error) {
 	c = &connection{link: l, gapOpened: make(chan struct{}, 1), read: map[platforms.Chat]bool{}}
 	_, c.hasHistory = l.adapter.(platforms.CatchUpper)
 	if c.hasHistory {
-		if c.missed, err = l.findGaps(ctx); err != nil {
+		c.missed, err = l.findGaps(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -82,6 +82,8 @@ func wire(ctx context.Context, cfg *config.Config, st *store.Store, opts Options
 		Version: version.Number, SecondGateway: messenger.noteSecondGateway, Log: log,
 	})
 
+	resolveApps := appResolver(driver)
+
 	// The second cycle: a due job wakes its session, and the session asks the scheduler how the run went.
 	var manager *sessions.Manager
 	scheduler := cron.New(st, cron.Options{
@@ -90,7 +92,7 @@ func wire(ctx context.Context, cfg *config.Config, st *store.Store, opts Options
 		Post:        messenger.postJobAlarm,
 		Wake:        func(session string) { manager.Wake(session) },
 		PINLocked:   func(ctx context.Context) bool { return phoneServer.Status(ctx).NeedsPIN() },
-		ResolveApps: appResolver(driver),
+		ResolveApps: resolveApps,
 		Destination: func(address string) (platforms.Chat, error) { return control.Destination(cfg, address) },
 	})
 
@@ -145,11 +147,12 @@ func wire(ctx context.Context, cfg *config.Config, st *store.Store, opts Options
 	}
 	operations := control.New(control.Options{
 		Config: cfg, Store: st, Guard: guard, Router: router, Cron: scheduler, Device: phoneServer, Shortcuts: library,
-		Skills: skillLibrary, Sessions: manager, Feed: events, Monitor: monitor, ResolveApps: appResolver(driver), Submit: intake.acceptLocal,
+		Skills: skillLibrary, Sessions: manager, Feed: events, Monitor: monitor, ResolveApps: resolveApps, Submit: intake.acceptLocal,
 	})
 	webServer := web.New(web.Options{
 		Config: cfg, Store: st, Guard: guard, Feed: events, Health: faults, Monitor: monitor, Operations: operations,
-		Process: process.describe, Phone: phoneServer.Status, Stop: manager.Stop, ResolveModel: builtIn.ResolveModel, Ask: builtIn.Ask, Log: log,
+		Process: process.describe, Phone: phoneServer.Status, Stop: manager.Stop,
+		ResolveModel: builtIn.ResolveModel, Ask: builtIn.Ask, Log: log,
 	})
 
 	st.OnFault(func(fault *store.Fault) { reportStoreFault(faults, fault) })

@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/audience"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -71,7 +72,7 @@ func newHarness(t *testing.T) *harness {
 	t.Cleanup(func() { must.Do(t, st.Close()) })
 	log := slog.New(slog.DiscardHandler)
 	adapters := platforms.Adapters{fileServer{files: h.files}}
-	guard := access.New(st, access.Options{Redact: cfg.Redact, RedactAudit: cfg.Redact, Log: log})
+	guard := accesstest.NewGuard(st, access.Options{Redact: cfg.Redact, RedactAudit: cfg.Redact, Log: log})
 	t.Cleanup(guard.Close)
 	h.opts = Options{
 		Config: cfg, Store: st, Guard: guard, Feed: new(feed.Feed), Adapters: adapters, Log: log,

@@ -3,6 +3,7 @@ package access
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,8 +31,10 @@ func onBench(t *testing.T, test func(*testing.T, *bench)) {
 		must.Do(t, err)
 		defer st.Close()
 		b := &bench{}
+		redact, online := strings.NewReplacer("hunter2", "[redacted]").Replace, make(offline)
+		close(online)
 		b.Guard = New(st, Options{
-			Redact: strings.NewReplacer("hunter2", "[redacted]").Replace,
+			Redact: redact, RedactAudit: redact, Hearing: online, Log: slog.New(slog.DiscardHandler),
 			Send: func(ctx context.Context, m Message) error {
 				if b.asked++; b.asked > len(b.answers) {
 					return nil

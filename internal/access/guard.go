@@ -34,7 +34,7 @@ type Message struct {
 	Confidential bool
 }
 
-// Options are a Guard's links to the rest of the program. All may be left out.
+// Options are a Guard's links to the rest of the program. All are required.
 type Options struct {
 	// Send stores a message for delivery.
 	Send func(context.Context, Message) error
@@ -67,21 +67,6 @@ type Guard struct {
 
 // New returns a Guard over st.
 func New(st *store.Store, opts Options) *Guard {
-	if opts.Send == nil {
-		opts.Send = func(context.Context, Message) error { return nil }
-	}
-	if opts.Redact == nil {
-		opts.Redact = func(s string) string { return s }
-	}
-	if opts.RedactAudit == nil {
-		opts.RedactAudit = opts.Redact
-	}
-	if opts.Log == nil {
-		opts.Log = slog.New(slog.DiscardHandler)
-	}
-	if opts.Hearing == nil {
-		opts.Hearing = neverDeaf{}
-	}
 	return &Guard{
 		store: st, opts: opts, turns: map[*Task]bool{}, byToken: map[string]*Task{}, outside: map[string]*Task{},
 		questions: map[int64]*openQuestion{}, cutoffs: map[store.Scope]store.Cutoff{}, unsaved: map[store.Scope]bool{},

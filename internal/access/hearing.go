@@ -107,11 +107,3 @@ func (t *Task) CheckGrace() error {
 	}
 	return t.Halt(&Halt{Missed, notice.GraceOver()})
 }
-
-// neverDeaf is the Hearing of a gateway that has no connections.
-type neverDeaf struct{}
-
-func (neverDeaf) Gaps() int                         { return 0 }
-func (neverDeaf) Behind(store.Turn) <-chan struct{} { return nil }
-func (neverDeaf) Unread(store.Turn) bool            { return false }
-func (neverDeaf) Watch() func()                     { return func() {} }

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/crash"
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 const (
@@ -18,7 +19,8 @@ const (
 )
 
 // ErrAfterUnknown refuses an action because an earlier one may or may not have happened.
-var ErrAfterUnknown = errors.New("refused: an earlier action of this task has an unknown outcome, so the task may not act again. Tell the user what is unknown")
+var ErrAfterUnknown = errors.New("refused: an earlier action of this task has an unknown outcome, so the task may not act again. " +
+	"Tell the user what is unknown")
 
 // An Op is a side effect.
 type Op struct {
@@ -80,7 +82,7 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	}
 	row.State = store.OpSucceeded
 	if err != nil {
-		row.State, row.Error = store.OpUnknown, t.guard.clip(err.Error(), maxResult)
+		row.State, row.Error = store.OpUnknown, t.guard.oneLine(err.Error(), maxResult)
 		if notdone.Is(err) {
 			row.State = store.OpFailed
 		}
@@ -98,7 +100,7 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 
 func (t *Task) row(op Op, state store.OpState) *store.Op {
 	return &store.Op{
-		ID: op.planned, Task: t.ID, Phone: t.Phone, Tool: op.Tool, Summary: t.guard.clip(op.Summary, maxResult), State: state,
+		ID: op.planned, Task: t.ID, Phone: t.Phone, Tool: op.Tool, Summary: t.guard.oneLine(op.Summary, maxResult), State: state,
 		Confidential: t.Exposure() == Confidential,
 	}
 }
@@ -135,17 +137,14 @@ func (t *Task) Audit(ctx context.Context, tool, arguments, result string) {
 // Audit records a call, which need not belong to a task.
 func (g *Guard) Audit(ctx context.Context, e store.AuditEntry) {
 	e.Arguments, e.Result = g.opts.RedactAudit(e.Arguments), g.opts.RedactAudit(e.Result)
-	e.Tool, e.Arguments, e.Result = g.clip(e.Tool, maxResult), g.clip(e.Arguments, maxArguments), g.clip(e.Result, maxResult)
+	e.Tool = g.oneLine(e.Tool, maxResult)
+	e.Arguments, e.Result = g.oneLine(e.Arguments, maxArguments), g.oneLine(e.Result, maxResult)
 	if err := g.store.Audit(context.WithoutCancel(ctx), e); err != nil {
 		g.opts.Log.Error("audit a call", "task", e.Task, "tool", e.Tool, "err", err)
 	}
 }
 
-// clip makes one line of at most limit characters. Secrets go first, so that none is cut in half.
-func (g *Guard) clip(s string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(g.opts.Redact(s)), " "))
-	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
-	}
-	return string(runes)
+// oneLine makes one line of at most limit characters. Secrets are masked first, so that none is cut in half.
+func (g *Guard) oneLine(text string, limit int) string {
+	return words.Clip(strings.Join(strings.Fields(g.opts.Redact(text)), " "), limit)
 }

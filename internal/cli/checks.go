@@ -37,7 +37,7 @@ type finding struct {
 	Detail  string  `json:"detail"`
 }
 
-func judge(subject string, err error, otherwise string) finding {
+func findingOf(subject string, err error, otherwise string) finding {
 	if err != nil {
 		return finding{broken, subject, err.Error()}
 	}
@@ -79,7 +79,7 @@ func checkAccount(ctx context.Context, a config.Account) []finding {
 		return []finding{{warned, subject, "its settings cannot be tried before it connects: see `hermesd status` then"}}
 	}
 	checkup, err := checker.Check(ctx)
-	findings := []finding{judge(subject, withNetworkFix(err, a), "the bot is "+checkup.Bot)}
+	findings := []finding{findingOf(subject, withNetworkFix(err, a), "the bot is "+checkup.Bot)}
 	if checkup.Note != "" {
 		findings = append(findings, finding{fine, subject, checkup.Note})
 	}
@@ -107,8 +107,8 @@ func (a *app) openPhone(d config.Device) phone.Driver {
 	return auto.New(auto.Options{ADBServer: d.ADBServer, Serial: d.Serial, Upstream: d.Upstream})
 }
 
-// judgePhone takes what a driver's Status returned.
-func judgePhone(d config.Device, status phone.Status, err error) []finding {
+// phoneFindings takes what a driver's Status returned.
+func phoneFindings(d config.Device, status phone.Status, err error) []finding {
 	if errors.Is(err, phone.ErrNoPhone) && d.Serial == "" && d.Upstream == "" {
 		return []finding{{warned, "phone", err.Error()}}
 	}
@@ -119,7 +119,8 @@ func judgePhone(d config.Device, status phone.Status, err error) []finding {
 	if status.Android != "" {
 		about += ", Android " + status.Android
 	}
-	findings := []finding{{fine, "phone", about + ", through " + cmp.Or(string(status.Way), "its own driver")}, {fine, "typing", "Chinese and emoji can be typed"}}
+	about += ", through " + cmp.Or(string(status.Way), "its own driver")
+	findings := []finding{{fine, "phone", about}, {fine, "typing", "Chinese and emoji can be typed"}}
 	if why, missing := status.Missing[phone.CanUnicode]; missing {
 		findings[1] = finding{warned, "typing", "Chinese and emoji cannot be typed: " + why}
 	}
@@ -128,7 +129,8 @@ func judgePhone(d config.Device, status phone.Status, err error) []finding {
 			"each read of its screen briefly suspends these accessibility services: " + strings.Join(status.Suspends, ", ")})
 	}
 	if status.Secure && d.UnlockPIN == "" {
-		findings = append(findings, finding{warned, "phone", "it has a screen lock, so tasks fail while it is locked: remove the lock, or set device.unlockPin"})
+		findings = append(findings, finding{warned, "phone",
+			"it has a screen lock, so tasks fail while it is locked: remove the lock, or set device.unlockPin"})
 	}
 	return findings
 }

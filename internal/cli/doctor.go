@@ -78,7 +78,7 @@ func (a *app) examine(ctx context.Context) []finding {
 		driver := a.openPhone(cfg.Device)
 		defer driver.Close()
 		status, err := driver.Status(ctx)
-		return judgePhone(cfg.Device, status, err)
+		return phoneFindings(cfg.Device, status, err)
 	})
 	results := make([][]finding, len(checks))
 	var wg sync.WaitGroup
@@ -171,7 +171,7 @@ func checkPort(service, host string, port int, variable string) finding {
 	if err != nil {
 		return finding{broken, "port", fmt.Sprintf("%v: stop what uses it, or choose another for %s with %s", err, service, variable)}
 	}
-	return judge("port", ln.Close(), address+" is free for "+service)
+	return findingOf("port", ln.Close(), address+" is free for "+service)
 }
 
 func checkRunning(ctx context.Context, cfg *config.Config, client *control.Client) []finding {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/gateway"
 	"github.com/hermesgateway/hermes-gateway/internal/control"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -56,6 +58,11 @@ func TestLogsHoldNoSecret(t *testing.T) {
 	logger, file := new(app).newLogger(s.config(), run.err)
 	logger.With("bound", secret).WithGroup("g").Error("failed", "err", errors.New(secret), "raw", []byte(secret), "any", &struct{ Key string }{secret})
 	noError(t, file.Close())
+	var own strings.Builder
+	logger, file = (&app{gateway: gateway.Options{Log: slog.New(slog.NewTextHandler(&own, nil))}}).newLogger(s.config(), io.Discard)
+	logger.Info("a program's own logger gets "+secret, "err", errors.New(secret))
+	noError(t, file.Close())
+	s.has(own.String(), "own logger gets [redacted]", "err=[redacted]")
 	written, err := os.ReadFile(filepath.Join(s.home, "logs", logName))
 	noError(t, err)
 	for _, text := range []string{run.err.String(), string(written)} {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 // A launch is how a service starts hermesd.
@@ -104,7 +106,7 @@ func shellWord(word string) string {
 	if word != "" && strings.Trim(word, safe) == "" {
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shell.Quote(word)
 }
 
 func shellLine(words ...string) string {

@@ -66,7 +66,8 @@ func (a *app) setupCommand() *cobra.Command {
 }
 
 func (w *wizard) run(ctx context.Context, only []string) (err error) {
-	if w.cfg, err = config.Load(w.where); err != nil {
+	w.cfg, err = config.Load(w.where)
+	if err != nil {
 		return err
 	}
 	if err := w.cfg.Home.Make(); err != nil {

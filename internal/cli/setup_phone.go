@@ -30,7 +30,7 @@ func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
 		}
 		return true, w.save(settings{"device.serial": literal(serial)})
 	}
-	w.show(w.cfg, judgePhone(w.cfg.Device, status, err))
+	w.show(w.cfg, phoneFindings(w.cfg.Device, status, err))
 	if errors.Is(err, phone.ErrNoPhone) {
 		say(w.out, "On the phone, tap Settings > About phone > Build number seven times, then turn on\nDeveloper options > USB debugging.")
 	}
@@ -41,7 +41,7 @@ func (w *wizard) tryPhone(ctx context.Context) (again bool, _ error) {
 		say(w.out, "`hermesd doctor --phone` tries every command that hermesd relies on.")
 	}
 	for w.confirm(ctx, "Try typing Chinese? First tap an empty text field on the phone, such as a search box.", false) {
-		if w.show(w.cfg, []finding{judge("typing", tryTyping(ctx, driver), typingSample+" was typed and read back")}) {
+		if w.show(w.cfg, []finding{findingOf("typing", tryTyping(ctx, driver), typingSample+" was typed and read back")}) {
 			break
 		}
 	}

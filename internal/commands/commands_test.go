@@ -15,6 +15,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
@@ -42,7 +43,7 @@ func newHarness(t *testing.T) *harness {
 	st := must.Get(store.Open(ctx, cfg.Home.DB()))
 	t.Cleanup(func() { must.Do(t, st.Close()) })
 	log := slog.New(slog.DiscardHandler)
-	guard := access.New(st, access.Options{
+	guard := accesstest.NewGuard(st, access.Options{
 		Redact: cfg.Redact, RedactAudit: cfg.Redact, Log: log,
 		Send: func(_ context.Context, m access.Message) error {
 			h.asked <- m

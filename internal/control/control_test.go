@@ -17,6 +17,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/delivery"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -49,7 +50,7 @@ func newHarness(t *testing.T) *harness {
 	st := must.Get(store.Open(ctx, cfg.Home.DB()))
 	t.Cleanup(func() { must.Do(t, st.Close()) })
 	log := slog.New(slog.DiscardHandler)
-	guard := access.New(st, access.Options{Redact: cfg.Redact, RedactAudit: cfg.Redact, Log: log})
+	guard := accesstest.NewGuard(st, access.Options{Redact: cfg.Redact, RedactAudit: cfg.Redact, Log: log})
 	t.Cleanup(guard.Close)
 	service := New(Options{
 		Config: cfg, Store: st, Guard: guard,

@@ -29,9 +29,6 @@ func phoneText(en, zh string, parts ...Text) Text {
 	return Text{fmt.Sprintf(en, ens...), fmt.Sprintf(zh, zhs...)}
 }
 
-// phoneQuote keeps text from a screen or a model on one line, inside quotes.
-func phoneQuote(s string) Text { return Verbatim(fmt.Sprintf("%q", s)) }
-
 // AskApp asks for an app, once for a task.
 func AskApp(app App) Text {
 	return phoneText("May I look at and operate %s on the phone for this task?", "本次任务可以查看并操作手机上的%s吗？", app.text())
@@ -64,15 +61,15 @@ var (
 )
 
 // DeedTap is a tap on a label.
-func DeedTap(label string) Text { return phoneText("tap %s", "点按%s", phoneQuote(label)) }
+func DeedTap(label string) Text { return phoneText("tap %s", "点按%s", Verbatim(shownInline(label))) }
 
 // DeedSwipe is a swipe on a label.
 func DeedSwipe(label string) Text {
-	return phoneText("swipe on %s", "在%s上滑动", phoneQuote(label))
+	return phoneText("swipe on %s", "在%s上滑动", Verbatim(shownInline(label)))
 }
 
 // DeedType is typing text.
-func DeedType(text string) Text { return phoneText("type %s", "输入%s", phoneQuote(text)) }
+func DeedType(text string) Text { return phoneText("type %s", "输入%s", Verbatim(shownInline(text))) }
 
 // DeedTouchAt is a touch on a spot that has no label.
 func DeedTouchAt(x, y int) Text {
@@ -81,12 +78,12 @@ func DeedTouchAt(x, y int) Text {
 
 // DeedInstall is installing a file.
 func DeedInstall(file string, bytes int64) Text {
-	return phoneText("install %s (%s bytes) on the phone", "在手机上安装%s（%s 字节）", phoneQuote(file), Verbatim(fmt.Sprint(bytes)))
+	return phoneText("install %s (%s bytes) on the phone", "在手机上安装%s（%s 字节）", Verbatim(shownInline(file)), Verbatim(fmt.Sprint(bytes)))
 }
 
 // DeedIntent is starting a raw intent.
 func DeedIntent(intent string) Text {
-	return phoneText("start the intent %s on the phone", "在手机上启动 intent %s", phoneQuote(intent))
+	return phoneText("start the intent %s on the phone", "在手机上启动 intent %s", Verbatim(shownInline(intent)))
 }
 
 // AskDeed asks for something outside any app.
@@ -99,13 +96,13 @@ func AskDeedIn(app App, deed Text) Text {
 
 // WouldSend shows the text that a deed may send.
 func WouldSend(text string) Text {
-	return phoneText("It may send this text: %s", "这可能会发送以下内容：%s", phoneQuote(text))
+	return phoneText("It may send this text: %s", "这可能会发送以下内容：%s", Verbatim(shownInline(text)))
 }
 
 // FieldShows shows a field's text where the phone does not say whether it is content.
 func FieldShows(text string) Text {
 	return phoneText("A field shows %s. Unless that is only its placeholder, it may be sent.",
-		"输入框中显示 %s。如果这不是占位提示，它可能会被发送。", phoneQuote(text))
+		"输入框中显示 %s。如果这不是占位提示，它可能会被发送。", Verbatim(shownInline(text)))
 }
 
 // InstallPrompt goes with the question about an install, which may otherwise wait in silence.
@@ -116,7 +113,7 @@ var InstallPrompt = Text{
 
 // ScreenSays shows the words around a target.
 func ScreenSays(text string) Text {
-	return phoneText("The screen says: %s", "屏幕上显示：%s", phoneQuote(text))
+	return phoneText("The screen says: %s", "屏幕上显示：%s", Verbatim(shownInline(text)))
 }
 
 // BlindWarning goes with a question about a screen that the gate cannot read.

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// replayMark starts the last line of a replayed reply.
-const replayMark = "⚡ "
-
 // Why a task cannot become a shortcut.
 var (
 	ShortcutNoTask = Text{
@@ -122,16 +119,8 @@ func ShortcutValue(label, value string, known bool) Text {
 
 // ReplayStamp is the last line of a replayed reply.
 func ReplayStamp(name string, at time.Time) Text {
-	start := replayMark + at.Format("2006-01-02 15:04")
+	start := "⚡ " + at.Format("2006-01-02 15:04")
 	return Text{start + " · shortcut " + name + ", no model call", start + " · 快捷指令 " + name + "，未调用模型"}
-}
-
-// WithoutReplayStamp returns a reply without the line that gives its time, so that two can be compared.
-func WithoutReplayStamp(reply string) string {
-	if i := strings.LastIndex(reply, "\n"); i >= 0 && strings.HasPrefix(reply[i+1:], replayMark) {
-		return strings.TrimSpace(reply[:i])
-	}
-	return reply
 }
 
 // RecordLocked refuses to record a phone whose next touches would be its PIN.

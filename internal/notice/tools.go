@@ -1,15 +1,10 @@
 package notice
 
-import (
-	"fmt"
-	"strconv"
-	"strings"
-	"unicode"
-)
+import "fmt"
 
 // AskExec asks whether a command may run.
 func AskExec(command, backend, dir string) Text {
-	where := backend + ", " + strconv.Quote(dir)
+	where := backend + ", " + shownInline(dir)
 	return Text{
 		"Run this command (" + where + ")?\n" + shown(command),
 		"执行这条命令吗（" + where + "）？\n" + shown(command),
@@ -23,24 +18,24 @@ func AskWriteFile(path, preview string, size int, exists bool) Text {
 		en, zh = "Overwrite", "覆盖"
 	}
 	return Text{
-		fmt.Sprintf("%s the file %q with %d bytes?\n%s", en, path, size, shown(preview)),
-		fmt.Sprintf("%s文件 %q（%d 字节）吗？\n%s", zh, path, size, shown(preview)),
+		fmt.Sprintf("%s the file %s with %d bytes?\n%s", en, shownInline(path), size, shown(preview)),
+		fmt.Sprintf("%s文件 %s（%d 字节）吗？\n%s", zh, shownInline(path), size, shown(preview)),
 	}
 }
 
 // AskEditFile asks whether a passage of a file may be replaced.
 func AskEditFile(path, before, after string) Text {
 	return Text{
-		fmt.Sprintf("In the file %q, replace\n%s\nwith\n%s", path, shown(before), shown(after)),
-		fmt.Sprintf("在文件 %q 中，把\n%s\n替换为\n%s", path, shown(before), shown(after)),
+		fmt.Sprintf("In the file %s, replace\n%s\nwith\n%s", shownInline(path), shown(before), shown(after)),
+		fmt.Sprintf("在文件 %s 中，把\n%s\n替换为\n%s", shownInline(path), shown(before), shown(after)),
 	}
 }
 
 // AskSetConfig asks whether a setting may change.
 func AskSetConfig(key, value string) Text {
 	return Text{
-		fmt.Sprintf("Set %s to %q in the configuration?", key, value),
-		fmt.Sprintf("把配置项 %s 改为 %q 吗？", key, value),
+		fmt.Sprintf("Set %s to %s in the configuration?", key, shownInline(value)),
+		fmt.Sprintf("把配置项 %s 改为 %s 吗？", key, shownInline(value)),
 	}
 }
 
@@ -59,22 +54,7 @@ func AskInstallSkill(name, version, verdict string, passed bool) Text {
 // AskPluginTool asks whether a plugin's tool may be called.
 func AskPluginTool(plugin, tool, arguments string) Text {
 	return Text{
-		fmt.Sprintf("Call the tool %q of the plugin %s?\n%s", tool, plugin, shown(arguments)),
-		fmt.Sprintf("调用插件 %s 的工具 %q 吗？\n%s", plugin, tool, shown(arguments)),
+		fmt.Sprintf("Call the tool %s of the plugin %s?\n%s", shownInline(tool), plugin, shown(arguments)),
+		fmt.Sprintf("调用插件 %s 的工具 %s 吗？\n%s", plugin, shownInline(tool), shown(arguments)),
 	}
-}
-
-// shown fences text that is being approved, so that no part of it can pass for
-// our words or hide: invisible characters are spelled out.
-func shown(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		}
-	}
-	// Discord ends a block at any three backticks, however long its fence.
-	return "```\n" + strings.ReplaceAll(b.String(), "```", "``\\u0060") + "\n```"
 }

@@ -11,26 +11,19 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 )
 
 // cutRun returns what follows /run, if text is that command.
 func cutRun(text string) (rest string, ok bool) {
-	command, rest := cutWord(text)
+	command, rest := words.Cut(strings.TrimSpace(text))
 	return rest, strings.EqualFold(command, "/run")
-}
-
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimSpace(text)
-	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
-		return text[:i], strings.TrimSpace(text[i:])
-	}
-	return text, ""
 }
 
 // parseRun reads NAME [param=value]... A value with spaces takes quotes, which
 // phones' keyboards curl.
 func parseRun(text string) (name string, args map[string]string, ok bool) {
-	name, rest := cutWord(text)
+	name, rest := words.Cut(strings.TrimSpace(text))
 	args = map[string]string{}
 	for rest != "" {
 		i := strings.IndexAny(rest, "=＝")
@@ -50,7 +43,7 @@ func parseRun(text string) (name string, args map[string]string, ok bool) {
 		case unicode.IsSpace(first):
 			args[key] = ""
 		default:
-			args[key], rest = cutWord(rest)
+			args[key], rest = words.Cut(strings.TrimSpace(rest))
 		}
 		rest = strings.TrimSpace(rest)
 	}

@@ -21,8 +21,10 @@ import (
 	"github.com/hermesgateway/hermes-gateway/device"
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
@@ -34,6 +36,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A harness is the wrapper, the real phone server and adb driver, and a simulated phone.
 type harness struct {
+	footnotes string // of the latest reply
 	testing.TB
 	phone  *phonesim.Phone
 	cfg    *config.Config
@@ -72,7 +75,7 @@ func startWith(t testing.TB, wrap func(phone.Driver) phone.Driver) *harness {
 	adbServer := must.Get(phonesim.ServeADB(h.phone))
 	driver := wrap(adb.New(adb.Options{Server: adbServer.Addr()}))
 	h.store = must.Get(store.Open(context.Background(), home.DB()))
-	h.guard = access.New(h.store, access.Options{Send: h.answer})
+	h.guard = accesstest.NewGuard(h.store, access.Options{Send: h.answer})
 	h.lib = must.Get(shortcuts.Open(t.Context(),
 		shortcuts.Options{Home: home, Store: h.store.Phone(store.DefaultPhone), Changed: h.client.Invalidate}))
 	h.server = device.New(device.Options{
@@ -152,7 +155,10 @@ func (h *harness) try(text string, options ...option) (string, error) {
 	h.task = h.guard.Begin(h.Context(), turn)
 	defer h.task.End()
 	hd.task, req.SessionKey = h.task, turn.Session
-	return h.agent(h.task.Context(), req)
+	var notes footnote.List
+	reply, err := h.agent(notes.Collect(h.task.Context()), req)
+	h.footnotes = notes.Text().In(h.task.Lang())
+	return reply, err
 }
 
 func (h *harness) say(text string, options ...option) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/phonemcp"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
@@ -157,11 +158,13 @@ func (t *ownerRequest) play(ctx context.Context, s *shortcuts.Shortcut, args jso
 		return t.askModel(ctx, &partialReplay{shortcut: s, result: res, ops: len(t.task.Ops())})
 	}
 	t.logLearnError(t.Library.Replayed(ctx, s, run))
-	return t.reply(s, report), nil
+	// As a footnote, the time stays out of the result that a job compares with its last.
+	footnote.Add(ctx, notice.ReplayStamp(s.Name, time.Now().In(cmp.Or(t.Config.Zone, time.Local))))
+	return t.reply(report), nil
 }
 
-// reply gives each label with its fresh value, and the time.
-func (t *ownerRequest) reply(s *shortcuts.Shortcut, report shortcuts.Report) string {
+// reply gives each label with its fresh value.
+func (t *ownerRequest) reply(report shortcuts.Report) string {
 	lines := []notice.Text{notice.Verbatim(report.Reply)}
 	if report.Reply == "" {
 		for _, v := range report.Values {
@@ -173,8 +176,7 @@ func (t *ownerRequest) reply(s *shortcuts.Shortcut, report shortcuts.Report) str
 			lines = slices.Insert(lines, 0, notice.ShortcutDone(report.Showing))
 		}
 	}
-	stamp := notice.ReplayStamp(s.Name, time.Now().In(cmp.Or(t.Config.Zone, time.Local)))
-	return notice.Join("\n\n", notice.Join("\n", lines...), stamp).In(cmp.Or(t.task.Lang(), notice.Detect(t.req.Text)))
+	return notice.Join("\n", lines...).In(cmp.Or(t.task.Lang(), notice.Detect(t.req.Text)))
 }
 
 // A partialReplay is one that the model is to finish.

@@ -12,7 +12,6 @@ import (
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
-	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -29,7 +28,8 @@ func TestJobLearnsThenReportsAFreshValueWithNoModel(t *testing.T) {
 		t.Errorf("the file holds a value or the model's prose:\n%s", file)
 	}
 	h.phone.Set(phonesim.Points, "777")
-	h.contains(h.say("每天签到", job), "Points：787", "未调用模型")
+	h.contains(h.say("每天签到", job), "Points：787")
+	h.contains(h.footnotes, "未调用模型")
 	if !h.task.Seen("Checked in") {
 		t.Error("the job's proof was not seen")
 	}
@@ -37,8 +37,8 @@ func TestJobLearnsThenReportsAFreshValueWithNoModel(t *testing.T) {
 	reply := h.say("每天签到", job)
 	h.contains(reply, "Points：797")
 	h.tapped("Check in", "Confirm")
-	if strings.Contains(notice.WithoutReplayStamp(reply), "20") {
-		t.Errorf("the time is left in %q", notice.WithoutReplayStamp(reply))
+	if strings.Contains(reply, "20") {
+		t.Errorf("the time is left in %q", reply)
 	}
 	if got := h.list()[0]; got.Runs != 2 || got.SuccessRate != 1 || got.CallsSaved != 8 || got.TokensSaved != 8000 {
 		t.Errorf("listed as %+v", got)

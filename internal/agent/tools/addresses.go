@@ -30,7 +30,9 @@ var addressPatterns = sync.OnceValue(func() []*regexp.Regexp {
 func addressesIn(text string) (found []string) {
 	for _, pattern := range addressPatterns() {
 		for _, match := range pattern.FindAllString(text, -1) {
-			found = append(found, canonical(match), canonical(strings.TrimRight(match, ".,;:!?'")), canonical(strings.TrimRight(match, ".,;:!?')]")))
+			for _, punctuation := range []string{"", ".,;:!?'", ".,;:!?')]"} {
+				found = append(found, canonical(strings.TrimRight(match, punctuation)))
+			}
 		}
 	}
 	slices.Sort(found)

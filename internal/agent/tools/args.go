@@ -58,10 +58,10 @@ func typed[A any](run func(context.Context, Call, A) (string, error)) func(conte
 	}
 }
 
-// window returns one page of a long text, and says how to get the next.
+// page returns one page of a long text, and says how to get the next.
 // A manifest's next step, which cannot ask for more, gets all the rest.
-func (b *Box) window(ctx context.Context, source notice.Text, text string, offset int) (string, error) {
-	text = b.cfg.Redact(text) // before a page's edge can cut a secret in two
+func (b *Box) page(ctx context.Context, source notice.Text, text string, offset int) (string, error) {
+	text = b.cfg.Redact(text) // Secrets are masked first, since a page's edge could cut one in two.
 	if offset < 0 || offset > len(text) {
 		return "", fmt.Errorf("offset %d is outside the text, which has %d bytes", offset, len(text))
 	}
@@ -76,8 +76,8 @@ func (b *Box) window(ctx context.Context, source notice.Text, text string, offse
 	return fmt.Sprintf("%s\n[%d more bytes: call again with offset %d]", text[start:end], len(text)-end, end), nil
 }
 
-// clip cuts text to about size bytes, and says so.
-func clip(text string, size int) string {
+// cutWithNote cuts text to about size bytes, and says so.
+func cutWithNote(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 // The places where a command can run.
@@ -55,10 +56,10 @@ func (s *shells) start(ctx context.Context, backend, script string, out io.Write
 	argv := append(s.launcher(backend), "sh", "-c", script)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = s.environ, out, out
-	isolate(cmd)
-	cmd.Cancel = func() error { return killTree(cmd) }
+	shell.Isolate(cmd)
+	cmd.Cancel = func() error { return shell.KillGroup(cmd) }
 	cmd.WaitDelay = time.Second // a process left in the background may hold the output open
-	// Wait closes the script's lifeline.
+	// The script watches this pipe, and kills its processes if it closes early.
 	_, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -80,7 +81,9 @@ func (s *shells) launcher(backend string) []string {
 	case backendProot:
 		return []string{"proot-distro", "login", cfg.Tools.Exec.Distro, "--bind", files, "--"}
 	case backendDocker:
-		argv := []string{"docker", "run", "--rm", "--interactive", "--init", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--volume", files}
+		argv := []string{
+			"docker", "run", "--rm", "--interactive", "--init", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--volume", files,
+		}
 		if uid := os.Getuid(); uid >= 0 { // so that what it writes is ours
 			argv = append(argv, fmt.Sprintf("--user=%d:%d", uid, os.Getgid()))
 		}

@@ -63,12 +63,14 @@ func New(opts Options) (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the agent's folder: %w", err)
 	}
-	if b.hub, err = skills.NewHub(cfg.Skills.ClawHubURL, cfg.Skills.ClawHubToken, b.guard); err != nil {
+	b.hub, err = skills.NewHub(cfg.Skills.ClawHubURL, cfg.Skills.ClawHubToken, b.guard)
+	if err != nil {
 		return nil, err
 	}
 	b.shells = openShells(cfg, b.environ(), log)
 	b.plugins = startPlugins(cfg, opts.Version, b.environ(), log)
-	for _, t := range slices.Concat(b.memoryTools(), b.webTools(), b.scriptTools(), b.skillTools(), b.fileTools(), b.execTools(), b.configTools(), opts.Extra) {
+	own := slices.Concat(b.memoryTools(), b.webTools(), b.scriptTools(), b.skillTools(), b.fileTools(), b.execTools(), b.configTools())
+	for _, t := range append(own, opts.Extra...) {
 		b.fixed = append(b.fixed, b.audited(t))
 	}
 	b.skills.CheckTools(func(name string) bool {
@@ -125,8 +127,8 @@ func (b *Box) Close() {
 	b.shells.close()
 }
 
-// audited puts round a tool what holds for all of them: only an owner's task may
-// call it, no secret and no flood comes out of it, and the call is on record.
+// audited wraps a tool in the rules that hold for all: only an owner's task may call
+// it, its arguments are checked, its result is masked and bounded, and the call is recorded.
 func (b *Box) audited(t Tool) Tool {
 	run := t.Run
 	t.Run = func(ctx context.Context, call Call) (result Result, err error) {
@@ -172,7 +174,7 @@ func (b *Box) clean(ctx context.Context, tool, text string) string {
 		return text
 	}
 	footnote.Shown(ctx, notice.TheResult(tool), 0, maxResult, len(text))
-	return clip(text, maxResult)
+	return cutWithNote(text, maxResult)
 }
 
 // A toolError is an error whose words are fit for the model.

@@ -36,7 +36,8 @@ type settingArgs struct {
 
 func (b *Box) configSet(ctx context.Context, _ Call, a settingArgs) (string, error) {
 	if !slices.Contains(b.cfg.HarmlessKeys(), a.Key) {
-		return "", fmt.Errorf("%s can be changed only by the owner, with `hermesd config set`; this tool sets %s", a.Key, strings.Join(b.cfg.HarmlessKeys(), ", "))
+		return "", fmt.Errorf("%s can be changed only by the owner, with `hermesd config set`; this tool sets %s",
+			a.Key, strings.Join(b.cfg.HarmlessKeys(), ", "))
 	}
 	value := strings.Trim(string(a.Value), `"`)
 	// A reference such as ${KEY} could carry a secret into a visible setting.

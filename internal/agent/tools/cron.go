@@ -43,7 +43,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 			case task.Turn.Kind == store.KindJob:
 				return "", errors.New("a scheduled run cannot create or change jobs. This job is already scheduled: just do the task now")
 			}
-			return cronCall{scheduler, task, a}.run(ctx)
+			return jobManager{scheduler, task, a}.run(ctx)
 		}),
 	}
 }
@@ -66,13 +66,13 @@ func (t *looseText) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-type cronCall struct {
+type jobManager struct {
 	scheduler *cron.Scheduler
 	task      *access.Task
 	cronArgs
 }
 
-func (c cronCall) run(ctx context.Context) (string, error) {
+func (c jobManager) run(ctx context.Context) (string, error) {
 	action := cron.Action(c.Action)
 	r := c.request(action)
 	switch changes := !reflect.ValueOf(r.Change).IsZero(); {
@@ -147,7 +147,7 @@ func (a cronArgs) request(action cron.Action) cron.Request {
 	return r
 }
 
-func (c cronCall) list(ctx context.Context) (string, error) {
+func (c jobManager) list(ctx context.Context) (string, error) {
 	jobs, err := c.scheduler.List(ctx, c.task.Turn)
 	var b strings.Builder
 	for _, j := range jobs {
@@ -160,11 +160,12 @@ func (c cronCall) list(ctx context.Context) (string, error) {
 	return cmp.Or(b.String(), "No jobs."), err
 }
 
-func (c cronCall) runs(ctx context.Context, job string) (string, error) {
+func (c jobManager) runs(ctx context.Context, job string) (string, error) {
 	runs, err := c.scheduler.Runs(ctx, c.task.Turn, job, 10)
 	var b strings.Builder
 	for _, r := range runs {
-		fmt.Fprintf(&b, "%s: %s; delivery: %s %s; %q\n", r.DueAt.Time().Format(time.RFC3339), r.Result, r.Delivery, r.DeliveryError, r.Detail)
+		fmt.Fprintf(&b, "%s: %s; delivery: %s %s; %q\n",
+			r.DueAt.Time().Format(time.RFC3339), r.Result, r.Delivery, r.DeliveryError, r.Detail)
 	}
 	return cmp.Or(b.String(), "No runs yet."), err
 }

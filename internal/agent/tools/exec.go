@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 // maxCommand keeps a command short enough for the owner to read all of it.
@@ -19,10 +20,11 @@ const maxCommand = 3000
 func (b *Box) execTools() []Tool {
 	return []Tool{{
 		Name: "exec", Toolset: Exec,
-		Phrases:     []string{"run a command"},
-		Description: "Run a sh command on the gateway's machine, if the owner approves. The directory carries over between calls; variables do not. There is no input.",
-		Schema:      object(text("command", "")),
-		Run:         typed(b.exec),
+		Phrases: []string{"run a command"},
+		Description: "Run a sh command on the gateway's machine, if the owner approves. " +
+			"The directory carries over between calls; variables do not. There is no input.",
+		Schema: object(text("command", "")),
+		Run:    typed(b.exec),
 	}}
 }
 
@@ -33,13 +35,13 @@ func (b *Box) exec(ctx context.Context, call Call, a struct{ Command string }) (
 	case len(a.Command) > maxCommand:
 		return "", fmt.Errorf("the command has %d bytes, and the limit is %d: put it in a file", len(a.Command), maxCommand)
 	}
-	shell := b.shells.find(call.SessionKey)
+	sh := b.shells.find(call.SessionKey)
 	var report string
 	err := effect{
 		tool: "exec", summary: "run " + a.Command,
-		question: notice.AskExec(a.Command, shell.Backend, shell.Dir),
+		question: notice.AskExec(a.Command, sh.Backend, sh.Dir),
 	}.do(ctx, func(ctx context.Context) (err error) {
-		report, err = b.shells.run(ctx, shell, a.Command)
+		report, err = b.shells.run(ctx, sh, a.Command)
 		return err
 	})
 	return report, err
@@ -47,38 +49,39 @@ func (b *Box) exec(ctx context.Context, call Call, a struct{ Command string }) (
 
 // run runs one command in a chat's shell and keeps the shell's record. A command
 // that exits, however badly, has a known outcome and is not an error.
-func (s *shells) run(ctx context.Context, shell ShellStatus, command string) (string, error) {
+func (s *shells) run(ctx context.Context, sh ShellStatus, command string) (string, error) {
 	var note string
-	if shell.State == ShellExited || shell.State == ShellBroken {
-		note = fmt.Sprintf("[The last shell was %s. This is a new one, in the same directory.]\n", shell.State)
+	if sh.State == ShellExited || sh.State == ShellBroken {
+		note = fmt.Sprintf("[The last shell was %s. This is a new one, in the same directory.]\n", sh.State)
 	}
-	before := shell.State
-	s.record(shell, ShellRunning)
+	before := sh.State
+	s.record(sh, ShellRunning)
 
 	limit := cmp.Or(s.cfg.Tools.Exec.Timeout, time.Minute)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it reached the time limit of %v", limit))
 	defer cancel()
 	var out capture
 	mark := rand.Text()
-	status, err := s.start(ctx, shell.Backend, shellScript(shell.Dir, command, mark), &out)
+	status, err := s.start(ctx, sh.Backend, shellScript(sh.Dir, command, mark), &out)
 	out.noteGap(ctx, "exec")
 	output, dir, finished := cutMarked(out.String(), mark)
 	switch {
 	case errors.Is(err, errNotStarted):
-		s.record(shell, before)
+		s.record(sh, before)
 		return "", notdone.Mark(err)
 	case err != nil || ctx.Err() != nil && !finished:
-		s.record(shell, ShellBroken)
-		return "", fmt.Errorf("the command was cut off, and may have partly run: %w. The shell is %s. Output so far:\n%s", cmp.Or(context.Cause(ctx), err), ShellBroken, output)
+		s.record(sh, ShellBroken)
+		return "", fmt.Errorf("the command was cut off, and may have partly run: %w. The shell is %s. Output so far:\n%s",
+			cmp.Or(context.Cause(ctx), err), ShellBroken, output)
 	case finished && dir == "":
-		gone := shell.Dir
-		shell.Dir = s.home(shell.Backend)
-		s.record(shell, ShellIdle)
-		return "", notdone.Mark(fmt.Errorf("the command did not run: the directory %s is gone, and the shell is back in %s", gone, shell.Dir))
+		gone := sh.Dir
+		sh.Dir = s.home(sh.Backend)
+		s.record(sh, ShellIdle)
+		return "", notdone.Mark(fmt.Errorf("the command did not run: the directory %s is gone, and the shell is back in %s", gone, sh.Dir))
 	}
-	shell.Dir = cmp.Or(dir, shell.Dir)
-	s.record(shell, ShellIdle)
-	return fmt.Sprintf("%s%s\n[exit status %d, in %s]", note, strings.TrimSuffix(output, "\n"), status, shell.Dir), nil
+	sh.Dir = cmp.Or(dir, sh.Dir)
+	s.record(sh, ShellIdle)
+	return fmt.Sprintf("%s%s\n[exit status %d, in %s]", note, strings.TrimSuffix(output, "\n"), status, sh.Dir), nil
 }
 
 // shellScript wraps a command, the same way for every backend. It prints the
@@ -97,10 +100,8 @@ eval %[2]s
 )
 status=$?
 kill -s KILL $lifeline
-exit $status`, shellQuote(dir), shellQuote(command), mark)
+exit $status`, shell.Quote(dir), shell.Quote(command), mark)
 }
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 // cutMarked takes out of text what stands between its last two marks.
 func cutMarked(text, mark string) (rest, marked string, found bool) {

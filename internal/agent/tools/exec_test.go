@@ -25,6 +25,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 func sh(command string) string { return with("command", command) }
@@ -68,7 +69,7 @@ func (h *harness) interrupt(cut func(stop func())) {
 func shellContract(h *harness) {
 	dir := filepath.Join(h.TempDir(), `it's 好 $(x)`)
 	check(h.T, os.Mkdir(dir, 0o700))
-	h.wants("exec", sh("cd "+shellQuote(dir)+"; echo out; echo err >&2; cat; exit 3"), "out\nerr\n[exit status 3, in "+dir+"]")
+	h.wants("exec", sh("cd "+shell.Quote(dir)+"; echo out; echo err >&2; cat; exit 3"), "out\nerr\n[exit status 3, in "+dir+"]")
 	h.wasAsked("echo out")
 	h.wants("exec", sh("pwd # 100%s"), dir+"\n[exit status 0")
 	h.wants("exec", sh("echo 'unclosed"), "[exit status 2")

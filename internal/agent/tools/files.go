@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
@@ -61,7 +61,8 @@ func (b *Box) confined(run func(context.Context, *os.Root, fileArgs) (string, er
 				a.Path = inside
 			}
 		}
-		if a.Path = filepath.Clean(a.Path); !filepath.IsLocal(a.Path) {
+		a.Path = filepath.Clean(a.Path)
+		if !filepath.IsLocal(a.Path) {
 			return "", fmt.Errorf("%s is outside the workspace: give a path such as notes/a.txt", a.Path)
 		}
 		root, err := os.OpenRoot(b.filesDir())
@@ -88,7 +89,9 @@ func readText(root *os.Root, path string) (text string, crlf bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	if text, err = textfile.Decode(data); err != nil || strings.ContainsRune(text, 0) || !utf8.Valid(data) && strings.ContainsRune(text, utf8.RuneError) {
+	text, err = textfile.Decode(data)
+	garbled := !utf8.Valid(data) && strings.ContainsRune(text, utf8.RuneError)
+	if err != nil || garbled || strings.ContainsRune(text, 0) {
 		return "", false, fmt.Errorf("%s is binary, or text in an encoding other than UTF-8 or UTF-16", path)
 	}
 	return text, bytes.Contains(data, []byte("\r\n")), nil
@@ -99,7 +102,7 @@ func (b *Box) readFile(ctx context.Context, root *os.Root, a fileArgs) (string, 
 	if err != nil {
 		return "", err
 	}
-	return b.window(ctx, notice.TheFile(a.Path), text, a.Offset)
+	return b.page(ctx, notice.TheFile(a.Path), text, a.Offset)
 }
 
 func (b *Box) listDir(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
@@ -120,7 +123,7 @@ func (b *Box) listDir(ctx context.Context, root *os.Root, a fileArgs) (string, e
 		}
 		lines = append(lines, line)
 	}
-	return b.window(ctx, notice.TheResult("list_dir"), cmp.Or(strings.Join(lines, "\n"), "The folder is empty."), a.Offset)
+	return b.page(ctx, notice.TheResult("list_dir"), cmp.Or(strings.Join(lines, "\n"), "The folder is empty."), a.Offset)
 }
 
 func writeFile(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
@@ -133,7 +136,7 @@ func writeFile(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
 	}
 	return fmt.Sprintf("Wrote %d bytes to %s.", len(a.Content), a.Path), effect{
 		tool: "write_file", summary: "write " + a.Path, grant: "file:" + a.Path,
-		question: notice.AskWriteFile(a.Path, clip(a.Content, previewSize), len(a.Content), err == nil),
+		question: notice.AskWriteFile(a.Path, cutWithNote(a.Content, previewSize), len(a.Content), err == nil),
 	}.atomically(ctx, func() error { return replaceFile(root, a.Path, []byte(a.Content)) })
 }
 
@@ -143,9 +146,9 @@ func editFile(ctx context.Context, root *os.Root, a fileArgs) (string, error) {
 	}
 	return "Edited " + a.Path + ".", effect{
 		tool: "edit_file", summary: "edit " + a.Path, grant: "file:" + a.Path,
-		question: notice.AskEditFile(a.Path, clip(a.Old, previewSize), clip(a.New, previewSize)),
+		question: notice.AskEditFile(a.Path, cutWithNote(a.Old, previewSize), cutWithNote(a.New, previewSize)),
 	}.atomically(ctx, func() error {
-		text, err := edited(root, a) // again: the owner may have taken minutes
+		text, err := edited(root, a) // The file is read again, since the owner may have taken minutes to answer.
 		if err != nil {
 			return err
 		}
@@ -164,15 +167,17 @@ func edited(root *os.Root, a fileArgs) (string, error) {
 		return "", errors.New("old_text is empty: use write_file for a whole file")
 	}
 	if n := strings.Count(text, old); n != 1 {
-		return "", fmt.Errorf("old_text occurs %d times in %s, and must occur once: read the file, and copy enough of it exactly", n, a.Path)
+		return "", fmt.Errorf("old_text occurs %d times in %s, and must occur once: "+
+			"read the file, and copy enough of it exactly", n, a.Path)
 	}
-	if text = strings.Replace(text, old, lf.Replace(a.New), 1); crlf {
+	text = strings.Replace(text, old, lf.Replace(a.New), 1)
+	if crlf {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return text, nil
 }
 
-// replaceFile writes a whole file or, if it fails or the process dies, leaves the old one.
+// replaceFile keeps the mode that the file had.
 func replaceFile(root *os.Root, path string, data []byte) error {
 	if len(data) > maxFile {
 		return fmt.Errorf("%s would be larger than the limit of %d MiB", path, maxFile>>20)
@@ -181,20 +186,5 @@ func replaceFile(root *os.Root, path string, data []byte) error {
 	if info, err := root.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if err := root.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temp := filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
-	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = root.Rename(temp, path)
-	}
-	if err != nil {
-		return errors.Join(err, root.Remove(temp))
-	}
-	return nil
+	return wholefile.WriteIn(root, path, data, mode)
 }

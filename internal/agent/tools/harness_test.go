@@ -14,6 +14,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/memory"
 	"github.com/hermesgateway/hermes-gateway/internal/agent/skills"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -55,7 +56,7 @@ func newHarness(t *testing.T, settings string) *harness {
 	check(t, h.cfg.Home.Make())
 	h.store, err = store.Open(t.Context(), h.cfg.Home.DB())
 	check(t, err)
-	h.guard = access.New(h.store, access.Options{Redact: h.cfg.Redact, Send: func(ctx context.Context, m access.Message) error {
+	h.guard = accesstest.NewGuard(h.store, access.Options{Redact: h.cfg.Redact, Send: func(ctx context.Context, m access.Message) error {
 		h.asked = append(h.asked, m.Text.EN)
 		return h.guard.Answer(ctx, m.Question, h.answer, "test")
 	}})

@@ -88,7 +88,7 @@ func (b *Box) memoryGet(ctx context.Context, call Call, a memoryArgs) (string, e
 	if err != nil {
 		return "", err
 	}
-	return b.window(ctx, notice.TheResult("memory_get"), cmp.Or(text, "It is empty."), a.Offset)
+	return b.page(ctx, notice.TheResult("memory_get"), cmp.Or(text, "It is empty."), a.Offset)
 }
 
 func (b *Box) todo(ctx context.Context, call Call, a struct{ Action, Text string }) (string, error) {

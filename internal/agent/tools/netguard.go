@@ -63,7 +63,9 @@ func (g *netGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 			return g.check(to.Addr())
 		}
 	}
-	once := &http.Transport{Proxy: http.ProxyURL(proxy), DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10}
+	once := &http.Transport{
+		Proxy: http.ProxyURL(proxy), DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10,
+	}
 	return once.RoundTrip(r)
 }
 

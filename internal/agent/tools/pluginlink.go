@@ -16,6 +16,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/outbound"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 const (
@@ -116,8 +117,11 @@ func (p *plugin) serve() {
 	p.starting, p.session, p.hangUp, p.fault = nil, session, hangUp, err
 	if err != nil {
 		p.retryAt = time.Now().Add(pluginRest)
-	} else if p.tools = tools; session.InitializeResult().ServerInfo != nil {
-		p.server = *session.InitializeResult().ServerInfo
+	} else {
+		p.tools = tools
+		if info := session.InitializeResult().ServerInfo; info != nil {
+			p.server = *info
+		}
 	}
 	p.mu.Unlock()
 	if err != nil {
@@ -223,8 +227,8 @@ func (p *plugin) transport(ctx context.Context, stderr *capture) mcp.Transport {
 	for name, value := range p.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	isolate(cmd)
-	cmd.Cancel = func() error { return stopTree(cmd) } // npx leaves the server to a grandchild
+	shell.Isolate(cmd)
+	cmd.Cancel = func() error { return shell.StopGroup(cmd) } // npx leaves the server to a grandchild
 	cmd.WaitDelay = 2 * time.Second
 	return &mcp.CommandTransport{Command: cmd, TerminateDuration: 2 * time.Second}
 }

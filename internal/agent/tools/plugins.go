@@ -132,7 +132,8 @@ func (p *plugin) offer(t *mcp.Tool) Tool {
 		schema = marshal(t.InputSchema)
 	}
 	return Tool{
-		Name: name, Description: clip(cmp.Or(t.Description, t.Title, t.Name), 2<<10), Schema: schema, Toolset: Plugins, OnDemand: true,
+		Name: name, Description: cutWithNote(cmp.Or(t.Description, t.Title, t.Name), 2<<10),
+		Schema: schema, Toolset: Plugins, OnDemand: true,
 		Run: func(ctx context.Context, call Call) (Result, error) { return p.run(ctx, name, t.Name, call.Args) },
 	}
 }
@@ -149,7 +150,9 @@ func (p *plugin) run(ctx context.Context, name, tool string, args json.RawMessag
 	err := e.do(ctx, func(ctx context.Context) (err error) {
 		ctx, cancel := context.WithTimeout(ctx, pluginCallTimeout)
 		defer cancel()
-		if reply, err = p.call(ctx, tool, args); errors.Is(err, errStale) { // the call was not sent
+		reply, err = p.call(ctx, tool, args)
+		if errors.Is(err, errStale) {
+			// The call was never sent, so it is safe to make again.
 			reply, err = p.call(ctx, tool, args)
 		}
 		return err

@@ -83,7 +83,8 @@ func (p *page) element(n *html.Node) {
 		p.block(n, strings.Repeat("#", int(n.Data[1]-'0'))+" ")
 	case atom.Li:
 		p.block(n, "- ")
-	case atom.P, atom.Div, atom.Br, atom.Hr, atom.Tr, atom.Section, atom.Article, atom.Header, atom.Aside, atom.Blockquote, atom.Dt, atom.Dd, atom.Caption, atom.Figcaption:
+	case atom.P, atom.Div, atom.Br, atom.Hr, atom.Tr, atom.Section, atom.Article, atom.Header, atom.Aside,
+		atom.Blockquote, atom.Dt, atom.Dd, atom.Caption, atom.Figcaption:
 		p.block(n, "")
 	case atom.Td, atom.Th:
 		p.children(n)

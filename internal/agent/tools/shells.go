@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 )
 
 const (
@@ -58,11 +59,11 @@ func openShells(cfg *config.Config, environ []string, log *slog.Logger) *shells 
 		log.Warn("read the shells' directories; they start afresh", "err", err)
 	}
 	for i := range s.list {
-		switch shell := &s.list[i]; shell.State {
+		switch sh := &s.list[i]; sh.State {
 		case ShellRunning, ShellBroken:
-			shell.State = ShellBroken
+			sh.State = ShellBroken
 		case ShellIdle, ShellExited:
-			shell.State = ShellExited
+			sh.State = ShellExited
 		}
 	}
 	return s
@@ -72,25 +73,21 @@ func openShells(cfg *config.Config, environ []string, log *slog.Logger) *shells 
 // change of the configured backend: the owner may have chosen it as a sandbox.
 func (s *shells) find(session string) ShellStatus {
 	backend := chooseBackend(s.cfg.Tools.Exec)
-	for _, shell := range s.status() {
-		if shell.Session == session && shell.Backend == backend {
-			return shell
+	for _, sh := range s.status() {
+		if sh.Session == session && sh.Backend == backend {
+			return sh
 		}
 	}
 	return ShellStatus{session, backend, s.home(backend), ShellIdle}
 }
 
-func (s *shells) record(shell ShellStatus, state ShellState) {
+func (s *shells) record(sh ShellStatus, state ShellState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	shell.State = state
-	s.list = append(slices.DeleteFunc(s.list, func(other ShellStatus) bool { return other.Session == shell.Session }), shell)
+	sh.State = state
+	s.list = append(slices.DeleteFunc(s.list, func(other ShellStatus) bool { return other.Session == sh.Session }), sh)
 	s.list = s.list[max(0, len(s.list)-maxShells):]
-	root, err := os.OpenRoot(s.cfg.Home.Workspace())
-	if err == nil {
-		err = errors.Join(replaceFile(root, shellsFile, marshal(s.list)), root.Close())
-	}
-	if err != nil {
+	if err := wholefile.Write(s.cfg.Home.Workspace(shellsFile), marshal(s.list)); err != nil {
 		s.log.Warn("save the shells' directories", "err", err)
 	}
 }

@@ -28,8 +28,9 @@ func (b *Box) skillTools() []Tool {
 		Schema: object(text("query", "")),
 		Run:    typed(b.skillsSearch),
 	}, {
-		Name: "skills_install", Toolset: Skills, OnDemand: true, Description: "Install or update a skill from ClawHub, if the owner approves.",
-		Phrases: []string{"skills install {name}"}, Guides: true,
+		Name: "skills_install", Toolset: Skills, OnDemand: true,
+		Description: "Install or update a skill from ClawHub, if the owner approves.",
+		Phrases:     []string{"skills install {name}"}, Guides: true,
 		Schema: object(text("name", "slug or @owner/slug")),
 		Run:    typed(b.skillsInstall),
 	}}
@@ -50,7 +51,7 @@ func (b *Box) skillsUse(ctx context.Context, call Call, a skillArgs) (string, er
 		text, err = skill.ReadFile(strings.TrimLeft(strings.TrimPrefix(a.File, skill.Dir), `/\`))
 	}
 	if err == nil {
-		text, err = b.window(ctx, notice.TheFile(skill.Name+"/"+cmp.Or(a.File, "SKILL.md")), text, a.Offset)
+		text, err = b.page(ctx, notice.TheFile(skill.Name+"/"+cmp.Or(a.File, "SKILL.md")), text, a.Offset)
 	}
 	b.given.add(call.SessionKey, text)
 	if err != nil || skill.AllowedTools == nil {

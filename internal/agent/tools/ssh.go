@@ -16,6 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/hermesgateway/hermes-gateway/config"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
@@ -63,7 +64,7 @@ func (p *sshPool) run(ctx context.Context, script string, out io.Writer) (int, e
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", errNotStarted, err)
 	}
-	if err = session.Start("exec sh -c " + shellQuote(script)); err == nil {
+	if err = session.Start("exec sh -c " + shell.Quote(script)); err == nil {
 		defer context.AfterFunc(ctx, func() { lifeline.Close() })()
 		err = session.Wait()
 	}
@@ -81,13 +82,13 @@ func (p *sshPool) run(ctx context.Context, script string, out io.Writer) (int, e
 func (p *sshPool) acquire(ctx context.Context) (*ssh.Client, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.client == nil || !answers(ctx, p.client) {
+	if p.client == nil || !isAlive(ctx, p.client) {
 		client, err := p.dial(ctx)
 		if err != nil {
 			return nil, err
 		}
 		p.client = client
-		p.keepers.Go(func() { p.keep(client) })
+		p.keepers.Go(func() { p.keepAlive(client) })
 	}
 	p.running++
 	return p.client, nil
@@ -100,8 +101,8 @@ func (p *sshPool) release() {
 	p.lastUsed = time.Now()
 }
 
-// answers pings a connection, and closes it if no answer comes.
-func answers(ctx context.Context, client *ssh.Client) bool {
+// isAlive pings a connection, and closes it if no answer comes.
+func isAlive(ctx context.Context, client *ssh.Client) bool {
 	answered := make(chan bool, 1)
 	go func() {
 		giveUp := time.AfterFunc(sshPatience, func() { client.Close() })
@@ -117,8 +118,8 @@ func answers(ctx context.Context, client *ssh.Client) bool {
 	}
 }
 
-// keep pings a connection until it is closed, dead or idle.
-func (p *sshPool) keep(client *ssh.Client) {
+// keepAlive pings a connection until it is closed, dead or idle.
+func (p *sshPool) keepAlive(client *ssh.Client) {
 	closed := make(chan struct{})
 	p.keepers.Go(func() {
 		_ = client.Wait() // a command that it cuts off reports why
@@ -130,7 +131,7 @@ func (p *sshPool) keep(client *ssh.Client) {
 		case <-closed:
 			return
 		case <-time.After(sshKeepAlive):
-			if p.retire(client) || !answers(context.Background(), client) {
+			if p.retire(client) || !isAlive(context.Background(), client) {
 				return
 			}
 		}
@@ -208,7 +209,8 @@ func sshSettings(cfg config.SSH) (*ssh.ClientConfig, error) {
 	settings.HostKeyAlgorithms = append(settings.HostKeyAlgorithms, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoRSASHA512)
 	settings.HostKeyCallback = func(_ string, _ net.Addr, key ssh.PublicKey) error {
 		if seen := ssh.FingerprintSHA256(key); !slices.Contains(trusted, seen) {
-			return fmt.Errorf("the server's %s key %s is not trusted: if it is right, the owner can set tools.exec.ssh.hostKey to it", key.Type(), seen)
+			return fmt.Errorf("the server's %s key %s is not trusted: if it is right, the owner can set tools.exec.ssh.hostKey to it",
+				key.Type(), seen)
 		}
 		return nil
 	}

@@ -56,7 +56,7 @@ func TestSSHConnectionLastsUntilItIsIdleOrSilent(t *testing.T) {
 				start, client := time.Now(), pipedSSH(t, c.pings)
 				pool := &sshPool{client: client, running: c.running, lastUsed: start}
 				defer pool.close()
-				pool.keepers.Go(func() { pool.keep(client) })
+				pool.keepers.Go(func() { pool.keepAlive(client) })
 				_ = client.Wait()
 				if got := time.Since(start); got != c.want {
 					t.Errorf("the connection lasted %v, want %v", got, c.want)

@@ -92,7 +92,7 @@ func (b *Box) webFetch(ctx context.Context, call Call, a fetchArgs) (string, err
 		footnote.Add(ctx, notice.PageTooLong(name, maxPage>>20))
 		text += fmt.Sprintf("\n[Only the first %d MiB of the page were read.]", maxPage>>20)
 	}
-	text, err = b.window(ctx, notice.ThePage(name), cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
+	text, err = b.page(ctx, notice.ThePage(name), cmp.Or(text, "The page has no text without JavaScript."), a.Offset)
 	// The rest of the page is at the same address.
 	b.given.addExactly(call.SessionKey, address)
 	b.given.add(call.SessionKey, text)
@@ -101,18 +101,18 @@ func (b *Box) webFetch(ctx context.Context, call Call, a fetchArgs) (string, err
 
 func pageText(body []byte, contentType string, address *url.URL) (string, error) {
 	kind, _, _ := mime.ParseMediaType(cmp.Or(contentType, http.DetectContentType(body))) // "" is refused below
-	if !slices.ContainsFunc([]string{"text/", "json", "xml", "javascript", "yaml"}, func(part string) bool { return strings.Contains(kind, part) }) {
+	textual := []string{"text/", "json", "xml", "javascript", "yaml"}
+	if !slices.ContainsFunc(textual, func(part string) bool { return strings.Contains(kind, part) }) {
 		return "", fmt.Errorf("the address holds %q, not text", kind)
 	}
-	// Undeclared UTF-8 is common, and the library would take it for Latin-1.
-	if !utf8.Valid(body) {
-		decoded, err := charset.NewReader(bytes.NewReader(body), contentType)
-		if err == nil {
-			body, err = io.ReadAll(decoded)
-		}
-		if err != nil {
-			return "", fmt.Errorf("decode the page: %w", err)
-		}
+	// The library guesses from the first kilobyte alone, and would take UTF-8 that names no charset for Latin-1.
+	if utf8.Valid(body) {
+		contentType = "text/plain; charset=utf-8"
+	}
+	encoding, _, _ := charset.DetermineEncoding(body, contentType)
+	body, err := encoding.NewDecoder().Bytes(body)
+	if err != nil {
+		return "", fmt.Errorf("decode the page: %w", err)
 	}
 	text := strings.TrimPrefix(string(body), "\ufeff")
 	if strings.Contains(kind, "html") {

@@ -81,6 +81,7 @@ const samplePage = `<title>Prices</title><style>p{}</style><nav>Menu</nav><main>
 func TestFetchGivesReadableText(t *testing.T) {
 	pages := map[string][2]string{
 		"/":     {"text/html", samplePage},
+		"/late": {"text/html", "<!--" + strings.Repeat(" ", 2000) + "--><p>你好"},
 		"/gbk":  {"text/html", "<meta charset=gbk><p>\xc4\xe3\xba\xc3"},
 		"/json": {"application/json", strings.Repeat(" ", 2000) + `"你好"`},
 		"/huge": {"text/plain", strings.Repeat("好", maxPage/2)},
@@ -100,6 +101,7 @@ func TestFetchGivesReadableText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	h.wants("web_fetch", with("url", site+"/gbk"), "你好")
+	h.wants("web_fetch", with("url", site+"/late"), "你好")
 	h.wants("web_fetch", with("url", site+"/json"), "你好")
 	h.wants("web_fetch", with("url", site+"/huge"), "好\n[")
 	h.fails("web_fetch", with("url", site+"/png"), "image/png")

@@ -13,6 +13,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -102,7 +103,7 @@ func (d *Driver) dumpWhenShown(ctx context.Context, option string) (*phone.Tree,
 		case try == dumpTries:
 			return nil, fmt.Errorf("%w, since no window is active: try again", phone.ErrDump)
 		}
-		if err := pause(ctx, dumpPause); err != nil {
+		if err := wakeup.Sleep(ctx, dumpPause); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 )
 
 // A route leads to one phone of a server, over whichever of its links is best.
@@ -122,7 +123,7 @@ func (r *route) meant(phones []handset) []handset {
 		return slices.DeleteFunc(phones, func(h handset) bool { return !h.answersTo(r.serial) })
 	}
 	// On the phone, the server takes its own port 5555 for an emulator's.
-	own := func(l link) bool { return isLoopback(l.serial) || l.serial == "emulator-5554" }
+	own := func(l link) bool { return outbound.IsLoopback(l.serial) || l.serial == "emulator-5554" }
 	i := slices.IndexFunc(phones, func(h handset) bool { return slices.ContainsFunc(h.links, own) })
 	if r.self != "" && i >= 0 {
 		return phones[i : i+1]

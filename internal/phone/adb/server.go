@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -102,7 +104,7 @@ func (sv *server) dialOnce(ctx context.Context) (*socket, error) {
 // dial connects to the server, starting one if it should be on this machine.
 func (sv *server) dial(ctx context.Context) (*socket, error) {
 	s, err := sv.dialOnce(ctx)
-	if err != nil && ctx.Err() == nil && isLoopback(sv.addr) {
+	if err != nil && ctx.Err() == nil && outbound.IsLoopback(sv.addr) {
 		err = sv.start(ctx)
 		if err == nil {
 			s, err = sv.dialOnce(ctx)
@@ -112,11 +114,6 @@ func (sv *server) dial(ctx context.Context) (*socket, error) {
 		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w (no adb server at %s: %w)", phone.ErrNoPhone, sv.addr, err))
 	}
 	return s, nil
-}
-
-func isLoopback(addr string) bool {
-	host, _, err := net.SplitHostPort(addr)
-	return err == nil && (host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
 func (sv *server) start(ctx context.Context) error {
@@ -152,20 +149,11 @@ func (sv *server) start(ctx context.Context) error {
 		if list, err := s.query("host:devices"); err != nil || list != "" {
 			return err
 		}
-		if err := pause(ctx, discoveryPause); err != nil {
+		if err := wakeup.Sleep(ctx, discoveryPause); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
 
 // query asks the server itself, and closes the socket.

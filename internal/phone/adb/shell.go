@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 const (
@@ -32,12 +33,8 @@ const (
 	frameCloseStdin
 )
 
-// quote makes one shell word of any text. A NUL, which no argument can hold,
-// would cut the script short, so it is dropped.
-func quote(s string) string {
-	s = strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\uFFFD")
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
+// quote mends broken UTF-8 too, which Android's commands cannot take.
+func quote(s string) string { return shell.Quote(strings.ToValidUTF8(s, "\uFFFD")) }
 
 // A shellRun is a script running on the phone. Reading it gives the standard
 // output, and io.EOF once the script has exited.

@@ -18,6 +18,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/system/wholefile"
 	"github.com/hermesgateway/hermes-gateway/internal/text/textfile"
 )
 
@@ -90,9 +91,7 @@ func (l *Library) readTriggers(ctx context.Context) error {
 }
 
 func (l *Library) changed(ctx context.Context) error {
-	if l.opts.Changed != nil {
-		l.opts.Changed()
-	}
+	l.opts.Changed()
 	return l.readTriggers(ctx)
 }
 
@@ -330,21 +329,4 @@ func (l *Library) prune(ctx context.Context, now time.Time) error {
 }
 
 // put writes a file whole or not at all, and returns its digest.
-func put(path, text string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = tmp.WriteString(text)
-	err = errors.Join(err, tmp.Sync(), tmp.Close())
-	if err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		return "", errors.Join(fmt.Errorf("write %s: %w", path, err), os.Remove(tmp.Name()))
-	}
-	return digest(text), nil
-}
+func put(path, text string) (string, error) { return digest(text), wholefile.Write(path, []byte(text)) }

@@ -20,7 +20,7 @@ func open(t *testing.T) *Library {
 	home := config.Home(t.TempDir())
 	st := must.Get(store.Open(t.Context(), home.DB()))
 	t.Cleanup(func() { _ = st.Close() })
-	return must.Get(Open(t.Context(), Options{Home: home, Store: st.Phone(store.DefaultPhone)}))
+	return must.Get(Open(t.Context(), Options{Home: home, Store: st.Phone(store.DefaultPhone), Changed: func() {}}))
 }
 
 func TestFaultyFileFailsAtLoadAndSaysWhere(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/system/shell"
 )
 
 // An api runs Termux:API's commands, which hang when its app is missing.
@@ -67,7 +68,9 @@ func (a *api) run(ctx context.Context, waits int, stdin, name string, args ...st
 	defer cancel()
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Stdin, cmd.WaitDelay = strings.NewReader(stdin), time.Second
-	killWithChildren(cmd)
+	// The commands are scripts, and it is their child that hangs. Android kills an app that gathers too many processes.
+	shell.Isolate(cmd)
+	cmd.Cancel = func() error { return shell.KillGroup(cmd) }
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, phone.Unsupported(name + " is missing: run `pkg install termux-api`, and install the Termux:API app")

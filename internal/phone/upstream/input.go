@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/apps"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 var errRefused = errors.New("the app reports that it failed")
@@ -112,7 +113,7 @@ func (d *Driver) Open(ctx context.Context, pkg string) error {
 		if icon := findIcon(tree, pkg); icon != nil {
 			return d.Tap(ctx, icon.Bounds.Min.Add(icon.Bounds.Max).Div(2))
 		}
-		if err := pause(ctx, dumpPause); err != nil {
+		if err := wakeup.Sleep(ctx, dumpPause); err != nil {
 			return phone.NotDone(err)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -19,8 +18,10 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/outbound"
 	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 // LocalURL is the app's server as seen from the same phone.
@@ -56,7 +57,7 @@ func New(endpoint string) *Driver {
 	d := &Driver{url: endpoint, client: newClient()}
 	d.size.Store(&image.Point{})
 	if u, err := url.Parse(endpoint); err == nil {
-		d.local = u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+		d.local = outbound.IsLoopback(u.Host)
 		if strings.Trim(u.Path, "/") == "" {
 			d.url = u.JoinPath("mcp").String()
 		}
@@ -112,7 +113,7 @@ func (d *Driver) Read(ctx context.Context) (phone.Screen, error) {
 			return phone.Screen{Tree: tree, Window: phone.Window{Activity: phone.Activity{Package: tree.Package()}}, AtRest: atRest}, nil
 		}
 		last = now
-		if err := pause(ctx, dumpPause); err != nil {
+		if err := wakeup.Sleep(ctx, dumpPause); err != nil {
 			return phone.Screen{}, phone.NotDone(err)
 		}
 	}
@@ -128,7 +129,7 @@ func (d *Driver) Dump(ctx context.Context) (*phone.Tree, error) {
 		if try == dumpTries || !errors.Is(err, phone.ErrDump) {
 			return nil, phone.NotDone(fmt.Errorf("read the screen: %w", err))
 		}
-		if err := pause(ctx, dumpPause); err != nil {
+		if err := wakeup.Sleep(ctx, dumpPause); err != nil {
 			return nil, phone.NotDone(err)
 		}
 	}
@@ -165,15 +166,6 @@ func (d *Driver) dump(ctx context.Context, lastTry bool) (*phone.Tree, error) {
 		d.size.Store(&corner)
 	}
 	return tree, nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
 
 // Screenshot implements phone.Screenshotter.

@@ -25,8 +25,8 @@ const (
 	askForShorter = "[Your reply hit the output limit before it was complete, and nothing in it ran. Be briefer, or work in smaller steps.]"
 )
 
-// A turn is the state of one run of the loop. Nothing in it is shared with another chat.
-type turn struct {
+// A loop is the model calls and tool calls of one turn. Nothing in it is shared with another chat.
+type loop struct {
 	*Agent
 	req    Request
 	budget *model.Budget
@@ -40,7 +40,7 @@ type turn struct {
 	lostHistory bool // a summary failed, so a later one would cover turns that it never saw
 }
 
-func (a *Agent) begin(ctx context.Context, r Request) (*turn, error) {
+func (a *Agent) begin(ctx context.Context, r Request) (*loop, error) {
 	if r.Turn.Scheduled() {
 		r.Policy = "safe"
 	}
@@ -48,14 +48,14 @@ func (a *Agent) begin(ctx context.Context, r Request) (*turn, error) {
 		r.Toolsets, r.Summary = nil, ""
 	}
 	budget, err := a.turnBudget(ctx, r)
-	return &turn{Agent: a, req: r, budget: budget}, err
+	return &loop{Agent: a, req: r, budget: budget}, err
 }
 
-func (t *turn) has(toolset string) bool { return slices.Contains(t.req.Toolsets, toolset) }
+func (t *loop) has(toolset string) bool { return slices.Contains(t.req.Toolsets, toolset) }
 
-func (t *turn) remembers() bool { return t.has(tools.Memory) }
+func (t *loop) remembers() bool { return t.has(tools.Memory) }
 
-func (t *turn) run(ctx context.Context) (string, error) {
+func (t *loop) run(ctx context.Context) (string, error) {
 	if err := t.open(ctx); err != nil {
 		return "", err
 	}
@@ -79,7 +79,7 @@ func (t *turn) run(ctx context.Context) (string, error) {
 			}
 			continue
 		}
-		if reply, done, err := t.conclude(ctx, resp); done {
+		if reply, done, err := t.settleReply(ctx, resp); done {
 			return reply, err
 		}
 	}
@@ -87,7 +87,7 @@ func (t *turn) run(ctx context.Context) (string, error) {
 }
 
 // callModel makes the next call, with the conversation cut to fit.
-func (t *turn) callModel(ctx context.Context) (model.Response, error) {
+func (t *loop) callModel(ctx context.Context) (model.Response, error) {
 	var overflow error
 	for squeezes, refused := 0, 0; ; squeezes++ {
 		t.fit(ctx)
@@ -107,7 +107,7 @@ func (t *turn) callModel(ctx context.Context) (model.Response, error) {
 	}
 }
 
-func (t *turn) request() model.Request {
+func (t *loop) request() model.Request {
 	return model.Request{
 		System: t.conv.system, Context: t.conv.context(), Messages: t.conv.messages(), Tools: t.tools.offer(),
 		Think: cmp.Or(t.req.Think, t.opts.Config.Agent.Thinking), MaxTokens: t.req.MaxTokens,
@@ -122,7 +122,7 @@ func (t *turn) request() model.Request {
 }
 
 // runCalls answers every call, in order. Once the user has steered, the rest are skipped.
-func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
+func (t *loop) runCalls(ctx context.Context, assistant model.Message) error {
 	t.askedAgain = false
 	s := step{{Message: assistant}}
 	for _, call := range assistant.Calls {
@@ -151,25 +151,25 @@ func (t *turn) runCalls(ctx context.Context, assistant model.Message) error {
 	return nil
 }
 
-func (t *turn) steered() bool {
+func (t *loop) steered() bool {
 	t.steering = append(t.steering, t.req.Turn.Steering()...)
 	return len(t.steering) > 0
 }
 
-func (t *turn) takeSteering() {
+func (t *loop) takeSteering() {
 	if t.steered() {
 		t.conv.tell("[New instructions from the user]\n" + strings.Join(t.steering, "\n"))
 		t.steering = nil
 	}
 }
 
-// conclude judges a reply without calls. If it is not done, the model is asked again.
-func (t *turn) conclude(ctx context.Context, resp model.Response) (reply string, done bool, err error) {
+// settleReply decides whether a reply without calls ends the turn. If it does not, the model is asked again.
+func (t *loop) settleReply(ctx context.Context, resp model.Response) (reply string, done bool, err error) {
 	visible := strings.TrimSpace(markup.Strip(resp.Text))
 	deadCall := resp.CutCall || visible != resp.Text && (markup.HasBrokenCall(resp.Text) || len(markup.Calls(resp.Text)) > 0)
 	silent := t.req.Turn.Scheduled() && markup.IsSilent(visible)
 	if silent && deadCall {
-		visible = "" // it never looked, so its silence is no answer
+		visible = "" // Its call never ran, so it cannot know that there is nothing to report.
 	}
 	switch {
 	case t.steered():
@@ -206,7 +206,7 @@ func complaint(resp model.Response, deadCall bool) string {
 }
 
 // needVision moves the turn to the vision model, unless the chat has chosen one that sees.
-func (t *turn) needVision(ctx context.Context) {
+func (t *loop) needVision(ctx context.Context) {
 	ref := t.models.Expert(model.VisionRoute)
 	if ref == "" || t.chain.Route == model.VisionRoute || t.chain.Model().Vision && t.req.Model != "" {
 		return

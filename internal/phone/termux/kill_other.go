@@ -1,7 +1,0 @@
-//go:build !unix
-
-package termux
-
-import "os/exec"
-
-func killWithChildren(*exec.Cmd) {}
