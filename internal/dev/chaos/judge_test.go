@@ -71,8 +71,8 @@ type trial struct {
 	haltedAt map[chat]time.Time
 	// nameless are the notices that no longer say which request they end.
 	nameless map[chat][]post
-	// listedAt is when an owner was last told of a restore.
-	listedAt time.Time
+	// listTimes are the times at which an owner was told of a restore.
+	listTimes []time.Time
 }
 
 func (s *scene) judge() verdict {
@@ -85,6 +85,11 @@ func (s *scene) judge() verdict {
 	posts := map[chat][]post{}
 	for _, c := range chats {
 		posts[c] = c.posts()
+		for _, p := range posts[c] {
+			if c.direct() && strings.HasPrefix(p.text, restoreList) {
+				t.listTimes = append(t.listTimes, p.at)
+			}
+		}
 	}
 	for _, a := range s.Phone.Actions() {
 		words := a.String()
@@ -147,10 +152,8 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 			if !t.forgottenInRestore(p.at) {
 				t.add(stuck, "%s shows %.80q", c, p.text)
 			}
-		case c.direct() && strings.HasPrefix(p.text, "hermesd's database was restored"):
-			if p.at.After(t.listedAt) {
-				t.listedAt = p.at
-			}
+		case c.direct() && strings.HasPrefix(p.text, restoreList):
+			t.tally["lists after a restore"]++
 		case c.direct() && strings.HasPrefix(p.text, "Job ") && isJobElsewhere(r, p):
 			t.tally["copies of jobs' failures for an owner"]++
 		case r != nil && r.chat != c:
@@ -168,7 +171,11 @@ func (t *trial) readChat(c chat, posts []post, byID map[string]*request) {
 			if r.kind.isCommand() || r.kind == job { // these do not wait in the chat's queue
 				continue
 			}
-			if latest != nil && r.serial < latest.serial {
+			switch {
+			case latest == nil || r.serial >= latest.serial:
+			case t.readAfterRestore(r, p.at):
+				t.tally["overtaken while history was read after a restore"]++
+			default:
 				t.add(disorder, "%s was answered after %s", r, latest)
 			}
 			latest = r

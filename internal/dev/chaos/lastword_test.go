@@ -11,6 +11,9 @@ import (
 // clockSlack is how long after a /stop that is read late a job's run may be due, and still be stopped by it.
 const clockSlack = 30 * time.Second
 
+// restoreList begins the list that an owner gets once their chats have been read after a restore.
+const restoreList = "hermesd's database was restored"
+
 // haltNotices are the words by which a turn says how it was taken back.
 var haltNotices = map[kind]string{
 	stop:          "Stopped.",
@@ -116,7 +119,7 @@ func (t *trial) judgeTakeBacks() {
 			continue
 		}
 		t.tally["take-backs ("+string(b.how)+")"]++
-		if b.how == restore && b.from.After(t.listedAt) {
+		if b.how == restore && countAfter(t.listTimes, b.from) == 0 {
 			t.add(unanswered, "no owner was told of %s", b)
 		}
 		confirmedAt, confirmed := t.confirmedAt(b)
@@ -170,6 +173,15 @@ func (t *trial) mayBeLostInRestore(r *request) bool {
 	inHistory := r.kind != job && !t.wasAimedAt(r, withdrawal)
 	return slices.ContainsFunc(t.takeBacks, func(b *takeBack) bool {
 		return b.how == restore && (r.at.Before(b.backup.until) || !inHistory && r.at.Before(b.from))
+	})
+}
+
+// readAfterRestore reports whether r, answered at a time, was sent before the chats had been read again after a restore.
+// That much history can take longer than the two seconds for which a live message waits.
+func (t *trial) readAfterRestore(r *request, answered time.Time) bool {
+	return slices.ContainsFunc(t.takeBacks, func(b *takeBack) bool {
+		isRead := func(list time.Time) bool { return list.After(b.from) && list.Before(r.at) }
+		return b.how == restore && b.from.Before(answered) && !slices.ContainsFunc(t.listTimes, isRead)
 	})
 }
 
