@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -188,7 +189,12 @@ func (s *scene) ask(c chat, k kind, args ...string) *request {
 	s.lastSaid[c] = time.Now()
 	s.mu.Unlock()
 	if k == job {
-		s.command("cron", "add", "in 1 second", "job "+r.tag, "--name", r.tag, "--deliver", c.String(), "--allow-app", appPrefix+r.tag)
+		_, err := s.install.Output(s.soon(),
+			"cron", "add", "in 1 second", "job "+r.tag, "--name", r.tag, "--deliver", c.String(), "--allow-app", appPrefix+r.tag)
+		// A running gateway may be killed under the command. Only a job that is removed at once is added then.
+		if running := len(s.starts) > len(s.ends); !running {
+			must.Do(s.t, err)
+		}
 		r.dueBy = time.Now().Add(time.Second)
 	}
 	if k == stop {
