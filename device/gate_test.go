@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/mcpmeta"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -280,7 +281,7 @@ func TestBlindTapsAskWithAMarkedScreenshot(t *testing.T) {
 		t.Fatalf("the owner heard %+v", said)
 	}
 	marked, err := jpeg.Decode(bytes.NewReader(said[0].File.Data))
-	h.must(err)
+	must.Do(h, err)
 	at, _ := h.sim.Find("Collect")
 	if red, green, _, _ := marked.At(at.X, at.Y).RGBA(); red < 0xc000 || green > 0x4000 {
 		t.Error("the spot is not marked")
@@ -320,8 +321,8 @@ func TestLocationInstallAndIntentsAskEachTime(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, func(o *Phone) { o.Config.Perceive, o.Config.Act = allow, allow })
 	files := h.server.opts.Home.Workspace("files")
-	h.must(os.MkdirAll(files, 0o700))
-	h.must(os.WriteFile(filepath.Join(files, "a.apk"), []byte("PK\x03\x04 an app"), 0o600))
+	must.Do(h, os.MkdirAll(files, 0o700))
+	must.Do(h, os.WriteFile(filepath.Join(files, "a.apk"), []byte("PK\x03\x04 an app"), 0o600))
 	h.answer(access.Always)
 	c := h.turn()
 	for range 2 {

@@ -21,6 +21,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/config"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/access/accesstest"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
@@ -63,21 +64,21 @@ func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Phone)) 
 	home := t.TempDir()
 	var err error
 	h.store, err = store.Open(context.Background(), filepath.Join(home, "test.db"))
-	h.must(err)
+	must.Do(h, err)
 	h.guard = accesstest.NewGuard(h.store, access.Options{Send: h.send})
 	adbServer, err := phonesim.ServeADB(h.sim)
-	h.must(err)
+	must.Do(h, err)
 	driver := adb.New(adb.Options{Server: adbServer.Addr()})
 	library, err := shortcuts.Open(t.Context(), shortcuts.Options{
 		Home: config.Home(home), Store: h.store.Phone(store.DefaultPhone), Changed: func() {},
 	})
-	h.must(err)
+	must.Do(h, err)
 	opts := Phone{Driver: driver, Shortcuts: library}
 	for _, change := range configure {
 		change(&opts)
 	}
 	spareServer, err := phonesim.ServeADB(h.spare)
-	h.must(err)
+	must.Do(h, err)
 	spare := Phone{Driver: adb.New(adb.Options{Server: spareServer.Addr()}), Shortcuts: library}
 	h.server = New(Options{
 		Phones: map[string]Phone{store.DefaultPhone: opts, "spare": spare},
@@ -89,28 +90,21 @@ func newHarnessOn(t *testing.T, sim *phonesim.Phone, configure ...func(*Phone)) 
 	})
 	h.station = h.server.stations[store.DefaultPhone]
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	h.must(err)
+	must.Do(h, err)
 	h.url = "http://" + ln.Addr().String() + "/mcp"
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- h.server.Serve(ctx, ln) }()
 	t.Cleanup(func() {
 		cancel()
-		h.must(<-served)
+		must.Do(h, <-served)
 		h.guard.Close()
-		h.must(driver.Close())
+		must.Do(h, driver.Close())
 		adbServer.Close()
 		spareServer.Close()
-		h.must(h.store.Close())
+		must.Do(h, h.store.Close())
 	})
 	return h
-}
-
-func (h *harness) must(err error) {
-	h.Helper()
-	if err != nil {
-		h.Fatal(err)
-	}
 }
 
 func (h *harness) send(ctx context.Context, m access.Message) error {
@@ -177,7 +171,7 @@ func (h *harness) wantValue(key, want string) {
 func (h *harness) audit() string {
 	h.Helper()
 	entries, err := h.store.AuditTrail(h.Context(), "", 1000)
-	h.must(err)
+	must.Do(h, err)
 	var b strings.Builder
 	for _, e := range entries {
 		b.WriteString(strings.Join([]string{e.Task, e.Who, e.Tool, e.Arguments, e.Result}, " | ") + "\n")
@@ -188,7 +182,7 @@ func (h *harness) audit() string {
 func (h *harness) capture(name string) string {
 	h.Helper()
 	data, err := os.ReadFile(testenv.Shared(h.T, "cases/screens/"+name+".xml"))
-	h.must(err)
+	must.Do(h, err)
 	return string(data)
 }
 
@@ -222,7 +216,7 @@ func (h *harness) connect(token string) *client {
 	base := &http.Transport{}
 	transport := &mcp.StreamableClientTransport{Endpoint: h.url, HTTPClient: &http.Client{Transport: bearer{token, base}}}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(context.Background(), transport, nil)
-	h.must(err)
+	must.Do(h, err)
 	h.Cleanup(func() {
 		_ = session.Close()
 		base.CloseIdleConnections()
@@ -253,7 +247,7 @@ func (h *harness) job(grant store.Grant) *client {
 func (h *harness) token(name string, scope access.Scope, apps ...string) string {
 	h.Helper()
 	token, err := h.guard.CreateToken(h.Context(), name, scope, apps)
-	h.must(err)
+	must.Do(h, err)
 	return token
 }
 
@@ -336,7 +330,7 @@ func (c *client) wantHalt(kind access.HaltKind, words string) {
 func (c *client) toolNames() (names []string) {
 	c.h.Helper()
 	list, err := c.session.ListTools(c.h.Context(), nil)
-	c.h.must(err)
+	must.Do(c.h, err)
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -141,7 +142,7 @@ func TestOneWrongPINDisablesItUntilReset(t *testing.T) {
 	if st := h.server.Status(t.Context()); h.sim.PINTries() != 1 || !st.NeedsPIN() {
 		t.Fatalf("%d tries, status %+v", h.sim.PINTries(), st)
 	}
-	h.must(h.store.Phone(store.DefaultPhone).ResetPIN(t.Context()))
+	must.Do(h, h.store.Phone(store.DefaultPhone).ResetPIN(t.Context()))
 	h.sim.Lock("1111")
 	h.turn().open("Settings")
 }

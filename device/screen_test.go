@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -152,7 +153,7 @@ func TestScreenshotCanBeSavedInTheWorkspace(t *testing.T) {
 	r := h.turn().ok("screen.capture", `{"return_type":"path"}`)
 	_, path, _ := strings.Cut(r.text, "Saved as ")
 	data, err := os.ReadFile(path)
-	h.must(err)
+	must.Do(h, err)
 	if _, err := jpeg.Decode(bytes.NewReader(data)); err != nil || r.jpeg != nil ||
 		!strings.HasPrefix(path, h.server.opts.Home.Workspace("files")) {
 		t.Errorf("got %q, %v", r.text, err)

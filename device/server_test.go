@@ -19,6 +19,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -50,7 +51,7 @@ func TestOnlyALocalCallerWithAGoodTokenGetsThrough(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t)
 	good, revoked := h.token("good", access.ScopeMCP, phonesim.Settings), h.token("old", access.ScopeMCP)
-	h.must(h.guard.RevokeToken(t.Context(), "old"))
+	must.Do(h, h.guard.RevokeToken(t.Context(), "old"))
 	ended := h.turn().task
 	ended.End()
 	guest := h.guard.Begin(t.Context(), store.Turn{ID: 99, Details: store.Details{Settings: store.Settings{Toolsets: []string{"phone"}}}})
@@ -109,7 +110,7 @@ func TestClientCannotApproveItself(t *testing.T) {
 	if len(h.guard.Pending()) != 1 {
 		t.Error("the question is no longer open")
 	}
-	h.must(h.guard.Answer(t.Context(), question, access.Deny, "owner"))
+	must.Do(h, h.guard.Answer(t.Context(), question, access.Deny, "owner"))
 	if r := <-blocked; !r.IsError {
 		t.Errorf("the call gave %q", r.text)
 	}
@@ -158,7 +159,7 @@ func TestToolsFollowWhatThePhoneCanDo(t *testing.T) {
 
 	h.sim.SetLink(phonesim.Online)
 	var st Status
-	h.must(json.Unmarshal([]byte(c.ok("android.get_status", "{}").text), &st))
+	must.Do(h, json.Unmarshal([]byte(c.ok("android.get_status", "{}").text), &st))
 	if *st.BatteryPercent != 80 || st.Way != "adb" || !strings.Contains(st.Missing["camera.take_photo"], "Termux") {
 		t.Errorf("the status is %+v", st)
 	}

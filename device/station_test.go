@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
@@ -95,8 +96,8 @@ func TestATaskReachesOnlyItsOwnPhoneAndPermits(t *testing.T) {
 		req.RequestURI, req.Close = "", true
 		req.Header.Set("Authorization", "Bearer "+onSpare.task.Token())
 		resp, err := http.DefaultClient.Do(req)
-		h.must(err)
-		h.must(resp.Body.Close())
+		must.Do(h, err)
+		must.Do(h, resp.Body.Close())
 		if resp.StatusCode != want {
 			t.Errorf("the spare phone's task got %d from %s", resp.StatusCode, url)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/auto"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/termux"
@@ -72,7 +73,7 @@ func TestPhotoIsAskedForEachTimeAndNeverSilent(t *testing.T) {
 	shown := &noticed{}
 	h := newHarness(t, func(o *Phone) { shown.Driver = termux.New(o.Driver); o.Driver = shown })
 	_, err := phonesim.InstallTermux(h.sim, dir)
-	h.must(err)
+	must.Do(h, err)
 	c := h.turn()
 	c.refused("camera.take_photo", `{"flash":true}`, "no way to set the flash")
 	c.refused("android.read_log", `{"lines":501}`, "1 to 500")

@@ -65,7 +65,8 @@ func (c *Chain) Transcribe(ctx context.Context, mime string, audio []byte) (stri
 	defer allowed.release()
 	client := openAIClient(m, func(r *http.Request) (*http.Response, error) { return c.budget.client.send(m, r) })
 	for attempts := 1; ; attempts++ {
-		resp, err := client.CreateTranscription(ctx, openai.AudioRequest{Model: m.ID, FilePath: "voice." + audioExtension(mime), Reader: bytes.NewReader(audio)})
+		resp, err := client.CreateTranscription(ctx,
+			openai.AudioRequest{Model: m.ID, FilePath: "voice." + audioExtension(mime), Reader: bytes.NewReader(audio)})
 		if err == nil {
 			c.budget.charge(m, c.Route, usage{input: input, output: len(resp.Text) / bytesPerToken})
 			return strings.TrimSpace(resp.Text), nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -23,7 +24,7 @@ type apiUser struct {
 
 func newAPIUser(t *testing.T, plans ...world.Plan) apiUser {
 	u := newUser(t, plans...)
-	must(t, u.WriteConfig(`{limits: {messagesPerMinute: 1000}, channels: {feishu: {rateLimit: 100000}}}`))
+	must.Do(t, u.WriteConfig(`{limits: {messagesPerMinute: 1000}, channels: {feishu: {rateLimit: 100000}}}`))
 	u.probed()
 	return apiUser{u, strings.TrimSpace(u.hermesd("token", "create", "home", "--scope", "admin", "--allow-app", phonesim.Settings))}
 }
@@ -33,13 +34,13 @@ func (u apiUser) answers(route, body string, status int, texts ...string) {
 	u.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	req, err := http.NewRequestWithContext(u.ctx, method, "http://127.0.0.1:"+u.Install.Env["HERMESD_PORT"]+path, strings.NewReader(body))
-	must(u.t, err)
+	must.Do(u.t, err)
 	req.Header.Set("Authorization", "Bearer "+u.token)
 	res, err := http.DefaultClient.Do(req)
-	must(u.t, err)
+	must.Do(u.t, err)
 	defer res.Body.Close()
 	answer, err := io.ReadAll(res.Body)
-	must(u.t, err)
+	must.Do(u.t, err)
 	equal(u.t, fmt.Sprintf("the status of %s %.120s", route, body), res.StatusCode, status)
 	contains(u.t, fmt.Sprint(res.Header, string(answer)), texts...)
 }
@@ -211,10 +212,10 @@ func TestAnAddressInAManifestNeedsNoQuestion(t *testing.T) {
 		modelsim.Use("memory_search", `{"query":"city"}`), modelsim.Use("skill_weather", `{"city":"Oslo"}`),
 	}})
 	web := newSite(t, func(*site) string { return "Sunny" })
-	must(t, u.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}}`))
+	must.Do(t, u.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}}`))
 	dir := filepath.Join(u.Home, "workspace", "skills")
-	must(t, os.MkdirAll(dir, 0o700))
-	must(t, os.WriteFile(filepath.Join(dir, "weather.json"), fmt.Appendf(nil, `{"id": "weather", "type": "Composite",
+	must.Do(t, os.MkdirAll(dir, 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(dir, "weather.json"), fmt.Appendf(nil, `{"id": "weather", "type": "Composite",
 		"params": [{"name": "city", "type": "string"}], "steps": [
 		{"tool": "web_fetch", "args": {"url": "%[1]s/today?units=c&days=1"}},
 		{"tool": "web_fetch", "args": {"url": "%[1]s/city?name={{city}}"}}]}`, web.URL), 0o600))

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -104,8 +105,8 @@ func newChase(t *testing.T, onScreen string) *chase {
 	c.Phone.SetResolution(360, 800) // Small screenshots are quick.
 	c.console, c.api = c.newClient("admin"), c.newClient("api")
 	c.probed()
-	must(t, c.Feishu.WaitConnected(c.ctx))
-	must(t, c.Discord.WaitConnected(c.ctx))
+	must.Do(t, c.Feishu.WaitConnected(c.ctx))
+	must.Do(t, c.Discord.WaitConnected(c.ctx))
 	c.replyTo(c.say("hello"))
 	c.Model.SetScript(c.model)
 	var answering sync.WaitGroup

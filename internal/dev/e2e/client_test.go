@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 // A client calls the HTTP routes of a gateway that [user.probed] started, as the console or an outside program does.
@@ -46,7 +48,7 @@ func (c client) post(route, body string) (string, error) {
 func (c client) mustPost(route, body string) string {
 	c.u.t.Helper()
 	answer, err := c.post(route, body)
-	must(c.u.t, err)
+	must.Do(c.u.t, err)
 	return answer
 }
 
@@ -60,12 +62,12 @@ func (c client) complete(text string) string {
 func (c client) sayInConsole(text string) string {
 	c.u.t.Helper()
 	events, err := c.open(http.MethodGet, "/api/events?session=console:main", nil)
-	must(c.u.t, err)
+	must.Do(c.u.t, err)
 	defer events.Close()
 	c.mustPost("/api/chat", fmt.Sprintf(`{"platform":"console","text":%q}`, text))
 	for in := json.NewDecoder(events); ; {
 		var event struct{ Kind, Text string }
-		must(c.u.t, in.Decode(&event))
+		must.Do(c.u.t, in.Decode(&event))
 		if event.Kind == "ended" {
 			return event.Text
 		}

@@ -6,24 +6,26 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 func TestDemoPlaysTheThreeUsesAndStaysWithTheConsole(t *testing.T) {
 	u := newUser(t)
 	u.Install.Env = nil
 	demo, err := u.Start(u.ctx, "demo", "--stay")
-	must(t, err)
+	must.Do(t, err)
 	defer demo.Kill()
-	must(t, demo.WaitLog(u.ctx, "#token="))
+	must.Do(t, demo.WaitLog(u.ctx, "#token="))
 	contains(t, demo.Log(), "the model is scripted",
 		"/approve", "bot    Wi-Fi is on.", "phone  tap Send", "Points: 170", "0 calls", "4 calls and ")
 
 	link := regexp.MustCompile(`(http://\S+?)/?#token=(\S+)`).FindStringSubmatch(demo.Log())
 	equal(t, "the console", u.httpStatus(http.MethodGet, link[1], "", ""), http.StatusOK)
 	equal(t, "its jobs", u.httpStatus(http.MethodPost, link[1]+"/api/cron/list", link[2], "{}"), http.StatusOK)
-	must(t, demo.Stop())
+	must.Do(t, demo.Stop())
 	left, err := os.ReadDir(u.Home)
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "files in the user's own home", len(left), 0)
 }
 
@@ -32,7 +34,7 @@ func TestLiveDemoUsesTheConfiguredModelAndNothingElse(t *testing.T) {
 	cmd := u.Command(u.ctx, "demo", "--live")
 	cmd.Stdin = strings.NewReader("hello there\nplease turn on Wi-Fi\n")
 	out, err := cmd.CombinedOutput()
-	must(t, err)
+	must.Do(t, err)
 	contains(t, string(out), "You said: hello there", "May I look at and operate Settings")
 	equal(t, "connections to the configured Feishu", u.Feishu.Stats().Connects, 0)
 	equal(t, "commands to the configured phone", u.Phone.Commands(), 0)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 func TestTheAuditAndTheLogGetWhatHappenedOnAFullDisk(t *testing.T) {
@@ -15,7 +17,7 @@ func TestTheAuditAndTheLogGetWhatHappenedOnAFullDisk(t *testing.T) {
 	u.letGo()
 	gateway := u.connected()
 	var room unix.Rlimit
-	must(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, nil, &room))
+	must.Do(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, nil, &room))
 	fill := sync.OnceValue(func() error { return unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: room.Max}, nil) })
 	u.Phone.OnProgram(func(args []string) {
 		if slices.Contains(args, "tap") {
@@ -26,14 +28,14 @@ func TestTheAuditAndTheLogGetWhatHappenedOnAFullDisk(t *testing.T) {
 	for range len(turnOnWiFi.Steps) + 1 {
 		u.awaitThinking()
 	}
-	must(t, fill())
-	must(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &room, nil))
+	must.Do(t, fill())
+	must.Do(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &room, nil))
 
 	u.replyTo(task)
 	contains(t, u.hermesd("audit", "--json"), "Network", "could not be journalled")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	equal(t, "steps still said to be running", query(t, u.database(), "SELECT count(*) FROM ops WHERE state = 'RUNNING'"), "0")
 	logged, err := os.ReadFile(filepath.Join(u.Home, "logs", "hermesd.log"))
-	must(t, err)
+	must.Do(t, err)
 	contains(t, string(logged), "The disk is full")
 }

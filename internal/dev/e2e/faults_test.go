@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
@@ -17,11 +18,11 @@ import (
 func (u *user) probed(logs ...string) {
 	gateway := u.run()
 	for _, text := range logs {
-		must(u.t, gateway.WaitLog(u.ctx, text))
+		must.Do(u.t, gateway.WaitLog(u.ctx, text))
 	}
 	_, address, _ := strings.Cut(gateway.Log(), "http=http://")
 	_, port, err := net.SplitHostPort(strings.Fields(address)[0])
-	must(u.t, err)
+	must.Do(u.t, err)
 	u.Install.Env["HERMESD_PORT"] = port
 }
 
@@ -66,7 +67,7 @@ func TestReadinessFailsOnlyWhenNoMessageCouldBeAnswered(t *testing.T) {
 
 func TestReadinessFailsOnceTheDaysMoneyIsSpent(t *testing.T) {
 	u := newUser(t)
-	must(t, u.WriteConfig(`{policies: {dailyYuan: 0.01},
+	must.Do(t, u.WriteConfig(`{policies: {dailyYuan: 0.01},
 		models: {providers: {openai: {models: [{id: "scripted", cost: {input: 100, output: 100}}]}}}}`))
 	u.probed()
 	u.replyTo(u.say("hello"))
@@ -116,7 +117,7 @@ func TestAnOwnerHearsOfAJobThatFailsWhereverItDelivers(t *testing.T) {
 	u.sees(ownerChat, "direct")
 	contains(t, u.sees(ownerChat, "unheard"), "oc_gone")
 	contains(t, u.hermesd("status"), "Failing jobs: 3")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	equal(t, "messages about the job that delivers to the owner", strings.Count(strings.Join(u.Feishu.Texts(ownerChat), ""), "direct"), 1)
 }
 
@@ -134,24 +135,24 @@ func TestHistoryAndUndeliveredRepliesStayUntilTheOwnerSaysOtherwise(t *testing.T
 	u.hermesd("send", "feishu:"+ownerChat, "the newest row")
 	exported := func() int {
 		data, err := os.ReadFile(strings.TrimSpace(u.hermesd("sessions", "export")))
-		must(t, err)
+		must.Do(t, err)
 		return strings.Count(string(data), "\n")
 	}
 	equal(t, "turns exported", exported(), turns)
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	for _, table := range []string{"turns", "outbox"} {
 		u.alter("UPDATE " + table + " SET created_at = created_at - 400 * 86400000")
 	}
 
 	gateway = u.run()
-	must(t, gateway.WaitLog(u.ctx, "history.keepDays"))
+	must.Do(t, gateway.WaitLog(u.ctx, "history.keepDays"))
 	contains(t, u.hermesd("sessions", "list", "--json"), `"turns": 40`)
 	contains(t, u.hermesd("outbox", "list"), "never arrived")
 	contains(t, u.hermesd("outbox", "dismiss", strconv.Itoa(turns+2)), "1 message")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 
 	u.hermesd("config", "set", "history.keepDays", "90")
-	must(t, u.connected().WaitLog(u.ctx, "turns=40 undelivered=1"))
+	must.Do(t, u.connected().WaitLog(u.ctx, "turns=40 undelivered=1"))
 	equal(t, "turns in the export", exported(), turns+1)
 	contains(t, u.hermesd("sessions", "remove", "feishu:"+ownerChat), "1 turn")
 	contains(t, u.hermesd("sessions", "list"), "No sessions")

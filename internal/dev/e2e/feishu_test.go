@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/proxysim"
@@ -13,10 +14,10 @@ import (
 
 func (u *user) useProxy(scheme string) *proxysim.Server {
 	proxy, err := proxysim.Start(nil)
-	must(u.t, err)
+	must.Do(u.t, err)
 	u.t.Cleanup(proxy.Close)
 	const config = `{channels: {feishu: {proxy: %[1]q}, discord: {proxy: %[1]q}}}`
-	must(u.t, u.WriteConfig(fmt.Sprintf(config, scheme+"://"+proxy.Addr())))
+	must.Do(u.t, u.WriteConfig(fmt.Sprintf(config, scheme+"://"+proxy.Addr())))
 	return proxy
 }
 
@@ -29,7 +30,7 @@ func TestAnAccountsProxyCarriesItsCallsAndItsSocket(t *testing.T) {
 			u.say("hello")
 			equal(t, "reply", u.next(), "You said: hello")
 			_, err := u.Discord.WaitSent(u.ctx, u.sayOnDiscord("hello"), 1)
-			must(t, err)
+			must.Do(t, err)
 			carried := proxy.Carried()
 			contains(t, carried, "/callback/ws/endpoint", "/open-apis/im/v1/messages", "/api/v9/channels/")
 			equal(t, "sockets through the proxy", strings.Count(carried, "Upgrade: websocket"), 2)
@@ -39,7 +40,7 @@ func TestAnAccountsProxyCarriesItsCallsAndItsSocket(t *testing.T) {
 
 // sayOnDiscord writes to the bot as its owner once it is connected, and returns the chat.
 func (u *user) sayOnDiscord(text string) string {
-	must(u.t, u.Discord.WaitConnected(u.ctx))
+	must.Do(u.t, u.Discord.WaitConnected(u.ctx))
 	owner := discordsim.User{ID: world.DiscordOwner}
 	chat := u.Discord.DM(owner)
 	u.Discord.Say(chat, owner, text)
@@ -64,7 +65,7 @@ func TestSetupByQRCodeGoesThroughTheProxy(t *testing.T) {
 func TestAnAccountThatCannotBeBuiltFailsAlone(t *testing.T) {
 	u := newUser(t)
 	u.Install.Env["DISCORD_BOT_TOKEN"] = "not a token"
-	must(t, u.run().WaitLog(u.ctx, "DISCORD_BOT_TOKEN"))
+	must.Do(t, u.run().WaitLog(u.ctx, "DISCORD_BOT_TOKEN"))
 	u.say("hello")
 	equal(t, "reply", u.next(), "You said: hello")
 	status, _ := u.Output(u.ctx, "status")
@@ -87,6 +88,6 @@ func TestWhatIsSaidOnFeishuReachesTheModelWhole(t *testing.T) {
 
 	prompt(feishusim.Post{Text: "**87%** left", ChatType: "private"})
 	card, err := u.Feishu.WaitText(u.ctx, ownerChat, "**87%**")
-	must(t, err)
+	must.Do(t, err)
 	contains(t, prompt(feishusim.Post{Text: "why?", ReplyTo: card.ID}), "You said: **87%** left")
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -71,9 +72,9 @@ func TestReplySaysWhenTheModelGotOnlyPartOfAFileOrAPage(t *testing.T) {
 			modelsim.Use("regex_extract", fmt.Sprintf(`{"text":%q,"pattern":".+"}`, filler)),
 		}},
 	)
-	must(t, u.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, `+noFeishuLimit+`}`))
-	must(t, os.MkdirAll(filepath.Join(u.Home, "skills"), 0o700))
-	must(t, os.WriteFile(filepath.Join(u.Home, "skills", "price.json"), []byte(priceManifest), 0o600))
+	must.Do(t, u.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, `+noFeishuLimit+`}`))
+	must.Do(t, os.MkdirAll(filepath.Join(u.Home, "skills"), 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(u.Home, "skills", "price.json"), []byte(priceManifest), 0o600))
 	u.run()
 
 	contains(t, u.ask("skim "+shop.URL+"/prices"), "Two prices.", "only part of the page", "/prices` (31%)")
@@ -90,7 +91,7 @@ func TestReplySaysWhenTheModelGotOnlyPartOfAFileOrAPage(t *testing.T) {
 func TestReplySaysWhenTheModelGotOnlyPartOfTheConversation(t *testing.T) {
 	u := newUserIn(t, unhurried)
 	const config = `{models: {providers: {openai: {models: [{id: "small", contextWindow: 6000}]}}}, tools: {toolsets: []}, %s}`
-	must(t, u.WriteConfig(fmt.Sprintf(config, noFeishuLimit)))
+	must.Do(t, u.WriteConfig(fmt.Sprintf(config, noFeishuLimit)))
 	summary := make(chan modelsim.Reply, 1)
 	u.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		if strings.HasPrefix(r.System, "Summarise") {
@@ -126,7 +127,7 @@ func TestReplySaysWhenTheModelGotOnlyPartOfTheConversation(t *testing.T) {
 func TestReplyFromAFallbackSaysSoAndAFailingModelShowsInTheStatus(t *testing.T) {
 	u := newUser(t)
 	const config = `{models: {providers: {expert: {baseUrl: %q, apiKey: "a-key-that-is-refused"}}}, routing: {code: "expert/coder"}}`
-	must(t, u.WriteConfig(fmt.Sprintf(config, u.Model.BaseURL(modelsim.OpenAI))))
+	must.Do(t, u.WriteConfig(fmt.Sprintf(config, u.Model.BaseURL(modelsim.OpenAI))))
 	u.run()
 	contains(t, u.ask("debug this script"),
 		"You said: debug this script", "fallback openai/scripted answered in place of expert/coder", "refused the API key")
@@ -146,7 +147,7 @@ func TestReplyFromAFallbackSaysSoAndAFailingModelShowsInTheStatus(t *testing.T) 
 
 func TestOnlyAVoiceMessageIsItsSendersWords(t *testing.T) {
 	u := newUser(t)
-	must(t, u.WriteConfig(`{routing: {transcription: "openai/gpt-transcribe"}}`))
+	must.Do(t, u.WriteConfig(`{routing: {transcription: "openai/gpt-transcribe"}}`))
 	u.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		if r.Audio != nil {
 			return modelsim.Say(string(r.Audio))
@@ -170,11 +171,11 @@ func TestNoRefusalLeavesAChatStuck(t *testing.T) {
 	opts := unhurried
 	opts.Model.Forbidden = "taboo"
 	u := newUserIn(t, opts, world.Plan{When: "guess", Say: "Is it taboo?"})
-	must(t, u.WriteConfig(`{`+noFeishuLimit+`}`))
+	must.Do(t, u.WriteConfig(`{`+noFeishuLimit+`}`))
 	gateway := u.run()
 	u.ask("my locker is 4471")
 	contains(t, u.ask("say taboo"), "Content Exists Risk")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	u.run()
 	refused := u.Model.Stats().Refused
 	equal(t, "reply after a refused message", u.ask("hi again"), "You said: hi again")

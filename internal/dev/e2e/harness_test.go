@@ -13,6 +13,7 @@ import (
 	"time"
 
 	_ "github.com/hermesgateway/hermes-gateway/internal/cli" // so that a change to the product voids a cached result
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -73,11 +74,11 @@ func newScriptedUser(t *testing.T, opts world.Options, script modelsim.Script) *
 	t.Parallel()
 	opts.Discord.MaxConcurrency, opts.Model.Keep = 1000, true
 	w, err := world.Start(opts, script)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(w.Close)
 	home, err := os.MkdirTemp("", "hermesd")
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(home)) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, os.RemoveAll(home)) })
 	ctx, cancel := context.WithTimeout(context.Background(), 90*time.Second)
 	t.Cleanup(cancel)
 	return &user{World: w, Install: rig.Install{Binary: binary, Home: home, Env: w.Env()}, t: t, ctx: ctx}
@@ -89,20 +90,20 @@ func (u *user) setenv(env map[string]string) { maps.Copy(u.Install.Env, env) }
 func (u *user) run() *rig.Process {
 	u.t.Helper()
 	p, err := u.Start(u.ctx, "run")
-	must(u.t, err)
+	must.Do(u.t, err)
 	u.t.Cleanup(func() {
 		if p.Kill(); u.t.Failed() {
 			u.t.Log(p.Log())
 		}
 	})
-	must(u.t, p.WaitLog(u.ctx, "hermesd is running"))
+	must.Do(u.t, p.WaitLog(u.ctx, "hermesd is running"))
 	return p
 }
 
 func (u *user) hermesd(args ...string) string {
 	u.t.Helper()
 	out, err := u.Output(u.ctx, args...)
-	must(u.t, err)
+	must.Do(u.t, err)
 	return out
 }
 
@@ -124,7 +125,7 @@ func (u *user) next() string {
 	for {
 		u.read++
 		m, err := u.Feishu.WaitSent(u.ctx, ownerChat, u.read)
-		must(u.t, err)
+		must.Do(u.t, err)
 		first := append(m.Earlier, m.Text)[0]
 		if !strings.Contains(first, "⏳") && first != "Approved." && first != "已同意。" {
 			return m.Text
@@ -137,13 +138,6 @@ func (u *user) approve(about ...string) {
 	u.t.Helper()
 	contains(u.t, u.next(), append(about, "/approve")...)
 	u.say("/approve")
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func contains(t *testing.T, got string, want ...string) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 )
 
 const module = "github.com/hermesgateway/hermes-gateway/"
@@ -58,7 +60,7 @@ var gateMayUse = []string{"device/phone", "internal/phone/apps", "internal/scree
 
 func TestImportsKeepToTheArchitecture(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, module+"...").Output()
-	must(t, err)
+	must.Do(t, err)
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Split(line, "|")
 		pkg := strings.TrimPrefix(fields[0], module)

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 )
@@ -15,12 +16,12 @@ const sleepFor = 5500 * time.Millisecond
 
 // asleep freezes the gateway as a closed lid does, with its sockets forgotten by the network.
 func (h *hesitant) asleep(gateway *rig.Process, meanwhile func()) {
-	must(h.t, unix.Kill(gateway.PID(), unix.SIGSTOP))
+	must.Do(h.t, unix.Kill(gateway.PID(), unix.SIGSTOP))
 	h.Feishu.GoSilent()
 	h.Discord.GoSilent()
 	meanwhile()
 	<-time.After(sleepFor)
-	must(h.t, unix.Kill(gateway.PID(), unix.SIGCONT))
+	must.Do(h.t, unix.Kill(gateway.PID(), unix.SIGCONT))
 }
 
 func TestAfterASleepLinksReconnectAndATaskHearsItsStop(t *testing.T) {
@@ -62,13 +63,13 @@ func TestStopWorksWhileTheDiskRefusesWrites(t *testing.T) {
 	task := h.say(wifiTask)
 	h.awaitThinking()
 	var room unix.Rlimit
-	must(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, nil, &room))
-	must(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: room.Max}, nil))
+	must.Do(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, nil, &room))
+	must.Do(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: room.Max}, nil))
 	// The gateway cannot come back for the /stop later, so it has to act on it now.
 	h.Feishu.Fail(feishusim.Bootstrap, feishusim.Fault{Status: 500, Times: 1000})
 	h.say("/stop")
-	must(t, gateway.WaitLog(h.ctx, "could not be stored"))
-	must(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &room, nil))
+	must.Do(t, gateway.WaitLog(h.ctx, "could not be stored"))
+	must.Do(t, unix.Prlimit(gateway.PID(), unix.RLIMIT_FSIZE, &room, nil))
 	h.letGo()
 	equal(t, "reply", h.replyTo(task), "Stopped.")
 	h.phoneWasLeftAlone()

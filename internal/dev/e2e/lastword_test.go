@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/rig"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
@@ -50,7 +51,7 @@ func newHesitant(t *testing.T) *hesitant {
 		return script(r)
 	})
 	u.Phone.SetIdle(time.Hour)
-	must(t, u.WriteConfig(actsUnasked))
+	must.Do(t, u.WriteConfig(actsUnasked))
 	return h
 }
 
@@ -67,8 +68,8 @@ func (h *hesitant) awaitThinking() {
 func (u *user) connected() *rig.Process {
 	u.t.Helper()
 	p := u.run()
-	must(u.t, u.Feishu.WaitConnected(u.ctx))
-	must(u.t, u.Discord.WaitConnected(u.ctx))
+	must.Do(u.t, u.Feishu.WaitConnected(u.ctx))
+	must.Do(u.t, u.Discord.WaitConnected(u.ctx))
 	u.replyTo(u.say("hello"))
 	return p
 }
@@ -76,21 +77,21 @@ func (u *user) connected() *rig.Process {
 func (u *user) replyTo(id string) string {
 	u.t.Helper()
 	m, err := u.Feishu.WaitReply(u.ctx, id)
-	must(u.t, err)
+	must.Do(u.t, err)
 	return m.Text
 }
 
 func (u *user) sees(chat, text string) string {
 	u.t.Helper()
 	m, err := u.Feishu.WaitText(u.ctx, chat, text)
-	must(u.t, err)
+	must.Do(u.t, err)
 	return m.Text
 }
 
 func (u *user) seesOnDiscord(channel, text string) string {
 	u.t.Helper()
 	m, err := u.Discord.WaitMessage(u.ctx, channel, func(m discordsim.Message) bool { return strings.Contains(m.Text, text) })
-	must(u.t, err)
+	must.Do(u.t, err)
 	return m.Text
 }
 
@@ -115,7 +116,7 @@ func TestEmergencyStopEndsTurnsThatThinkQueueOrAwaitASlot(t *testing.T) {
 	for i := range 270 {
 		asked = append(asked, h.Feishu.Mention(fmt.Sprint("oc_group", i), world.FeishuOwner, wifiTask))
 	}
-	must(t, h.Feishu.WaitAcked(h.ctx))
+	must.Do(t, h.Feishu.WaitAcked(h.ctx))
 	h.awaitThinking()
 
 	contains(t, h.hermesd("phone", "stop"), "272")
@@ -145,7 +146,7 @@ func TestEmergencyStopWhileDownCoversRecoveredAndMissedTasks(t *testing.T) {
 func TestLateJobWaitsForARemovalSentWhileDown(t *testing.T) {
 	h := newHesitant(t)
 	h.letGo()
-	must(t, h.connected().Stop())
+	must.Do(t, h.connected().Stop())
 	h.addWiFiJob("every 1h")
 	h.alter("UPDATE jobs SET next_at = next_at - 3660000, wake_at = wake_at - 3660000, anchor = anchor - 3660000")
 	// It is on the other platform, whose history is slow, and too old for any other command.
@@ -183,18 +184,18 @@ func TestRemovingOrPausingAJobStopsItsRun(t *testing.T) {
 	_, err := h.Feishu.WaitFor(h.ctx, ownerChat, func(m feishusim.Message) bool {
 		return strings.HasPrefix(m.Text, "This run was stopped")
 	})
-	must(t, err)
+	must.Do(t, err)
 	h.phoneWasLeftAlone()
 }
 
 func TestStopCoversATaskThatIsReadAfterIt(t *testing.T) {
 	h := newHesitant(t)
 	h.letGo()
-	must(t, h.connected().Stop())
+	must.Do(t, h.connected().Stop())
 	task := h.say(wifiTask)
 	h.Feishu.Fail(feishusim.History, feishusim.Fault{Status: 500, Times: 2})
 	h.run()
-	must(t, h.Feishu.WaitConnected(h.ctx))
+	must.Do(t, h.Feishu.WaitConnected(h.ctx))
 	contains(t, h.replyTo(h.say("/stop")), "Nothing that you sent before")
 	equal(t, "reply", h.replyTo(task), "Stopped.")
 	h.phoneWasLeftAlone()
@@ -291,7 +292,7 @@ func TestOwnersFirstMessageIsCaughtUp(t *testing.T) {
 	channel := h.Discord.AddChannel("reports")
 	h.hermesd("send", "discord:"+channel, "a report")
 	h.seesOnDiscord(channel, "a report")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 
 	dm := h.Discord.DM(discordOwner)
 	first := h.say("first on Feishu")
@@ -305,12 +306,12 @@ func TestOwnersFirstMessageIsCaughtUp(t *testing.T) {
 
 func TestAMissedStopDoesNotHoldUpTheCatchingUpThatItWaitsFor(t *testing.T) {
 	h := newHesitant(t)
-	must(t, h.connected().Stop())
+	must.Do(t, h.connected().Stop())
 	missed := h.say("missed")
 	h.say("/stop")
 	h.Feishu.Fail(feishusim.History, feishusim.Fault{Status: 500, Times: 2})
 	gateway := h.run()
-	must(t, h.Feishu.WaitConnected(h.ctx))
+	must.Do(t, h.Feishu.WaitConnected(h.ctx))
 	later := h.say(wifiTask)
 	h.awaitThinking()
 	gateway.Kill()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 	"github.com/hermesgateway/hermes-gateway/platforms/builtin"
@@ -21,7 +22,7 @@ var repository = os.DirFS("../../..")
 func readRepository(t *testing.T, name string) string {
 	t.Helper()
 	data, err := fs.ReadFile(repository, name)
-	must(t, err)
+	must.Do(t, err)
 	return string(data)
 }
 
@@ -85,7 +86,7 @@ func TestOnlyItsOwnFolderKnowsAPlatform(t *testing.T) {
 	}
 	anyName := strings.Join(names, "|")
 	naming := regexp.MustCompile(`(?i)^\w*(` + anyName + `)\w*$|^"(\S*/)?(` + anyName + `)\W*"$`)
-	must(t, fs.WalkDir(repository, ".", func(name string, _ fs.DirEntry, err error) error {
+	must.Do(t, fs.WalkDir(repository, ".", func(name string, _ fs.DirEntry, err error) error {
 		mayKnow := within(name, "platforms", "internal/sim", "internal/demo", "internal/dev", "config/spellings.go")
 		if err != nil || mayKnow || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			return err

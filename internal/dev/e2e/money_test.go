@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
@@ -16,7 +17,7 @@ import (
 func (u *user) withPrice(policies string, usage modelsim.Usage) {
 	const config = `{models: {providers: {openai: {models: [{id: "scripted", cost: {input: 3, output: 15}}]}}},
 		channels: {feishu: {dmPolicy: "open", allowFrom: ["*"], rateLimit: 100000}}, policies: {%s}}`
-	must(u.t, u.WriteConfig(fmt.Sprintf(config, policies)))
+	must.Do(u.t, u.WriteConfig(fmt.Sprintf(config, policies)))
 	u.Model.SetScript(func(modelsim.Request) modelsim.Reply { return modelsim.Reply{Text: "Fine.", Usage: usage} })
 }
 
@@ -25,7 +26,7 @@ func (u *user) guestAsks(guest string, n int) string {
 	u.t.Helper()
 	u.Feishu.DM(guest, "tell me more")
 	reply, err := u.Feishu.WaitSent(u.ctx, feishusim.DMChat(guest), n)
-	must(u.t, err)
+	must.Do(u.t, err)
 	return reply.Text
 }
 
@@ -39,7 +40,7 @@ func TestEachGuestAndTheDayHaveACapByDefault(t *testing.T) {
 	contains(t, u.guestAsks("ou_ann", 3), "daily budget as a guest")
 	contains(t, u.next(), "feishu:ou_ann", "¥2", "policies.guestDailyYuan")
 
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	u.run()
 	contains(t, u.guestAsks("ou_ann", 4), "daily budget as a guest")
 	equal(t, "another guest's reply", u.guestAsks("ou_bob", 1), "Fine.")
@@ -69,7 +70,7 @@ func TestCallsAtOnceDoNotPassTheDailyCap(t *testing.T) {
 	}
 	for i := range chats {
 		_, err := u.Feishu.WaitSent(u.ctx, fmt.Sprint("oc_group", i), 1)
-		must(t, err)
+		must.Do(t, err)
 	}
 	if yuan := float64(u.Model.Stats().OutputTokens) * 15 * 7.2 / 1e6; yuan > 2 || yuan < 1.5 {
 		t.Errorf("spent ¥%.2f, want just under ¥2", yuan)
@@ -78,7 +79,7 @@ func TestCallsAtOnceDoNotPassTheDailyCap(t *testing.T) {
 
 func TestUsageGoesByTheCatalogueAndMarksAGuess(t *testing.T) {
 	u := newUserIn(t, unhurried)
-	must(t, u.WriteConfig(`{models: {providers: `+u.Model.Providers()+`}, `+noFeishuLimit+`}`))
+	must.Do(t, u.WriteConfig(`{models: {providers: `+u.Model.Providers()+`}, `+noFeishuLimit+`}`))
 	u.Model.SetScript(func(modelsim.Request) modelsim.Reply {
 		return modelsim.Reply{Text: "Fine.", Usage: modelsim.Usage{Input: 1_000_000, Output: 1}}
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
@@ -38,10 +39,10 @@ func TestOwnersNotesNeverExpireAndTheModelsCanStillBeFound(t *testing.T) {
 	}
 	u.replyTo(u.say("jot it down"))
 	files, err := filepath.Glob(filepath.Join(u.Home, "workspace", "memory", "*", "NOTES.md"))
-	must(t, err)
+	must.Do(t, err)
 	notes, err := os.ReadFile(files[0])
-	must(t, err)
-	must(t, os.WriteFile(files[0], regexp.MustCompile(`\d{4}-\d\d-\d\d`).ReplaceAll(notes, []byte("2020-01-01")), 0o600))
+	must.Do(t, err)
+	must.Do(t, os.WriteFile(files[0], regexp.MustCompile(`\d{4}-\d\d-\d\d`).ReplaceAll(notes, []byte("2020-01-01")), 0o600))
 
 	u.replyTo(u.say("/new"))
 	_, input, _ := strings.Cut(<-distilled, "Input:")

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -21,11 +22,11 @@ import (
 // buildOutside builds testdata/outside as a module of its own, from the module cache alone.
 func buildOutside(t *testing.T) string {
 	root, dir := testenv.Root(t), t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "outside"))))
+	must.Do(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "outside"))))
 	for _, name := range []string{"go.mod", "go.sum"} {
 		data, err := os.ReadFile(filepath.Join(root, name))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		must.Do(t, err)
+		must.Do(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	ours := strings.TrimSuffix(module, "/")
 	for _, args := range [][]string{

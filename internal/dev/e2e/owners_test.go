@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -20,7 +21,7 @@ var friend = discordsim.User{ID: "200000000000000077"}
 func newOwnerless(t *testing.T, config string) *user {
 	u := newUser(t)
 	u.setenv(map[string]string{"FEISHU_ALLOWED_USERS": "", "DISCORD_ALLOWED_USERS": ""})
-	must(t, u.WriteConfig(config))
+	must.Do(t, u.WriteConfig(config))
 	return u
 }
 
@@ -45,11 +46,11 @@ func TestFriendAdmittedBesideAPairedOwnerIsAGuest(t *testing.T) {
 	if said := u.hermesd("pairing", "approve", code); !strings.HasPrefix(said, "There is no owner yet") {
 		t.Errorf("the command did not begin with its warning:\n%s", said)
 	}
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 
 	contains(t, u.hermesd("config", "set", "channels.discord.allowFrom", `["`+friend.ID+`"]`), "alone in allowFrom")
 	gateway = u.run()
-	must(t, u.Discord.WaitConnected(u.ctx))
+	must.Do(t, u.Discord.WaitConnected(u.ctx))
 	contains(t, gateway.Log(), "discord:"+friend.ID+" is a guest")
 	u.friendIsAGuest()
 }
@@ -65,7 +66,7 @@ func TestFriendPairedBesideAnInferredOwnerIsAGuest(t *testing.T) {
 
 func TestInferredOwnerStaysTheOnlyOneAsFriendsAreAdmitted(t *testing.T) {
 	u := newOwnerless(t, `{channels: {feishu: {allowFrom: ["`+world.FeishuOwner+`"]}}}`)
-	must(t, u.connected().Stop())
+	must.Do(t, u.connected().Stop())
 	u.hermesd("config", "set", "channels.feishu.allowFrom", `["ou_friend", "`+world.FeishuOwner+`"]`)
 	u.hermesd("config", "set", "channels.discord.allowFrom", `["`+friend.ID+`"]`)
 	u.connected()
@@ -84,13 +85,13 @@ func TestAnotherProjectsDotEnvIsNotRead(t *testing.T) {
 		t.Error("the other project's address was called")
 	}))
 	defer elsewhere.Close()
-	must(t, os.WriteFile(filepath.Join(u.Home, ".env"), []byte("OPENAI_BASE_URL="+u.Install.Env["OPENAI_BASE_URL"]), 0o600))
+	must.Do(t, os.WriteFile(filepath.Join(u.Home, ".env"), []byte("OPENAI_BASE_URL="+u.Install.Env["OPENAI_BASE_URL"]), 0o600))
 	delete(u.Install.Env, "OPENAI_BASE_URL")
 	cmd := u.Command(u.ctx, "chat", "-q", "hi")
 	cmd.Dir = t.TempDir()
-	must(t, os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte("OPENAI_BASE_URL="+elsewhere.URL), 0o600))
+	must.Do(t, os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte("OPENAI_BASE_URL="+elsewhere.URL), 0o600))
 	out, err := cmd.Output()
-	must(t, err)
+	must.Do(t, err)
 	contains(t, string(out), "You said: hi")
 }
 
@@ -111,7 +112,7 @@ func TestAdmitInTheConsoleMakesAGuestEvenWhereThereIsNoOwner(t *testing.T) {
 
 func TestOfTwoOwnersThatTheFirstReleaseInferredTheEarlierStays(t *testing.T) {
 	u := newOwnerless(t, `{channels: {feishu: {allowFrom: ["`+world.FeishuOwner+`"]}, discord: {allowFrom: ["`+friend.ID+`"]}}}`)
-	must(t, os.CopyFS(u.Home, os.DirFS("testdata/format-1")))
+	must.Do(t, os.CopyFS(u.Home, os.DirFS("testdata/format-1")))
 	u.passOverKeptMessages()
 	// That release stored each of the friend's messages as an owner's.
 	u.alter(`UPDATE turns SET platform = 'discord', chat_id = '1', session = 'discord:1', user_id = '` + friend.ID + `'

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -67,7 +68,7 @@ func newBanker(t *testing.T) *banker {
 	b.search = newSite(t, func(*site) string { return `{"results":[{"title":"A hit","url":"` + b.web.URL + `/found"}]}` })
 	b.setenv(map[string]string{"SEARXNG_BASE_URL": b.search.URL, "CLAWHUB_URL": b.hub.URL})
 	// The loopback sites stand for public ones.
-	must(t, b.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, limits: {messagesPerMinute: 10000},
+	must.Do(t, b.WriteConfig(`{tools: {web: {fetch: {allowPrivate: ["127.0.0.1"]}}}, limits: {messagesPerMinute: 10000},
 		channels: {feishu: {rateLimit: 100000, allowFrom: ["`+guest+`"], groupAllowFrom: ["`+team+`"]}}}`))
 	b.Phone.SetIdle(time.Hour)
 	return b
@@ -97,7 +98,7 @@ func TestOnlyComposedAddressesAreAskedAboutAndAHostCanBeAllowed(t *testing.T) {
 	equal(t, "reply", b.next(), "Done.")
 	equal(t, "requests", b.web.requests(), "/clean /written /linked?page=2 /found")
 
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	b.run()
 	b.say("composed")
 	b.approve(b.web.URL + "/a?c=1")
@@ -125,7 +126,7 @@ func (u *user) sayInGroup(text string) string { return u.Feishu.Mention(team, wo
 
 func TestGroupGetsItsAnswerButNoQuotedScreen(t *testing.T) {
 	u := newUser(t, turnOnWiFi, tellAlice)
-	must(t, u.WriteConfig(actsUnasked))
+	must.Do(t, u.WriteConfig(actsUnasked))
 	u.connected()
 	equal(t, "reply", u.replyTo(u.sayInGroup(wifiTask)), "Wi-Fi is on.")
 
@@ -133,7 +134,7 @@ func TestGroupGetsItsAnswerButNoQuotedScreen(t *testing.T) {
 	inGroup, err := u.Feishu.WaitFor(u.ctx, team, func(m feishusim.Message) bool {
 		return len(m.Buttons) > 0 || strings.Contains(m.Text, "question")
 	})
-	must(t, err)
+	must.Do(t, err)
 	contains(t, inGroup.Text, "I asked the owner a question")
 	contains(t, u.sees(ownerChat, "/approve"), "Send", "the rent is 2580")
 	u.say("/approve")
@@ -152,7 +153,7 @@ func TestGroupSeesNoOtherChatsJob(t *testing.T) {
 
 func TestThePINsDigitsInAnOwnersWordsAreLeftAlone(t *testing.T) {
 	u := newUser(t, tellAlice)
-	must(t, u.WriteConfig(`{device: {unlockPin: "2580", approvals: {act: "allow", perceive: "allow"}}}`))
+	must.Do(t, u.WriteConfig(`{device: {unlockPin: "2580", approvals: {act: "allow", perceive: "allow"}}}`))
 	u.run()
 	asked := u.say("tell Alice the rent is 2580")
 	u.approve("Send", "the rent is 2580")
@@ -163,7 +164,7 @@ func TestThePINsDigitsInAnOwnersWordsAreLeftAlone(t *testing.T) {
 
 func TestAnAPITokenCannotFindThePINByWhatIsMasked(t *testing.T) {
 	u := newUser(t)
-	must(t, u.WriteConfig(`{device: {unlockPin: "2580"}}`))
+	must.Do(t, u.WriteConfig(`{device: {unlockPin: "2580"}}`))
 	api := u.newClient("api")
 	u.probed()
 	const numbers = "2578 2579 2580 2581 2582"

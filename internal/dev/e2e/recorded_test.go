@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -50,7 +51,7 @@ func userOfRecording(
 	t *testing.T, task string, api modelsim.API, moves ...move,
 ) (*user, recorded.Run, *phonesim.Playback) {
 	runs, err := recorded.Load(os.DirFS(testenv.Shared(t, "cases/recorded")))
-	must(t, err)
+	must.Do(t, err)
 	run := runs[slices.IndexFunc(runs, func(r recorded.Run) bool { return r.Task == task })]
 	u := newScriptedUser(t, world.Options{}, func(r modelsim.Request) modelsim.Reply {
 		results := r.Results()
@@ -66,7 +67,7 @@ func userOfRecording(
 	dialect := dialects[slices.IndexFunc(dialects, func(d modelsim.Dialect) bool { return d.API == api })]
 	// What is read on the phone reaches a Discord channel only if the owner has named it.
 	const config = `{models: {providers: %s}, channels: {discord: {screenshotGroups: [%q]}}}`
-	must(t, u.WriteConfig(fmt.Sprintf(config, u.Model.Providers(), discordsim.General)))
+	must.Do(t, u.WriteConfig(fmt.Sprintf(config, u.Model.Providers(), discordsim.General)))
 	u.setenv(map[string]string{"HERMESD_MODEL": dialect.Ref()})
 	delete(u.Install.Env, "OPENAI_BASE_URL")
 	return u, run, run.PlayOn(u.Phone)
@@ -109,10 +110,10 @@ func TestDiscordMentionAddsAnEventInRecordedCalendar(t *testing.T) {
 	}
 	wait := func(fits func(discordsim.Message) bool) string {
 		m, err := u.Discord.WaitMessage(u.ctx, discordsim.General, fits)
-		must(t, err)
+		must.Do(t, err)
 		return m.Text
 	}
-	must(t, u.Discord.WaitConnected(u.ctx))
+	must.Do(t, u.Discord.WaitConnected(u.ctx))
 	asked := say(run.Goal)
 	for i, about := range []string{run.App, `"OK"`} {
 		number := fmt.Sprintf("(#%d)", i+1)

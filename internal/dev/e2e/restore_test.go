@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
@@ -26,8 +27,8 @@ func newTrusting(t *testing.T) *user {
 // inNewHome returns the same person with a second, empty home.
 func (u *user) inNewHome() *user {
 	home, err := os.MkdirTemp("", "hermesd")
-	must(u.t, err)
-	u.t.Cleanup(func() { must(u.t, os.RemoveAll(home)) })
+	must.Do(u.t, err)
+	u.t.Cleanup(func() { must.Do(u.t, os.RemoveAll(home)) })
 	other := *u
 	other.Home = home
 	return &other
@@ -48,7 +49,7 @@ func (u *user) wifiIsStillOn() {
 
 func TestABackupBringsBackAllThatTheOwnerWouldMiss(t *testing.T) {
 	u := newTrusting(t)
-	must(t, os.WriteFile(filepath.Join(u.Home, ".env"), []byte("OPENAI_API_KEY="+world.ModelKey), 0o600))
+	must.Do(t, os.WriteFile(filepath.Join(u.Home, ".env"), []byte("OPENAI_API_KEY="+world.ModelKey), 0o600))
 	delete(u.Install.Env, "OPENAI_API_KEY")
 	gateway := u.connected()
 	for _, text := range []string{wifiTask, "/save wifi", "/memory 喜欢喝茶 --ltm"} {
@@ -56,10 +57,10 @@ func TestABackupBringsBackAllThatTheOwnerWouldMiss(t *testing.T) {
 	}
 	archive := u.backUp()
 	info, err := os.Stat(archive)
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "the archive's mode", info.Mode().Perm(), 0o600)
 	contains(t, u.fails("restore", archive), "Stop it", "nothing was changed")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 
 	moved := u.inNewHome()
 	contains(t, moved.hermesd("restore", archive), ".env", "config", "workspace")
@@ -72,7 +73,7 @@ func TestABackupBringsBackAllThatTheOwnerWouldMiss(t *testing.T) {
 func TestAReleasesDatabaseBackupIsRestored(t *testing.T) {
 	u := newUser(t)
 	backup, err := filepath.Abs("testdata/format-1/hermesd.db")
-	must(t, err)
+	must.Do(t, err)
 	contains(t, u.hermesd("restore", backup), "holds no config, memory")
 	contains(t, u.hermesd("cron", "list"), "看一下积分")
 	u.run()
@@ -88,21 +89,21 @@ func TestNothingFromBeforeARestoreActsAndTheOwnerGetsAList(t *testing.T) {
 		},
 		"the file is copied back": func(u *user) func() {
 			earlier, err := os.ReadFile(u.database())
-			must(u.t, err)
-			return func() { must(u.t, os.WriteFile(u.database(), earlier, 0o600)) }
+			must.Do(u.t, err)
+			return func() { must.Do(u.t, os.WriteFile(u.database(), earlier, 0o600)) }
 		},
 		"the whole home is copied back": func(u *user) func() {
 			earlier := u.t.TempDir()
-			must(u.t, os.CopyFS(earlier, os.DirFS(u.Home)))
+			must.Do(u.t, os.CopyFS(earlier, os.DirFS(u.Home)))
 			return func() {
-				must(u.t, os.RemoveAll(u.Home))
-				must(u.t, os.CopyFS(u.Home, os.DirFS(earlier)))
+				must.Do(u.t, os.RemoveAll(u.Home))
+				must.Do(u.t, os.CopyFS(u.Home, os.DirFS(earlier)))
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newTrusting(t)
-			must(t, u.connected().Stop())
+			must.Do(t, u.connected().Stop())
 			u.hermesd("cron", "add", "every 24h", "water the plants", "--deliver", "feishu:"+ownerChat)
 			u.makeJobsDue("")
 			goBack := way(u)
@@ -111,7 +112,7 @@ func TestNothingFromBeforeARestoreActsAndTheOwnerGetsAList(t *testing.T) {
 			u.sees(ownerChat, "You said: water the plants")
 			equal(t, "reply", u.replyTo(u.say(wifiTask)), "Wi-Fi is on.")
 			u.replyTo(u.say("/cron add every 48h | feed the cat"))
-			must(t, gateway.Stop())
+			must.Do(t, gateway.Stop())
 			unheard := u.say("sent while it was down")
 			goBack()
 			calls := len(u.Model.Requests())
@@ -145,7 +146,7 @@ func TestWhatWasRevokedAfterABackupStaysRevoked(t *testing.T) {
 
 func TestLostCommitsAreNoticed(t *testing.T) {
 	u := newTrusting(t)
-	must(t, u.connected().Stop())
+	must.Do(t, u.connected().Stop())
 	gateway := u.connected()
 	equal(t, "reply", u.replyTo(u.say(wifiTask)), "Wi-Fi is on.")
 	gateway.Kill()
@@ -159,23 +160,23 @@ func TestLostCommitsAreNoticed(t *testing.T) {
 
 func overwrite(t *testing.T, path string, at int64, data []byte) {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	must(t, err)
+	must.Do(t, err)
 	defer file.Close()
 	_, err = file.WriteAt(data, at)
-	must(t, err)
+	must.Do(t, err)
 }
 
 // firstPageOf returns where a table begins in the file of a gateway that is not running.
 func (u *user) firstPageOf(table string) int64 {
 	at, err := strconv.ParseInt(query(u.t, u.database(), "SELECT (rootpage - 1) * 4096 FROM sqlite_schema WHERE name = '"+table+"'"),
 		10, 64)
-	must(u.t, err)
+	must.Do(u.t, err)
 	return at
 }
 
 func TestAnEmptiedOrDamagedDatabaseIsSetAsideAtTheStart(t *testing.T) {
 	for name, spoil := range map[string]func(u *user){
-		"emptied":       func(u *user) { must(u.t, os.Truncate(u.database(), 0)) },
+		"emptied":       func(u *user) { must.Do(u.t, os.Truncate(u.database(), 0)) },
 		"a zeroed page": func(u *user) { overwrite(u.t, u.database(), u.firstPageOf("jobs"), make([]byte, 4096)) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -188,7 +189,7 @@ func TestAnEmptiedOrDamagedDatabaseIsSetAsideAtTheStart(t *testing.T) {
 			// A service manager starts it again at once.
 			gateway := u.run()
 			contains(t, u.sees(ownerChat, "begun an empty one"), "hermesd restore")
-			must(t, gateway.Stop())
+			must.Do(t, gateway.Stop())
 			u.hermesd("restore", archive)
 			contains(t, u.hermesd("cron", "list"), "active")
 		})
@@ -200,14 +201,14 @@ func TestAButtonCannotAnswerAnotherDatabasesQuestion(t *testing.T) {
 	ask := func(u *user, chat string) feishusim.Message {
 		u.Feishu.Mention(chat, world.FeishuOwner, wifiTask)
 		card, err := u.Feishu.WaitFor(u.ctx, chat, func(m feishusim.Message) bool { return len(m.Buttons) > 0 })
-		must(t, err)
+		must.Do(t, err)
 		contains(t, card.Text, "#1)")
 		return card
 	}
 	gateway := u.connected()
 	old := ask(u, "oc_first")
 	gateway.Kill()
-	must(t, u.Feishu.WaitStats(u.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
+	must.Do(t, u.Feishu.WaitStats(u.ctx, func(s feishusim.Stats) bool { return s.Sockets == 0 }))
 
 	fresh := u.inNewHome()
 	fresh.connected()
@@ -217,13 +218,13 @@ func TestAButtonCannotAnswerAnotherDatabasesQuestion(t *testing.T) {
 	u.sees("oc_first", "No such question")
 	u.phoneWasLeftAlone()
 	_, err = u.Feishu.Press(u.ctx, world.FeishuOwner, current.ID, current.Buttons[0].Label)
-	must(t, err)
+	must.Do(t, err)
 	u.sees("oc_second", "Wi-Fi is on.")
 }
 
 func TestARestoreGivesOutNoNumberAgain(t *testing.T) {
 	u := newUserIn(t, world.Options{Feishu: feishusim.Options{NoRedelivery: true}}, turnOnWiFi)
-	must(t, u.connected().Stop())
+	must.Do(t, u.connected().Stop())
 	archive := u.backUp()
 	var questions []string
 	for i := range 2 {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
@@ -16,23 +17,23 @@ const anotherGateway = "Another hermesd is using the same bot or phone"
 // twin is the same person with a second home that is set up like the first.
 func (u *user) twin() *user {
 	other := u.inNewHome()
-	must(u.t, other.WriteConfig(actsUnasked))
+	must.Do(u.t, other.WriteConfig(actsUnasked))
 	return other
 }
 
 func TestAMessageThatAnotherGatewayAnsweredIsLeftAlone(t *testing.T) {
 	first := newTrusting(t)
 	second := first.twin()
-	must(t, second.connected().Stop())
+	must.Do(t, second.connected().Stop())
 	gateway := first.connected()
 	equal(t, "reply", first.replyTo(first.say(wifiTask)), "Wi-Fi is on.")
 	first.replyTo(first.say("/cron add every 48h | feed the cat"))
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	calls := len(first.Model.Requests())
 
 	second.run()
 	contains(t, second.sees(ownerChat, anotherGateway), second.Home)
-	must(t, second.Feishu.WaitStats(second.ctx, func(s feishusim.Stats) bool { return s.Sockets == 1 }))
+	must.Do(t, second.Feishu.WaitStats(second.ctx, func(s feishusim.Stats) bool { return s.Sockets == 1 }))
 	second.wifiIsStillOn()
 	equal(t, "model calls since", len(first.Model.Requests())-calls, 1)
 	contains(t, second.hermesd("doctor"), anotherGateway)
@@ -45,7 +46,7 @@ func TestOfTwoGatewaysThatHearOneMessageOneWorksThePhone(t *testing.T) {
 	h := newHesitant(t)
 	h.run()
 	h.twin().run()
-	must(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Connected == 2 }))
+	must.Do(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Connected == 2 }))
 	chat := h.sayOnDiscord(wifiTask)
 	h.awaitThinking()
 	h.awaitThinking()
@@ -60,13 +61,13 @@ func TestATaskStopsWhenAnotherGatewayAnswersItsMessage(t *testing.T) {
 	h := newHesitant(t)
 	h.run()
 	model, err := modelsim.Start(modelsim.Options{}, world.Script())
-	must(t, err)
+	must.Do(t, err)
 	defer model.Close()
 	second := h.twin()
 	second.Install.Env = h.World.Env()
 	second.Install.Env["OPENAI_BASE_URL"] = model.BaseURL(modelsim.OpenAI)
 	second.run()
-	must(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Connected == 2 }))
+	must.Do(t, h.Discord.WaitStats(h.ctx, func(s discordsim.Stats) bool { return s.Connected == 2 }))
 
 	chat := h.sayOnDiscord(wifiTask)
 	contains(t, h.seesOnDiscord(chat, anotherGateway), h.Home)
@@ -84,7 +85,7 @@ func TestAPhoneThatAnotherGatewayHoldsIsLeftAlone(t *testing.T) {
 	h.awaitThinking()
 
 	model, err := modelsim.Start(modelsim.Options{}, world.Script(readPoints))
-	must(t, err)
+	must.Do(t, err)
 	defer model.Close()
 	second := h.twin()
 	second.Install.Env = map[string]string{

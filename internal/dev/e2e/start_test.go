@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/world"
 )
@@ -16,12 +17,12 @@ import (
 func (u *user) httpStatus(method, url, token, body string) int {
 	u.t.Helper()
 	req, err := http.NewRequestWithContext(u.ctx, method, url, strings.NewReader(body))
-	must(u.t, err)
+	must.Do(u.t, err)
 	req.Header = http.Header{
 		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
 	}
 	res, err := http.DefaultClient.Do(req)
-	must(u.t, err)
+	must.Do(u.t, err)
 	defer res.Body.Close()
 	return res.StatusCode
 }
@@ -35,7 +36,7 @@ func TestWithNothingConfiguredItSaysSoAndServesThePhone(t *testing.T) {
 	}
 	token := strings.TrimSpace(u.hermesd("token", "create", "editor", "--scope", "mcp"))
 	gateway := u.run()
-	must(t, gateway.WaitLog(u.ctx, "OPENAI_API_KEY"))
+	must.Do(t, gateway.WaitLog(u.ctx, "OPENAI_API_KEY"))
 	contains(t, gateway.Log(), "FEISHU_APP_ID", "DISCORD_BOT_TOKEN", "hermesd setup")
 
 	mcp := regexp.MustCompile(`mcp=(\S+)`).FindStringSubmatch(gateway.Log())[1]
@@ -55,15 +56,15 @@ func TestWrongSecretsAreExplainedAndNeverLogged(t *testing.T) {
 	u := newUser(t)
 	u.setenv(map[string]string{"FEISHU_APP_SECRET": "wrong-feishu-secret", "DISCORD_BOT_TOKEN": "wrong-discord-token"})
 	gateway := u.run()
-	must(t, gateway.WaitLog(u.ctx, "FEISHU_APP_SECRET"))
-	must(t, gateway.WaitLog(u.ctx, "DISCORD_BOT_TOKEN"))
+	must.Do(t, gateway.WaitLog(u.ctx, "FEISHU_APP_SECRET"))
+	must.Do(t, gateway.WaitLog(u.ctx, "DISCORD_BOT_TOKEN"))
 	status, _ := u.Output(u.ctx, "status")
 	contains(t, status, "feishu: stopped", "FEISHU_APP_SECRET", "discord: stopped", "DISCORD_BOT_TOKEN")
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	files, err := filepath.Glob(filepath.Join(u.Home, "logs", "*"))
-	must(t, err)
+	must.Do(t, err)
 	logged, err := os.ReadFile(files[0])
-	must(t, err)
+	must.Do(t, err)
 	if all := gateway.Log() + status + string(logged); strings.Contains(all, "wrong-") || strings.Contains(all, world.ModelKey) {
 		t.Errorf("a secret shows in:\n%s", all)
 	}
@@ -84,7 +85,7 @@ func TestTakenPortIsExplained(t *testing.T) {
 		t.Run(variable, func(t *testing.T) {
 			u := newUser(t)
 			taken, err := net.Listen("tcp", "127.0.0.1:0")
-			must(t, err)
+			must.Do(t, err)
 			defer taken.Close()
 			_, port, _ := net.SplitHostPort(taken.Addr().String())
 			u.Install.Env[variable] = port
@@ -111,18 +112,18 @@ func TestDamagedDatabaseIsSetAsideAndABackupRestoresIt(t *testing.T) {
 	}
 	db, backup := filepath.Join(u.Home, "hermesd.db"), filepath.Join(u.Home, "copy.db")
 	u.hermesd("backup", backup)
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	info, err := os.Stat(db)
-	must(t, err)
-	must(t, os.Truncate(db, info.Size()/2))
+	must.Do(t, err)
+	must.Do(t, os.Truncate(db, info.Size()/2))
 
 	contains(t, u.fails("cron", "add", "every 24h", "fourth"), "damaged", "set aside", "backup")
 	aside, err := filepath.Glob(db + ".damaged-*[0-9]")
-	must(t, err)
+	must.Do(t, err)
 	kept, err := os.Stat(aside[0])
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "size of the file set aside", kept.Size(), info.Size()/2)
 
-	must(t, os.Rename(backup, db))
+	must.Do(t, os.Rename(backup, db))
 	contains(t, u.hermesd("cron", "list"), "first", "second", "third")
 }

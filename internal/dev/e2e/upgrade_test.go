@@ -10,6 +10,7 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 )
@@ -34,12 +35,12 @@ func (u *user) fillHome() {
 	u.next()
 	u.Feishu.DM("ou_guest", "let me in")
 	offer, err := u.Feishu.WaitText(u.ctx, "oc_guest", "pairing approve")
-	must(u.t, err)
+	must.Do(u.t, err)
 	u.hermesd("pairing", "approve", strings.Trim(offer.Text[strings.LastIndex(offer.Text, " "):], " `"))
 	u.hermesd("token", "create", "editor", "--scope", "mcp", "--allow-app", phonesim.Settings)
 	u.Feishu.Fail(feishusim.Send, feishusim.Fault{Code: feishusim.CodeNotInChat, Chat: "oc_gone"})
 	u.fails("send", "feishu:oc_gone", "never arrived")
-	must(u.t, gateway.Stop())
+	must.Do(u.t, gateway.Stop())
 }
 
 // checkHome finds all that fillHome stored, and uses it.
@@ -73,13 +74,13 @@ func TestKeepHome(t *testing.T) {
 	u.fillHome()
 	kept := filepath.Join("testdata", *keepHome)
 	for _, folder := range []string{"memory", "shortcuts"} {
-		must(t, os.CopyFS(filepath.Join(kept, "workspace", folder), os.DirFS(filepath.Join(u.Home, "workspace", folder))))
+		must.Do(t, os.CopyFS(filepath.Join(kept, "workspace", folder), os.DirFS(filepath.Join(u.Home, "workspace", folder))))
 	}
 	db, err := sql.Open("sqlite", filepath.Join(u.Home, "hermesd.db"))
-	must(t, err)
+	must.Do(t, err)
 	defer db.Close()
 	_, err = db.Exec("VACUUM INTO ?", filepath.Join(kept, "hermesd.db"))
-	must(t, err)
+	must.Do(t, err)
 }
 
 func TestEveryReleasesHomeOpensWhole(t *testing.T) {
@@ -93,8 +94,8 @@ func TestEveryReleasesHomeOpensWhole(t *testing.T) {
 			u.hermesd("cron", "list")
 			db := filepath.Join(u.Home, "hermesd.db")
 			fresh := schema(t, db)
-			must(t, os.Remove(db))
-			must(t, os.CopyFS(u.Home, os.DirFS(kept)))
+			must.Do(t, os.Remove(db))
+			must.Do(t, os.CopyFS(u.Home, os.DirFS(kept)))
 			before := rowCounts(t, db)
 
 			u.hermesd("cron", "list")
@@ -120,9 +121,9 @@ func (u *user) passOverKeptMessages() {
 func query(t *testing.T, path, statement string) (result string) {
 	t.Helper()
 	db, err := sql.Open("sqlite", path)
-	must(t, err)
+	must.Do(t, err)
 	defer db.Close()
-	must(t, db.QueryRow(statement).Scan(&result))
+	must.Do(t, db.QueryRow(statement).Scan(&result))
 	return result
 }
 

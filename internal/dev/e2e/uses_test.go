@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb/adbtest"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/discordsim"
@@ -23,7 +24,7 @@ func (u *user) turnsOnWiFiFromFeishu() {
 	u.approve("Settings")
 	equal(u.t, "reply", u.next(), "Wi-Fi is on.")
 	equal(u.t, "Wi-Fi", u.Phone.Value(phonesim.WiFi), "on")
-	must(u.t, gateway.Stop())
+	must.Do(u.t, gateway.Stop())
 }
 
 func TestFeishuDMDrivesThePhone(t *testing.T) {
@@ -44,7 +45,7 @@ func TestCapturedWiFiSequenceIsCarriedOutFromChat(t *testing.T) {
 	var screens []string
 	for _, name := range []string{"1-pixel-launcher", "2-settings-home", "3-network", "4-internet-wifi-off", "5-internet-wifi-on"} {
 		xml, err := os.ReadFile(filepath.Join(testenv.Shared(t, "cases/screens"), "seq-wifi-"+name+".xml"))
-		must(t, err)
+		must.Do(t, err)
 		screens = append(screens, string(xml))
 	}
 	plan := turnOnWiFi
@@ -59,7 +60,7 @@ func TestDiscordMentionDrivesThePhone(t *testing.T) {
 		world.Open(phonesim.Messages), world.Tap("Alice"), world.Tap("Message"),
 		modelsim.Use("ui_input_text", `{"text":"明早八点见 🙂 $(reboot)"}`), world.Tap("Send"),
 	}})
-	must(t, u.WriteConfig(`{channels: {discord: {screenshotGroups: ["`+discordsim.General+`"]}}}`))
+	must.Do(t, u.WriteConfig(`{channels: {discord: {screenshotGroups: ["`+discordsim.General+`"]}}}`))
 	u.run()
 	say := func(text string) string {
 		return u.Discord.Mention(discordsim.General, discordsim.User{ID: world.DiscordOwner}, text)
@@ -68,17 +69,17 @@ func TestDiscordMentionDrivesThePhone(t *testing.T) {
 		m, err := u.Discord.WaitMessage(u.ctx, discordsim.General, func(m discordsim.Message) bool {
 			return strings.Contains(m.Text, text)
 		})
-		must(t, err)
+		must.Do(t, err)
 		return m
 	}
-	must(t, u.Discord.WaitConnected(u.ctx))
+	must.Do(t, u.Discord.WaitConnected(u.ctx))
 	asked := say("tell Alice when we meet")
 	wait("(#1)")
 	say("/approve")
 	contains(t, wait("(#2)").Text, "Send", "明早八点见")
 	say("/approve")
 	reply, err := u.Discord.WaitMessage(u.ctx, discordsim.General, func(m discordsim.Message) bool { return m.ReplyTo == asked })
-	must(t, err)
+	must.Do(t, err)
 	equal(t, "reply", reply.Text, "Sent. @everyone")
 	equal(t, "pings", len(reply.Pings), 0)
 	equal(t, "what the phone sent", u.Phone.Value(phonesim.Sent), "明早八点见 🙂 $(reboot)")
@@ -114,7 +115,7 @@ func TestJobMadeInChatLearnsAndThenNeedsNoModel(t *testing.T) {
 		equal(t, "message", message, "你有 "+points+" 积分。")
 		equal(t, "model calls", calls, 2)
 	}
-	must(t, gateway.Stop())
+	must.Do(t, gateway.Stop())
 	u.run()
 	message, calls := morning("987")
 	if !regexp.MustCompile(`^Points：987\n+.*\d\d:\d\d`).MatchString(message) {
