@@ -133,7 +133,7 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 
 // checkFields refuses a request that says more than its action would use, and an edit that says nothing.
 func (r Request) checkFields(action Action) error {
-	changed := r.Change.fieldsGiven()
+	changed := r.fieldsGiven()
 	var surplus string
 	switch {
 	case action == Edit && len(changed) == 0:
