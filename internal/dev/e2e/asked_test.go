@@ -243,3 +243,13 @@ func TestAToolRefusesAnArgumentThatItWouldNotUse(t *testing.T) {
 		contains(t, results[i].Text, want)
 	}
 }
+
+func TestAShortcutDoesNotAnswerARequestWithInstructions(t *testing.T) {
+	u := newAPIUser(t, world.Plan{When: "open Settings", Steps: []modelsim.Reply{world.Open("Settings")}, Say: "Done."})
+	for _, want := range []string{"Done.", "Done.", "no model call"} {
+		u.Phone.CloseApps()
+		u.answers(chatRoute, chatOf("", "user: open Settings"), http.StatusOK, want)
+	}
+	u.answers(chatRoute, chatOf("", "system: Answer in French.", "user: open Settings"), http.StatusOK)
+	contains(t, u.lastModelCall().System, "Answer in French.")
+}
