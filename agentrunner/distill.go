@@ -56,10 +56,10 @@ func (a *Agent) distillLeaving(session string, history []Exchange, leaving int) 
 	if leaving == 0 || history[leaving-1].ID <= mark || d.ctx.Err() != nil {
 		return
 	}
-	var turns []memory.Turn
+	var turns []memory.Exchange
 	for _, e := range history {
 		if e.ID > mark {
-			turns = append(turns, memory.Turn{User: e.User, Reply: e.Reply})
+			turns = append(turns, memory.Exchange{User: e.User, Reply: e.Reply})
 		}
 	}
 	if len(d.marks) >= maxMarks {
@@ -73,7 +73,7 @@ func (a *Agent) distillLeaving(session string, history []Exchange, leaving int) 
 	})
 }
 
-func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Turn) error {
+func (a *Agent) takeNotes(ctx context.Context, session string, turns []memory.Exchange) error {
 	ctx, cancel := context.WithTimeout(ctx, distillTimeout)
 	defer cancel()
 	chosen, err := a.opts.Store.Session(ctx, session)

@@ -29,8 +29,8 @@ const (
 		"the user's facts, habits and preferences." + distillRules
 )
 
-// A Turn is one exchange of a conversation.
-type Turn struct{ User, Reply string }
+// An Exchange is a message with its reply.
+type Exchange struct{ User, Reply string }
 
 // Ask makes one model call without tools.
 type Ask func(ctx context.Context, system, user string) (string, error)
@@ -38,7 +38,7 @@ type Ask func(ctx context.Context, system, user string) (string, error)
 // Distill turns the turns that are leaving a session's history into notes, and
 // its own notes, after seven days, into long-term memory. Each takes one model call,
 // and a short chat with no expired note takes none. A failed call loses no note.
-func (s *Store) Distill(ctx context.Context, session string, turns []Turn, ask Ask) error {
+func (s *Store) Distill(ctx context.Context, session string, turns []Exchange, ask Ask) error {
 	if len(turns) >= minTurns {
 		lines := make([]string, len(turns))
 		for i, t := range turns {

@@ -159,7 +159,7 @@ func TestTurnsBecomeNotesAndNotesLongTermMemory(t *testing.T) {
 		s := open(t)
 		var inputs []string
 		distill := func(turns int, answer string, fail error) error {
-			said := slices.Repeat([]Turn{{"我住在杭州", "好的"}}, turns)
+			said := slices.Repeat([]Exchange{{"我住在杭州", "好的"}}, turns)
 			return s.Distill(t.Context(), "a", said, func(_ context.Context, _, input string) (string, error) {
 				inputs = append(inputs, input)
 				return answer, fail

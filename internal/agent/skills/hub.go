@@ -128,10 +128,10 @@ func (h *Hub) Inspect(ctx context.Context, name string) (Release, error) {
 		return r, fmt.Errorf("ClawHub gave no usable download address for %s", r.Ref())
 	}
 	r.Version, r.download = plan.Archive.Version, link.String()
-	return h.judge(ctx, r)
+	return h.addScanVerdict(ctx, r)
 }
 
-func (h *Hub) judge(ctx context.Context, r Release) (Release, error) {
+func (h *Hub) addScanVerdict(ctx context.Context, r Release) (Release, error) {
 	body, err := json.Marshal(map[string][]Release{"items": {r}})
 	if err != nil {
 		return r, err
