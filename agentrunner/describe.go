@@ -56,6 +56,8 @@ func argumentWords(args toolargs.Args, name string) (fields string, given bool) 
 		fields = string(value)
 	}
 	switch name {
+	case "ref":
+		return "", true // The number means nothing to a person.
 	case "url":
 		fields = site(fields)
 	case "package_name":

@@ -32,7 +32,7 @@ func TestCallsReadWellAndShowNoSecrets(t *testing.T) {
 		{"ui_wait_for", `{"text":"Done","gone":false}`, `wait for "Done"`},
 		{"ui_wait_for", `{"text":"{gone}","gone":true}`, `wait for the end of "{gone}"`},
 		{"ui_tap", `{"x":5}`, "tap"},
-		{"ui_tap", `{"ref":0,"long_press":true}`, "long-press item 0"},
+		{"ui_tap", `{"ref":0,"long_press":true}`, "long-press an item"},
 		{"ui_tap", `{"x":5,"y":9}`, "tap at 5, 9"},
 		{"ui_scroll", `{}`, "scroll down"},
 		{"app_open", `{"package_name":"com.android.settings"}`, "open Settings"},

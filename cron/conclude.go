@@ -95,7 +95,9 @@ type Outcome struct {
 	// Approved is what the owner said yes to during an attended run.
 	Approved store.Grant
 	// LeftUndone lists what was outside the grant.
-	LeftUndone []string
+	LeftUndone []notice.Undone
+	// NeverGranted lists what was approved in an attended run, and no grant can hold.
+	NeverGranted []notice.Text
 }
 
 // A conclusion is what is recorded and said of a run, and how it changes the job.
@@ -144,9 +146,15 @@ func (s *Scheduler) Conclude(ctx context.Context, turn store.Turn, o Outcome) (s
 	}
 	// What was approved in a trial joins the grant, unless the owner stopped it: then it was going wrong.
 	added := slices.Concat(o.Approved.Apps, o.Approved.Targets, o.Approved.Blind, o.Approved.Hosts)
-	extends := run.Attended && len(added) > 0 && o.State != store.TurnStopped && run.Revision == j.Revision
-	if extends {
-		v.say = notice.Join("\n\n", v.say, notice.GrantExtended(label(j), added))
+	extends := run.Attended && o.State != store.TurnStopped && run.Revision == j.Revision
+	if !extends {
+		added = nil
+	}
+	if o.State == store.TurnHandedOver {
+		o.NeverGranted = append(o.NeverGranted, notice.DeedHandedOver)
+	}
+	if run.Attended && o.State != store.TurnRefused {
+		v.say = notice.Join("\n\n", v.say, notice.TrialEnded(label(j), added, o.NeverGranted))
 	}
 	end.Result, end.Detail, end.Spoke = v.result, words.Clip(v.detail.In(lang), maxDetail), !v.say.IsZero()
 	asWanted := []store.RunResult{store.RunOK, store.RunSilent, store.RunUnchanged, store.RunStopped}

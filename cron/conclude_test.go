@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
@@ -24,7 +25,7 @@ func TestAScheduledRunMayEndSilentlyButOneByHandAnswers(t *testing.T) {
 			h.says(h.next(reply(text)))
 		}
 		h.says(h.next(reply("Silent")), "Silent")
-		must.Get(h.runNow(h.t.Context(), 1, false, time.Time{}))
+		must.Get(h.runNow(h.t.Context(), 1, Stamp(h.job()), false, time.Time{}))
 		h.says(h.finish(reply("[SILENT]")), "nothing to report")
 	})
 }
@@ -60,7 +61,7 @@ func TestWhatWasLeftUndoneIsToldWithTheOfferOfATrial(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(jobSpec{Schedule: "every 1h"})
 		o := reply("[SILENT]")
-		o.LeftUndone, o.Approved.Apps = []string{"Use Bank?"}, []string{"com.bank"}
+		o.LeftUndone, o.Approved.Apps = []notice.Undone{{Deed: notice.Verbatim("Use Bank?"), Grantable: true}}, []string{"com.bank"}
 		h.says(h.next(o), "Use Bank?", "/cron trial 1")
 		h.says(strings.Join(h.job().Grant.Apps, ""))
 	})

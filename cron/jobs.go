@@ -84,8 +84,8 @@ func (s *Scheduler) stopRuns(ctx context.Context, id int64) error {
 	return s.opts.CutOff(ctx, store.Cutoff{Scope: store.JobScope(id), Reason: store.CutByJobChange})
 }
 
-func (s *Scheduler) resume(ctx context.Context, id int64, by store.Person) (store.Job, error) {
-	return s.change(ctx, id, func(j *store.Job) error { return s.activate(j, by) })
+func (s *Scheduler) resume(ctx context.Context, id int64, shown string, by store.Person) (store.Job, error) {
+	return s.change(ctx, id, func(j *store.Job) error { return cmp.Or(checkStamp(*j, shown), s.activate(j, by)) })
 }
 
 // activate lets a job fire from now on. For a job whose grant is void, this is

@@ -1,6 +1,7 @@
 package cron
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -34,6 +35,8 @@ type Request struct {
 	Change
 	// Approve, in an Edit, also approves the grant that the edit voids.
 	Approve bool `json:"approve,omitempty"`
+	// Shown, if set, is the [Stamp] of the job as its owner saw it. A job that has changed since is refused.
+	Shown string `json:"shown,omitempty"`
 	// Date is the day to Skip: 2006-01-02, "today", "tomorrow", or "" for that of the next run.
 	Date string `json:"date,omitempty"`
 }
@@ -102,9 +105,16 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 	if err != nil {
 		return Proposal{}, err
 	}
+	// What is approved is checked again in the commit, since the owner may take minutes to answer.
+	shown := cmp.Or(r.Shown, Stamp(j))
+	if err := checkStamp(j, shown); err != nil {
+		return Proposal{}, err
+	}
 	switch action {
 	case Edit:
-		edit := func(j *store.Job) error { return s.applyEdit(j, change, r.Approve, asker) }
+		edit := func(j *store.Job) error {
+			return cmp.Or(checkStamp(*j, shown), s.applyEdit(j, change, r.Approve, asker))
+		}
 		err = edit(&j)
 		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.edit(ctx, j.ID, edit) }), err
 	case Pause:
@@ -113,7 +123,7 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 		if j.State == store.JobVoid {
 			j.State = store.JobActive
 		}
-		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.resume(ctx, j.ID, asker) }), nil
+		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.resume(ctx, j.ID, shown, asker) }), nil
 	case Skip:
 		return proposeChange(j, func(ctx context.Context) (store.Job, error) { return s.skip(ctx, j.ID, r.Date) }), nil
 	case Remove:
@@ -124,7 +134,7 @@ func (s *Scheduler) Propose(ctx context.Context, from store.Turn, action Action,
 			if from.Kind == store.KindCommand {
 				asked = from.SentAt.Time()
 			}
-			turn, err := s.runNow(ctx, j.ID, action == Trial, asked)
+			turn, err := s.runNow(ctx, j.ID, shown, action == Trial, asked)
 			return Result{j, turn}, err
 		}}, nil
 	}

@@ -238,9 +238,12 @@ func (s *Scheduler) fire(ctx context.Context, read store.Job, now time.Time) err
 // turn. An attended run asks in the job's chat for what its grant lacks, and
 // what the owner approves joins the grant. Asked is when the owner asked in a
 // chat, or zero for now.
-func (s *Scheduler) runNow(ctx context.Context, id int64, attended bool, asked time.Time) (store.Turn, error) {
+func (s *Scheduler) runNow(ctx context.Context, id int64, shown string, attended bool, asked time.Time) (store.Turn, error) {
 	now := s.now()
 	f, err := s.store.FireJob(ctx, id, func(j *store.Job, busy bool) (f store.Firing, err error) {
+		if err := checkStamp(*j, shown); err != nil {
+			return f, err
+		}
 		switch {
 		case j.State == store.JobVoid:
 			return f, notice.Fail(notice.JobVoid(label(*j)))

@@ -43,7 +43,7 @@ func TestRunsNeverOverlap(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(jobSpec{Schedule: "every 10s"})
 		h.pass(35 * time.Second)
-		_, err := h.runNow(h.t.Context(), 1, false, time.Time{})
+		_, err := h.runNow(h.t.Context(), 1, Stamp(h.job()), false, time.Time{})
 		h.says(fmt.Sprint(err), "still running")
 		h.finish(reply("x"))
 		h.pass(5 * time.Second)
@@ -106,7 +106,7 @@ func TestPauseSkipResumeAndRemove(t *testing.T) {
 		h.add(jobSpec{Schedule: "0 0,8 * * *", Name: "Daily"})
 		must.Get(h.pause(ctx, must.Get(h.lookUp(ctx, "daily")).ID))
 		h.pass(2*day + time.Hour)
-		must.Get(h.resume(ctx, 1, owner))
+		must.Get(h.resume(ctx, 1, Stamp(h.job()), owner))
 		must.Get(h.skip(ctx, 1, "tomorrow"))
 		must.Get(h.skip(ctx, 1, ""))
 		_, err := h.skip(ctx, 1, "1999-12-31")
@@ -133,7 +133,7 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 			h.add(jobSpec{Schedule: "every 1h"})
 			trial := reply("done")
 			trial.Approved = store.Grant{Apps: []string{"com.app"}, Targets: []string{"确认"}}
-			must.Get(h.runNow(ctx, 1, true, time.Time{}))
+			must.Get(h.runNow(ctx, 1, Stamp(h.job()), true, time.Time{}))
 			h.says(h.finish(trial), "done", "com.app, 确认")
 
 			must.Get(h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" }))
@@ -146,9 +146,9 @@ func TestATrialsApprovalsJoinTheGrantUntilTheJobChanges(t *testing.T) {
 			h.says(h.finish(trial), "was changed")
 			h.pass(5 * time.Hour)
 			h.wantWaiting(0)
-			_, err := h.runNow(ctx, 1, false, time.Time{})
+			_, err := h.runNow(ctx, 1, Stamp(h.job()), false, time.Time{})
 			h.says(fmt.Sprint(err), "/cron resume 1")
-			must.Get(h.resume(ctx, 1, owner))
+			must.Get(h.resume(ctx, 1, Stamp(h.job()), owner))
 			h.pass(time.Hour)
 			if got := h.waiting()[0].Details.Grant.Targets; got != nil {
 				h.t.Errorf("after a change of %s the targets are %q", name, got)
@@ -179,7 +179,7 @@ func TestAJobThatMayReadNotificationsCanStillBeEdited(t *testing.T) {
 		h.add(jobSpec{Schedule: "every 1h"})
 		trial := reply("done")
 		trial.Approved = store.Grant{Apps: []string{"notifications", "sensors", "log"}}
-		must.Get(h.runNow(h.t.Context(), 1, true, time.Time{}))
+		must.Get(h.runNow(h.t.Context(), 1, Stamp(h.job()), true, time.Time{}))
 		h.finish(trial)
 		j, err := h.editJob(func(s *jobSpec) { s.Schedule = "every 2h" })
 		if err != nil || j.State != store.JobActive || len(j.Grant.Apps) != 3 {
@@ -196,7 +196,7 @@ func TestLosingOwnershipVoidsTheGrant(t *testing.T) {
 		h.says(h.finish(reply("x")), "no longer an owner")
 		h.pass(3 * time.Hour)
 		h.wantWaiting(0)
-		must.Get(h.resume(h.t.Context(), 1, store.Person{}))
+		must.Get(h.resume(h.t.Context(), 1, Stamp(h.job()), store.Person{}))
 		h.pass(time.Hour)
 		h.says(h.finish(reply("ran")), "ran")
 	})

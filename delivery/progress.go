@@ -73,6 +73,13 @@ func (p *Progress) Step(text string) {
 	}
 }
 
+// Restate gives better words for the latest step.
+func (p *Progress) Restate(text string) {
+	if p != nil && p.work.Progress {
+		p.update(func() { p.step = text })
+	}
+}
+
 // Text reports all that the current call to model has written, markup included.
 func (p *Progress) Text(model, rawSoFar string) {
 	if p == nil || !p.work.Stream {

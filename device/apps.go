@@ -100,8 +100,9 @@ func installApp(ctx context.Context, c *toolCall, args struct{ Path string }) (*
 	if err := c.hold(ctx); err != nil {
 		return nil, err
 	}
-	question := notice.Join("\n", notice.AskDeed(notice.DeedInstall(name, info.Size())), notice.InstallPrompt)
-	if err := c.task.Ask(ctx, access.Question{Text: question}); err != nil {
+	deed := notice.DeedInstall(name, info.Size())
+	question := notice.Join("\n", notice.AskDeed(deed), notice.InstallPrompt)
+	if err := c.task.Ask(ctx, access.Question{Text: question, Deed: deed}); err != nil {
 		return nil, err
 	}
 	err = c.do(ctx, access.Op{Tool: "app.install", Summary: "install " + name}, func(ctx context.Context) error {
@@ -125,6 +126,7 @@ func startActivity(ctx context.Context, c *toolCall, args struct{ Action, Data, 
 	question := access.Question{
 		Permit: access.Permit{Kind: access.Target, Value: "intent: " + words},
 		Text:   notice.AskDeed(notice.DeedIntent(words)),
+		Deed:   notice.DeedIntent(words),
 	}
 	if err := c.task.Ask(ctx, question); err != nil {
 		return nil, err

@@ -76,7 +76,7 @@ func (v *visit) unlock(ctx context.Context, t phonetools.Tier) error {
 		return v.lockedOut(notice.PINBarred)
 	}
 	if !v.allowed(t) && !v.holdsAnApp(ctx) {
-		question := access.Question{Permit: appPermit(v.launcher()), Text: notice.AskUnlock()}
+		question := access.Question{Permit: appPermit(v.launcher()), Text: notice.AskUnlock(), Deed: notice.DeedUnlock}
 		if err := v.task.Ask(ctx, question); err != nil {
 			return err
 		}

@@ -186,7 +186,7 @@ func TestJobDoesWhatAnAttendedRunWasAllowedAndNoMore(t *testing.T) {
 	c.click("签到")
 	r := c.refused("ui.click_text", textArg("确认"), "outside the job's grant")
 	if strings.Contains(r.listing, `"确认"`) || r.listing == "" || len(c.task.LeftUndone()) != 2 {
-		t.Errorf("left undone %q, on the screen:\n%s", c.task.LeftUndone(), r.listing)
+		t.Errorf("left undone %v, on the screen:\n%s", c.task.LeftUndone(), r.listing)
 	}
 	h.wantValue(phonesim.CheckIns, "0")
 	h.wantAsked()
@@ -228,8 +228,8 @@ func TestJobBacksOutOfAnAdvertThreeTimesThenGoesOn(t *testing.T) {
 	h.wantDone("key back", "key back", "key back")
 	h.sim.OnDump(nil)
 	c.open("Settings")
-	if undone := c.task.LeftUndone(); len(undone) != 1 || !strings.Contains(undone[0], phonesim.CheckIn) {
-		t.Errorf("left undone %q", undone)
+	if undone := c.task.LeftUndone(); len(undone) != 1 || !strings.Contains(undone[0].Deed.EN, phonesim.CheckIn) {
+		t.Errorf("left undone %v", undone)
 	}
 }
 

@@ -109,7 +109,7 @@ func (c *toolCall) leaveStranger(ctx context.Context, now *gate.Screen) (*gate.S
 	}
 	c.app = ""
 	failed := notice.AppBlocked(gate.Named(working), gate.Named(stranger))
-	c.task.LeaveUndone(failed.In(c.task.Lang()))
+	c.task.LeaveUndone(notice.Undone{Deed: failed})
 	return nil, fmt.Errorf("%s Report that app as failed, and go on with the rest", failed.EN)
 }
 

@@ -158,7 +158,7 @@ func (c *toolCall) permitSense(ctx context.Context, kind access.PermitKind, name
 	if kind == access.App && c.allowed(phonetools.Perceive) {
 		return nil
 	}
-	return c.task.Ask(ctx, access.Question{Permit: access.Permit{Kind: kind, Value: name}, Text: notice.AskDeed(deed)})
+	return c.task.Ask(ctx, access.Question{Permit: access.Permit{Kind: kind, Value: name}, Text: notice.AskDeed(deed), Deed: deed})
 }
 
 type photoArgs struct {

@@ -112,7 +112,10 @@ func permitOf(v gate.Verdict) access.Permit {
 }
 
 func (c *toolCall) askEachTime(ctx context.Context, now *gate.Screen, a action, v gate.Verdict) error {
-	question := access.Question{Permit: permitOf(v), Text: v.Question, QuotesScreen: true}
+	question := access.Question{Permit: permitOf(v), Text: v.Question, Deed: v.Deed, QuotesScreen: true}
+	if v.Sends {
+		question.Draft = c.typed
+	}
 	var shown image.Image
 	if v.Blind && !c.task.Unattended() {
 		// A protected window has no picture; the question then stands alone.

@@ -79,5 +79,5 @@ func (v *visit) permitApp(ctx context.Context, pkg string, t phonetools.Tier) (a
 	} else if v.opts.OffLimits.CheckApp(pkg) != nil {
 		text = notice.AskOpenOnly(gate.Named(pkg))
 	}
-	return true, v.task.Ask(ctx, access.Question{Permit: appPermit(pkg), Text: text})
+	return true, v.task.Ask(ctx, access.Question{Permit: appPermit(pkg), Text: text, Deed: notice.DeedUseApp(gate.Named(pkg))})
 }

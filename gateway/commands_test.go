@@ -32,6 +32,7 @@ func TestEveryCommandAnswers(t *testing.T) {
 		{"/approve", "No such question"},
 		{"/approve maybe", "/approve [always]"},
 		{"/deny 7", "No such question"},
+		{"/approvals", "Nothing is approved"},
 		{"/model", "openai/scripted"},
 		{"/model nowhere/x", "nowhere"},
 		{"/think hard", "use one of: off"},

@@ -79,6 +79,13 @@ func (r *attempt) Progress(p agentrunner.Progress) {
 	}
 }
 
+// nameTarget has the progress message name what is tapped, which only the phone knows. A group is not shown the screen's words.
+func (r *attempt) nameTarget(op store.Op) {
+	if op.Tool == "ui.tap" && !r.task.Turn.Details.InGroup {
+		r.shown.Restate(op.Summary)
+	}
+}
+
 // publishThought shows, once, the reasoning that a model wrote into its text.
 func (r *attempt) publishThought(thought string) {
 	r.mu.Lock()

@@ -64,10 +64,11 @@ func (m *Manager) ending(r *attempt, o outcome) (e store.Ending, err error) {
 	if r.Scheduled() && markup.IsSilent(o.reply) {
 		o.reply = "" // Otherwise [SILENT] would hide a note that follows, or be sent with it.
 	}
+	denied := notice.NotDone(r.task.Denied())
 	if o.state == store.TurnDone {
-		o.reply = notice.Join("\n\n", notice.Verbatim(o.reply), notice.Steps(nil, unknown, nil), r.missedSteering()).In(lang)
+		o.reply = notice.Join("\n\n", notice.Verbatim(o.reply), denied, notice.Steps(nil, unknown, nil), r.missedSteering()).In(lang)
 	} else {
-		o.notice = notice.Join("\n", o.notice, notice.Steps(done, unknown, skipped))
+		o.notice = notice.Join("\n", o.notice, notice.Steps(done, unknown, skipped), denied)
 	}
 
 	r.mu.Lock()
@@ -86,7 +87,7 @@ func (m *Manager) ending(r *attempt, o outcome) (e store.Ending, err error) {
 		turn.Reply, *e.Run, err = m.opts.Cron.Conclude(context.WithoutCancel(m.ctx), turn, cron.Outcome{
 			State: o.state, Reply: o.reply, Notice: o.notice, Acted: acted,
 			Unavailable: o.halt == access.Unavailable, Missed: o.halt == access.Missed,
-			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(),
+			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(), NeverGranted: r.task.NeverGranted(),
 		})
 	}
 	turn.Reply = r.annotated(turn.Reply)

@@ -140,6 +140,7 @@ func (m *Manager) runAgent(r *attempt) outcome {
 			Indicate: true, Progress: account.Progress, Stream: account.Streaming,
 		})
 		defer r.shown.End()
+		r.task.OnAction(r.nameTarget)
 	}
 	r.publish(feed.Event{Kind: feed.Started, Text: turn.Text})
 

@@ -72,10 +72,19 @@ func (p Permit) listIn(g *store.Grant) *[]string {
 
 func (p Permit) in(g store.Grant) bool { return slices.Contains(*p.listIn(&g), p.Value) }
 
+func (p Permit) addTo(g *store.Grant) {
+	list := p.listIn(g)
+	*list = appendNew(*list, p.Value)
+}
+
 // A Question asks an owner for a permit. Its text is written by code, from the real arguments.
 type Question struct {
 	Permit Permit
 	Text   notice.Text
+	// Deed names what is asked for, as in "tap Send", for the gateway to say later that it was not done.
+	Deed notice.Text
+	// Draft is text that has been typed, and stays in its field unless the answer is yes.
+	Draft string
 	// Image, if set, is sent before the question.
 	Image *platforms.File
 	// QuotesScreen keeps the question out of a group.
@@ -115,7 +124,7 @@ type openQuestion struct {
 // Holds reports whether the task has the permit without asking.
 func (t *Task) Holds(ctx context.Context, p Permit) bool {
 	t.mu.Lock()
-	held := p.in(t.grant) || p.rememberable() && p.in(t.approved)
+	held := p.in(t.grant) || p.rememberable() && p.in(t.lasting)
 	t.mu.Unlock()
 	// A job has its own grant, which an "always" in chat does not widen.
 	if held || !p.rememberable() || t.Turn.Kind == store.KindJob {
@@ -142,7 +151,7 @@ func (t *Task) holder() string {
 // it returns ErrDenied, ErrNotGranted, or the *Halt of a task that waited too long.
 func (t *Task) Ask(ctx context.Context, q Question) error {
 	t.mu.Lock()
-	deniedBefore := slices.Contains(t.denied, q.Permit)
+	deniedBefore := q.Permit.Kind != Once && slices.ContainsFunc(t.denied, func(old Question) bool { return old.Permit == q.Permit })
 	t.mu.Unlock()
 	switch {
 	case t.ctx.Err() != nil:
@@ -153,8 +162,15 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 		return nil
 	case t.Unattended():
 		t.repeatInReply(q)
-		t.LeaveUndone(q.Text.In(t.Lang()))
+		t.LeaveUndone(notice.Undone{Deed: q.undone(), Grantable: q.Permit.Kind != Once})
 		return ErrNotGranted
+	}
+	isTrial := t.Turn.Kind == store.KindJob
+	if isTrial {
+		q.Text = notice.Join("\n", q.Text, notice.WhatAYesGrants(q.Permit.Kind != Once))
+	}
+	if isTrial && q.Permit.Kind != App {
+		t.repeatInReply(q) // The trial's last words name it.
 	}
 	ctx, cancel := t.bind(ctx)
 	defer cancel()
@@ -165,14 +181,17 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if answer == Deny {
-		if q.Permit.Kind != Once {
-			t.denied = append(t.denied, q.Permit)
-		}
+		q.Image = nil
+		t.denied = append(t.denied, q)
 		return ErrDenied
 	}
-	if !q.Permit.in(t.approved) && (q.Permit.Kind == App || q.Permit.Kind == Target || answer == Always) {
-		list := q.Permit.listIn(&t.approved)
-		*list = append(*list, q.Permit.Value)
+	t.denied = slices.DeleteFunc(t.denied, func(old Question) bool { return old.Text == q.Text })
+	if isTrial && q.Permit.Kind == Once {
+		t.neverGranted = appendNew(t.neverGranted, q.Deed)
+	}
+	q.Permit.addTo(&t.approved)
+	if q.Permit.Kind == App || answer == Always {
+		q.Permit.addTo(&t.lasting)
 	}
 	return nil
 }
@@ -291,20 +310,4 @@ func (t *Task) Approved() store.Grant {
 		Apps: slices.Clone(t.approved.Apps), Targets: slices.Clone(t.approved.Targets),
 		Blind: slices.Clone(t.approved.Blind), Hosts: slices.Clone(t.approved.Hosts),
 	}
-}
-
-// LeaveUndone notes something that a scheduled run could not do within its grant.
-func (t *Task) LeaveUndone(what string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !slices.Contains(t.undone, what) {
-		t.undone = append(t.undone, what)
-	}
-}
-
-// LeftUndone returns what LeaveUndone was told.
-func (t *Task) LeftUndone() []string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.undone)
 }

@@ -55,7 +55,7 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	ctx, cancel := t.bind(ctx)
 	defer cancel()
 	t.mu.Lock()
-	unknown, gaps := t.unknown, t.gaps
+	unknown, gaps, onAction := t.unknown, t.gaps, t.onAction
 	t.mu.Unlock()
 	if err := t.AwaitGaps(ctx); err != nil {
 		return err
@@ -70,6 +70,9 @@ func (t *Task) Do(ctx context.Context, op Op, act func(context.Context) error) e
 	}
 
 	row := t.row(op, store.OpRunning)
+	if onAction != nil {
+		onAction(*row)
+	}
 	if err := t.start(ctx, row); err != nil {
 		return fmt.Errorf("not done, since it could not be journalled: %w", err)
 	}

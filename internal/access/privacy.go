@@ -56,5 +56,5 @@ func (t *Task) AskToSendOut(ctx context.Context, to *url.URL, composed string) e
 		return nil
 	}
 	host := strings.ToLower(to.Host)
-	return t.Ask(ctx, Question{Permit: Permit{Host, host}, Text: notice.AskToSendOut(host, composed)})
+	return t.Ask(ctx, Question{Permit: Permit{Host, host}, Text: notice.AskToSendOut(host, composed), Deed: notice.DeedSendOut(host)})
 }

@@ -73,19 +73,22 @@ type Task struct {
 	client string // the outside token's name
 	grant  store.Grant
 
-	mu          sync.Mutex
-	approved    store.Grant
-	denied      []Permit
-	undone      []string
-	ops         []store.Op
-	unknown     bool
-	seen        strings.Builder
-	files       int
-	exposure    Exposure
-	ownersWords []string
-	gaps        int
-	onEnd       []func()
-	ended       bool
+	mu           sync.Mutex
+	approved     store.Grant // all that got a yes
+	lasting      store.Grant // what of that is not asked about again
+	denied       []Question
+	undone       []notice.Undone
+	neverGranted []notice.Text
+	onAction     func(store.Op)
+	ops          []store.Op
+	unknown      bool
+	seen         strings.Builder
+	files        int
+	exposure     Exposure
+	ownersWords  []string
+	gaps         int
+	onEnd        []func()
+	ended        bool
 
 	// For an outside client, under guard.mu.
 	calls int
@@ -167,6 +170,13 @@ func (t *Task) Err() error {
 func (t *Task) Halted() *Halt {
 	h, _ := errors.AsType[*Halt](context.Cause(t.ctx))
 	return h
+}
+
+// OnAction has fn told of each action as it begins.
+func (t *Task) OnAction(fn func(store.Op)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.onAction = fn
 }
 
 // OnEnd runs fn when the task ends, last added first, or at once if it has ended.

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/access"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
@@ -65,6 +66,31 @@ func (c invocation) answer(ctx context.Context, answer access.Answer) (notice.Te
 		return notice.Join(" ", notice.Answered(true, false), notice.NotRemembered()), err
 	}
 	return notice.Answered(answer != access.Deny, answer == access.Always), err
+}
+
+// approvals lists the answers of "always", or takes one back.
+func (c invocation) approvals(ctx context.Context) (notice.Text, error) {
+	verb, value := words.Cut(c.args)
+	value = strings.Trim(value, "`\"") // as the list shows it
+	switch {
+	case strings.EqualFold(verb, "forget") && value != "":
+		err := c.opts.Store.ForgetPermits(ctx, value)
+		if errors.Is(err, store.ErrNotFound) {
+			return notice.Forgot(value, false), nil
+		}
+		return notice.Forgot(value, true), err
+	case verb != "":
+		return notice.Text{}, c.misuse()
+	case c.turn.Details.InGroup:
+		return notice.OnlyInDirectChat(), nil
+	}
+	permits, err := c.opts.Store.StandingPermits(ctx)
+	var values []string
+	for _, p := range permits {
+		values = append(values, p.Value)
+	}
+	slices.Sort(values)
+	return notice.Remembered(slices.Compact(values)), err
 }
 
 // wasSentBefore reports that the answer was already on its way when p was asked.

@@ -77,6 +77,7 @@ func all() []command {
 		{name: "status", repeatable: true, run: invocation.status},
 		{name: "approve", usage: "[always] [NUMBER]", repeatable: true, run: invocation.approve},
 		{name: "deny", usage: "[NUMBER]", repeatable: true, run: invocation.deny},
+		{name: "approvals", usage: "[forget VALUE]", repeatable: true, run: invocation.approvals},
 		{name: "screen", repeatable: true, run: invocation.screen},
 		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: invocation.cron},
 		{name: "save", usage: "NAME", run: invocation.save},

@@ -22,6 +22,8 @@ type Job struct {
 	Proof       string      `json:"proof,omitempty"`
 	OnlyChanges bool        `json:"onlyChanges,omitempty"`
 	Failures    int         `json:"failuresInARow"`
+	// Stamp goes back as "shown" with an approval, which then holds for this very grant.
+	Stamp string `json:"stamp"`
 	// Card is for a person: the next three runs and the grant. Only a change returns it.
 	Card string `json:"card,omitempty"`
 }
@@ -30,6 +32,7 @@ func job(j store.Job) Job {
 	return Job{
 		ID: j.ID, Name: j.Name, Schedule: j.Schedule, Zone: j.Zone, Prompt: j.Prompt, Deliver: j.Chat.String(),
 		State: string(j.State), Next: cron.NextRun(j), Grant: j.Grant, Proof: j.Proof, OnlyChanges: j.OnlyChanges, Failures: j.Failures,
+		Stamp: cron.Stamp(j),
 	}
 }
 
@@ -52,6 +55,8 @@ func changeJob(action cron.Action) func(*Service, context.Context, cron.Request)
 type RunRequest struct {
 	// Job is a number or a name.
 	Job string `json:"job"`
+	// Shown is as in [cron.Request].
+	Shown string `json:"shown,omitempty"`
 	// Attended asks for what the grant lacks.
 	Attended bool `json:"attended,omitempty"`
 }
@@ -61,7 +66,7 @@ func (s *Service) runJob(ctx context.Context, r RunRequest) (TurnRecord, error) 
 	if r.Attended {
 		action = cron.Trial
 	}
-	done, err := s.opts.Cron.Do(ctx, store.Turn{}, action, cron.Request{Job: r.Job})
+	done, err := s.opts.Cron.Do(ctx, store.Turn{}, action, cron.Request{Job: r.Job, Shown: r.Shown})
 	return turnRecord(done.Turn), err
 }
 

@@ -30,8 +30,9 @@ type Verdict struct {
 	HandOver Risk
 	// Question must get a yes first. A job's grant can hold that yes by its Target. A
 	// yes to a blind touch can be remembered by its Page. With neither, it is asked each time.
-	Question     notice.Text
-	Target, Page string
+	// Deed is what the question asks for, as a statement.
+	Question, Deed notice.Text
+	Target, Page   string
 	// Blind marks a touch where the app describes nothing, so that only a picture can show it.
 	Blind bool
 	// Sends means that the typed text is gone afterwards.

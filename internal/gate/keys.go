@@ -32,16 +32,10 @@ func (k Keys) judge(now *Screen, _ OffLimits) Verdict {
 		return Verdict{HandOver: Pays}
 	}
 
-	v := Verdict{
-		Question: notice.AskDeedIn(Named(now.App()), notice.DeedEnter),
-		Target:   now.App() + ": Enter",
-		Sends:    true,
-	}
+	v := askAbout(now, notice.DeedEnter, draft(now, typed))
+	v.Target, v.Sends = now.App()+": Enter", true
 	if field == nil {
 		v.Target, v.Blind = "", true // there is no telling what it activates
-	}
-	if draft := draft(now, typed); !draft.IsZero() {
-		v.Question = notice.Join("\n", v.Question, draft)
 	}
 	return v
 }

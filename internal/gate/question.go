@@ -2,6 +2,8 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -23,18 +25,22 @@ func typedInto(now *Screen, field *phone.Node) bool {
 	return now.Typed != "" && text != "" && (strings.Contains(text, now.Typed) || strings.HasSuffix(now.Typed, text))
 }
 
+// askAbout words the question for a deed in the screen's app, with a line for each detail.
+func askAbout(now *Screen, deed notice.Text, details ...notice.Text) Verdict {
+	deed = notice.DeedIn(Named(now.App()), deed)
+	return Verdict{Deed: deed, Question: notice.Join("\n", notice.AskDeed(deed), notice.Join("\n", details...))}
+}
+
 // askTarget words the question for a target that sends, deletes or confirms.
 func askTarget(now *Screen, r Risk, label string, deed notice.Text, hit *screen.Element) Verdict {
-	v := Verdict{
-		Question: notice.AskDeedIn(Named(now.App()), deed),
-		Target:   now.App() + ": " + label,
-		Sends:    r == Sends,
-	}
+	var details notice.Text
 	if draft := draft(now, ""); !draft.IsZero() && (r == Sends || r == Confirms && drafting(now)) {
-		v.Question = notice.Join("\n", v.Question, draft)
+		details = draft
 	} else if words := surroundings(now, hit, label); words != "" {
-		v.Question = notice.Join("\n", v.Question, notice.ScreenSays(words))
+		details = notice.ScreenSays(words)
 	}
+	v := askAbout(now, deed, details)
+	v.Target, v.Sends = now.App()+": "+label, r == Sends
 	return v
 }
 
@@ -59,7 +65,39 @@ func draft(now *Screen, adding string) notice.Text {
 	if len(doubtful) > 0 {
 		lines = append(lines, notice.FieldShows(strings.Join(doubtful, " | ")))
 	}
+	if len(lines) > 0 {
+		lines = append(lines, notice.SendsTo(title(now)))
+	}
 	return notice.Join("\n", lines...)
+}
+
+// title returns the first words that are written in the bar at the top of the
+// page, where a conversation names whom it is with. An icon's name is not written,
+// and a short number is a badge.
+func title(now *Screen) string {
+	window := now.Tree.Bounds()
+	barEnd := window.Min.Y + max(window.Dx(), window.Dy())/7
+	var best *phone.Node
+	for n := range now.Tree.All() {
+		text := screen.Clean(n.Text)
+		isBadge := len(text) <= 3 && strings.Trim(text, "0123456789+") == ""
+		if isBadge || n.Editable || n.Password || n.Bounds.Empty() || screen.Centre(n.Bounds).Y > barEnd || isBarButton(n, window) {
+			continue
+		}
+		if best == nil || n.Bounds.Max.Y <= screen.Centre(best.Bounds).Y {
+			best = n
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.80s", screen.Clean(best.Text))
+}
+
+// isBarButton reports a word such as Back or Cancel at either end of the bar.
+func isBarButton(n *phone.Node, window image.Rectangle) bool {
+	edge := window.Dx() / 5
+	return n.Clickable && (n.Bounds.Max.X < window.Min.X+edge || n.Bounds.Min.X > window.Max.X-edge)
 }
 
 // surroundings tells the owner what an OK or a Delete is about: the dialog's
@@ -79,11 +117,9 @@ func surroundings(now *Screen, hit *screen.Element, label string) string {
 }
 
 func askBlind(now *Screen, deed notice.Text) Verdict {
-	return Verdict{
-		Blind:    true,
-		Page:     now.App() + "/" + now.Front.Name,
-		Question: notice.Join("\n", notice.AskDeedIn(Named(now.App()), deed), notice.Join(" ", notice.BlindWarning, notice.BlindAlways)),
-	}
+	v := askAbout(now, deed, notice.Join(" ", notice.BlindWarning, notice.BlindAlways))
+	v.Blind, v.Page = true, now.App()+"/"+now.Front.Name
+	return v
 }
 
 // Named is an app as the owner is told of it.

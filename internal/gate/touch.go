@@ -65,11 +65,12 @@ func judgeBlind(now *Screen, p image.Point) Verdict {
 	// a page that could not be read may be any page, so no yes to it is remembered.
 	window := now.Tree.Bounds()
 	if now.Typed != "" || now.Unread != nil || p.In(now.Keyboard) || !window.Empty() && !p.In(window) {
-		v.Page, v.Sends = "", true
-		v.Question = notice.Join("\n", notice.AskDeedIn(Named(now.App()), notice.DeedTouchAt(p.X, p.Y)), notice.BlindWarning)
+		var sends notice.Text
 		if now.Typed != "" {
-			v.Question = notice.Join("\n", v.Question, notice.WouldSend(now.Typed))
+			sends = notice.WouldSend(now.Typed)
 		}
+		v = askAbout(now, notice.DeedTouchAt(p.X, p.Y), notice.BlindWarning, sends)
+		v.Blind, v.Sends = true, true
 	}
 	return v
 }

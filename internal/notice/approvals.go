@@ -70,3 +70,60 @@ func Answered(approved, remembered bool) Text {
 func NotRemembered() Text {
 	return Text{"That holds only this once: this kind of question cannot be remembered.", "仅本次有效：这类请求无法记住，下次仍会询问。"}
 }
+
+// DeedAskedPrivately stands, in a group, for a deed that would quote the screen.
+var DeedAskedPrivately = Text{"the step that I asked the owner about", "我向主人请示的那一步"}
+
+// WithDraftLeft adds to a deed that was not done that its text was typed already.
+func WithDraftLeft(deed Text, draft string) Text {
+	return phoneText("%s. What was typed may still be in the box: %s", "%s。已输入的内容可能还留在输入框里：%s", deed, Verbatim(shownInline(draft)))
+}
+
+// NotDone lists what an owner denied, and is empty if they denied nothing.
+func NotDone(deeds []Text) Text {
+	return headedList(Text{"Not done, since it was denied:", "以下操作被拒绝，未执行："}, deeds)
+}
+
+func headedList(head Text, items []Text) Text {
+	if len(items) == 0 {
+		return Text{}
+	}
+	return Join("\n- ", append([]Text{head}, items...)...)
+}
+
+// WhatAYesGrants goes with each question of a job's trial.
+func WhatAYesGrants(grantable bool) Text {
+	if grantable {
+		return Text{"This is a trial: a yes also lets the job do this from now on.", "这是试运行：同意后，该任务今后可以直接这样做。"}
+	}
+	return Text{"No grant can hold this, so a scheduled run will stop here.", "这一步无法加入授权，定时运行会停在这里。"}
+}
+
+// Remembered lists the answers of "always".
+func Remembered(values []string) Text {
+	if len(values) == 0 {
+		return Text{"Nothing is approved for always.", "没有“始终同意”的记录。"}
+	}
+	return Join("\n", headedList(Text{"Approved for always:", "始终同意："}, literals(values)),
+		Text{"To be asked again, send /approvals forget and one of these.", "发送 /approvals forget 加上其中一项，即可恢复询问。"})
+}
+
+func literals(words []string) (texts []Text) {
+	for _, word := range words {
+		texts = append(texts, Literal(word))
+	}
+	return texts
+}
+
+// Forgot answers the taking back of an "always".
+func Forgot(value string, found bool) Text {
+	if found {
+		return phoneText("I will ask again about %s.", "今后会重新询问 %s。", Literal(value))
+	}
+	return phoneText("Nothing is remembered for %s. /approvals lists what is.", "没有 %s 的记录，可用 /approvals 查看。", Literal(value))
+}
+
+// OnlyInDirectChat refuses, in a group, a command that shows what is the owner's.
+func OnlyInDirectChat() Text {
+	return Text{"Send me that in a direct chat.", "请在私聊中发送这条命令。"}
+}

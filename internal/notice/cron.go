@@ -14,16 +14,16 @@ type Job struct {
 
 func (j Job) en() string {
 	if j.ID == 0 {
-		return "New job “" + j.Name + "”"
+		return "New job “" + bare(j.Name) + "”"
 	}
-	return fmt.Sprintf("Job %d “%s”", j.ID, j.Name)
+	return fmt.Sprintf("Job %d “%s”", j.ID, bare(j.Name))
 }
 
 func (j Job) zh() string {
 	if j.ID == 0 {
-		return "新定时任务“" + j.Name + "”"
+		return "新定时任务“" + bare(j.Name) + "”"
 	}
-	return fmt.Sprintf("定时任务 %d“%s”", j.ID, j.Name)
+	return fmt.Sprintf("定时任务 %d“%s”", j.ID, bare(j.Name))
 }
 
 func (j Job) command(verb string) string { return fmt.Sprintf("/cron %s %d", verb, j.ID) }
@@ -47,7 +47,6 @@ func DescribeJob(c JobCard) Text {
 			lines = append(lines, Text{"- " + en + ": " + value.EN, "- " + zh + "：" + value.ZH})
 		}
 	}
-	list := func(words []string) Text { return Text{strings.Join(words, ", "), strings.Join(words, "、")} }
 	orNone := func(t Text) Text {
 		if t.IsZero() {
 			return Text{"none", "无"}
@@ -68,9 +67,9 @@ func DescribeJob(c JobCard) Text {
 	if zh, ok := map[string]string{"paused": "已暂停", "done": "已结束"}[c.State]; ok {
 		add("State", "状态", Text{c.State, zh})
 	}
-	add("Schedule", "时间", Verbatim("`"+c.Schedule+"` ("+c.Zone+")"))
+	add("Schedule", "时间", Verbatim("`"+strings.Join(strings.Fields(c.Schedule), " ")+"` ("+c.Zone+")"))
 	add("Next runs", "接下来", orNone(Join(", ", next...)))
-	add("Skipped dates", "跳过日期", list(c.Skips))
+	add("Skipped dates", "跳过日期", listOf(c.Skips))
 	if c.Deliver == "local" {
 		add("Results", "结果", Text{"kept on this machine", "仅保存在本机"})
 	} else {
@@ -79,17 +78,16 @@ func DescribeJob(c JobCard) Text {
 	if c.OnlyChanges {
 		add("Delivers", "发送条件", Text{"only when the result changes", "仅在结果变化时"})
 	}
-	add("Proof of success", "成功标志", Verbatim(c.Proof))
-	add("Apps allowed without asking", "无需询问即可使用的应用", orNone(list(c.Apps)))
-	add("Controls allowed without asking", "无需询问即可点击的控件", list(c.Targets))
-	add("Screens allowed blind taps", "允许盲点的界面", list(c.Blind))
-	add("Toolsets", "工具集", orNone(list(c.Toolsets)))
+	add("Proof of success", "成功标志", Literal(c.Proof))
+	add("Apps allowed without asking", "无需询问即可使用的应用", orNone(listOf(c.Apps)))
+	add("Controls allowed without asking", "无需询问即可点击的控件", listOf(c.Targets))
+	add("Screens allowed blind taps", "允许盲点的界面", listOf(c.Blind))
+	add("Toolsets", "工具集", orNone(listOf(c.Toolsets)))
 	if c.Outbound {
 		add("Web", "网络", Text{"may send what it has seen to any site", "可以把看到的内容发给任何网站"})
 	}
-	add("Sites that may be sent what it has seen", "可以接收所见内容的网站", list(c.Hosts))
-	// Last and on one line, so that a prompt cannot pass for other lines of the grant.
-	add("Task", "内容", Verbatim(strings.Join(strings.Fields(c.Prompt), " ")))
+	add("Sites that may be sent what it has seen", "可以接收所见内容的网站", listOf(c.Hosts))
+	add("Task", "内容", Literal(c.Prompt))
 
 	parts := []Text{Join("\n", lines...)}
 	if c.PINLocked {
@@ -115,6 +113,11 @@ func DescribeJob(c JobCard) Text {
 	return Join("\n\n", parts...)
 }
 
+func listOf(words []string) Text {
+	items := literals(words)
+	return Text{Join(", ", items...).EN, Join("、", items...).ZH}
+}
+
 func trialOffer(j Job) Text {
 	return Text{
 		"Send " + j.command("trial") + " to run it while you watch; what you approve then joins its grant.",
@@ -128,10 +131,31 @@ func AskJobChange(verb string, card Text) Text {
 		"add":    {"Schedule this job, with this grant?", "要按以下授权创建这个定时任务吗？"},
 		"edit":   {"Change the job to this, with this grant?", "要把定时任务及其授权改成下面这样吗？"},
 		"resume": {"Resume this job, with this grant?", "要按以下授权恢复这个定时任务吗？"},
+		"pause":  {"Pause this job, which answers in another chat?", "要暂停这个发往其他聊天的定时任务吗？"},
+		"skip":   {"Leave out a run of this job, which answers in another chat?", "要跳过这个发往其他聊天的定时任务的一次运行吗？"},
 		"run":    {"Run this job now?", "要现在运行这个定时任务吗？"},
 		"trial":  {"Start a trial run of this job?", "要现在试运行这个定时任务吗？"},
 		"remove": {"Remove this job and its history?", "要删除这个定时任务及其记录吗？"},
 	}[verb], card)
+}
+
+// DeedChangeJob is what [AskJobChange] asks for.
+func DeedChangeJob(verb string, j Job) Text { return Text{verb + ": " + j.en(), "更改" + j.zh()} }
+
+// JobHeldBack tells of a pause, or of skipped dates, that the agent made without a question.
+func JobHeldBack(j Job, paused bool, skips []string) Text {
+	if paused {
+		return Text{j.en() + " is paused. " + j.command("resume") + " lets it run again.", j.zh() + "已暂停，发送 " + j.command("resume") + " 可恢复。"}
+	}
+	return Text{j.en() + " will not run on " + listOf(skips).EN + ".", j.zh() + "在 " + listOf(skips).ZH + " 不运行。"}
+}
+
+// JobChangedSinceShown refuses a yes to a job that has been edited since.
+func JobChangedSinceShown(j Job) Text {
+	return Text{
+		"Not done: " + j.en() + " was changed after it was shown to you. Look at it again.",
+		"未执行：" + j.zh() + "在你查看之后被修改过，请重新查看。",
+	}
 }
 
 // JobSays puts the job's name before a notice from one of its runs.
@@ -150,22 +174,43 @@ func JobUnconfirmed(j Job, proof string) Text {
 	}
 }
 
-// JobLeftUndone lists what was outside the grant, and is empty if nothing was.
-func JobLeftUndone(j Job, undone []string) Text {
-	if len(undone) == 0 {
-		return Text{}
-	}
-	list := "\n- " + strings.Join(undone, "\n- ")
-	return Join("\n\n", Text{"Left undone, outside the job's grant:" + list, "以下操作超出授权，未执行：" + list}, trialOffer(j))
+// An Undone is something that a scheduled run wanted to do and did not.
+type Undone struct {
+	Deed Text
+	// Grantable reports that a trial could add it to the grant.
+	Grantable bool
 }
 
-// GrantExtended ends an attended run.
-func GrantExtended(j Job, added []string) Text {
-	return Text{
-		j.en() + " may now use these without asking: " + strings.Join(added, ", "),
-		j.zh() + "今后无需询问即可使用：" + strings.Join(added, "、"),
+// JobLeftUndone lists what was outside the grant, and is empty if nothing was.
+func JobLeftUndone(j Job, undone []Undone) Text {
+	var grantable, others []Text
+	for _, u := range undone {
+		if u.Grantable {
+			grantable = append(grantable, u.Deed)
+		} else {
+			others = append(others, u.Deed)
+		}
 	}
+	var offer Text
+	if len(grantable) > 0 {
+		offer = trialOffer(j)
+	}
+	return Join("\n\n",
+		headedList(Text{"Left undone, outside the job's grant:", "以下操作超出授权，未执行："}, grantable), offer,
+		headedList(Text{"Left undone, and no grant could change that:", "以下操作未执行，也无法通过授权解决："}, others))
 }
+
+// TrialEnded says what an attended run has added to the grant, and what it never could.
+func TrialEnded(j Job, added []string, never []Text) Text {
+	gained := Text{"Nothing joined the job's grant.", "授权没有增加。"}
+	if len(added) > 0 {
+		gained = Text{j.en() + " may now use these without asking: " + listOf(added).EN, j.zh() + "今后无需询问即可使用：" + listOf(added).ZH}
+	}
+	return Join("\n", gained, headedList(Text{"These can never join it, so a scheduled run stops there:", "以下操作无法加入授权，定时运行会停在那里："}, never))
+}
+
+// DeedHandedOver is a step that only the owner may take.
+var DeedHandedOver = Text{"a payment, a password or a captcha", "付款、密码或人机验证"}
 
 // JobFailed reports the first failure in a row.
 func JobFailed(j Job, cause Text) Text {

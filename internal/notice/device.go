@@ -34,6 +34,9 @@ func AskApp(app App) Text {
 	return phoneText("May I look at and operate %s on the phone for this task?", "本次任务可以查看并操作手机上的%s吗？", app.text())
 }
 
+// DeedUseApp is what [AskApp] and its kin ask for.
+func DeedUseApp(app App) Text { return phoneText("use %s", "使用%s", app.text()) }
+
 // AskHomeScreen asks for the launcher, when no app has been approved to bring it along.
 func AskHomeScreen() Text {
 	return Text{"May I look at and operate the phone's home screen for this task?", "本次任务可以查看并操作手机桌面吗？"}
@@ -51,6 +54,7 @@ func AskOpenOnly(app App) Text {
 
 // The deeds that a question can be about, worded to follow "May I".
 var (
+	DeedUnlock        = Text{"unlock the phone", "解锁手机"}
 	DeedEnter         = Text{"press Enter", "按回车"}
 	DeedLocation      = Text{"read the phone's location", "读取手机的位置"}
 	DeedSensors       = Text{"read the phone's sensors", "读取手机的传感器"}
@@ -89,9 +93,17 @@ func DeedIntent(intent string) Text {
 // AskDeed asks for something outside any app.
 func AskDeed(deed Text) Text { return phoneText("May I %s?", "可以%s吗？", deed) }
 
-// AskDeedIn asks for something inside an app.
-func AskDeedIn(app App, deed Text) Text {
-	return phoneText("May I %[2]s in %[1]s?", "可以在%s中%s吗？", app.text(), deed)
+// DeedIn is a deed inside an app.
+func DeedIn(app App, deed Text) Text {
+	return phoneText("%[2]s in %[1]s", "在%s中%s", app.text(), deed)
+}
+
+// SendsTo names whom a text is for, as far as the screen tells. The title may be empty.
+func SendsTo(title string) Text {
+	if title == "" {
+		return Text{"The page has no title, so I cannot tell to whom.", "页面没有标题，无法判断发给谁。"}
+	}
+	return phoneText("To, by the page's title: %s", "发给（按页面标题）：%s", Verbatim(shownInline(title)))
 }
 
 // WouldSend shows the text that a deed may send.

@@ -9,6 +9,11 @@ func AskToSendOut(host, composed string) Text {
 	}, Verbatim(shown(composed)))
 }
 
+// DeedSendOut is what [AskToSendOut] asks for.
+func DeedSendOut(host string) Text {
+	return phoneText("send a request to %s", "向 %s 发送请求", Literal(host))
+}
+
 // PictureSentPrivately tells a group where its picture went.
 func PictureSentPrivately() Text {
 	return Text{"I sent the picture to the owner's direct chat.", "图片已私信发给主人。"}

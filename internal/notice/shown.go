@@ -2,8 +2,10 @@ package notice
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -15,24 +17,49 @@ func shown(text string) string {
 	return "```\n" + strings.ReplaceAll(spellOut(text), "```", "``\\u0060") + "\n```"
 }
 
+// maxInline is short enough that the splitting of a long message never cuts a span of code in two.
+const maxInline = 200
+
+// markdownMarks finds what a platform could format, the name of an emoji among them.
+var markdownMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[*_~`|<>\\[\\]&\\\\\"]|:[a-zA-Z]\\w*:") })
+
 // shownInline keeps it on one line and in quotes, and as code unless it is plain words.
 func shownInline(text string) string {
-	quoted := strconv.Quote(text)
-	if !strings.ContainsAny(text, "*_~`|<>[]@&\\\"") {
+	quoted := spellOut(strconv.Quote(text))
+	switch {
+	case !markdownMarks().MatchString(text):
 		return quoted
+	case len(quoted) > maxInline:
+		return "\n" + shown(quoted) + "\n"
 	}
 	return "`" + strings.ReplaceAll(quoted, "`", `\u0060`) + "`"
 }
 
-// spellOut writes invisible characters as escapes, as strconv.Quote does, but keeps lines and tabs.
+// bare is shownInline without the quotes, where plain words need none.
+func bare(text string) string {
+	if inline := shownInline(text); inline != `"`+text+`"` {
+		return inline
+	}
+	return text
+}
+
+// Literal is text from a screen or a model, made safe to stand in a line of ours.
+func Literal(text string) Text { return Verbatim(bare(text)) }
+
+// spellOut writes invisible characters as escapes, but keeps lines and tabs.
 func spellOut(text string) string {
 	var b strings.Builder
+	var last rune
 	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+		// One selector after a symbol only makes it an emoji. More could carry a hidden message.
+		makesEmoji := r == '\uFE0F' && unicode.IsSymbol(last)
+		blank := unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) && !makesEmoji
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) && !blank {
 			b.WriteRune(r)
 		} else {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		}
+		last = r
 	}
 	return b.String()
 }

@@ -41,13 +41,14 @@ func AskSetConfig(key, value string) Text {
 
 // AskInstallSkill asks whether a skill may be installed, with the registry's verdict.
 func AskInstallSkill(name, version, verdict string, passed bool) Text {
+	name, version = bare(name), shownInline(fmt.Sprintf("%.40s", version))
 	en, zh := "WARNING: it has not passed ClawHub's security scan", "警告：它没有通过 ClawHub 的安全扫描"
 	if passed {
 		en, zh = "It passed ClawHub's security scan", "它已通过 ClawHub 的安全扫描"
 	}
 	return Text{
-		fmt.Sprintf("Install the skill %s, version %.40q? %s. The verdict:\n%s", name, version, en, shown(verdict)),
-		fmt.Sprintf("安装技能 %s（版本 %.40q）吗？%s。结论：\n%s", name, version, zh, shown(verdict)),
+		fmt.Sprintf("Install the skill %s, version %s? %s. The verdict:\n%s", name, version, en, shown(verdict)),
+		fmt.Sprintf("安装技能 %s（版本 %s）吗？%s。结论：\n%s", name, version, zh, shown(verdict)),
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
+	"github.com/hermesgateway/hermes-gateway/internal/text/words"
 	"github.com/hermesgateway/hermes-gateway/internal/toolargs"
 )
 
@@ -196,6 +197,9 @@ type effect struct {
 	grant string
 }
 
+// maxDeed is how much of a summary names an effect that was not done, in characters.
+const maxDeed = 120
+
 // do asks, then runs act under the journal. act marks an error that proves
 // nothing happened with notdone.Mark.
 func (e effect) do(ctx context.Context, act func(context.Context) error) error {
@@ -205,7 +209,7 @@ func (e effect) do(ctx context.Context, act func(context.Context) error) error {
 		e.question = notice.AskToKeepForGroup(e.summary)
 	}
 	if !e.question.IsZero() {
-		q := access.Question{Text: e.question}
+		q := access.Question{Text: e.question, Deed: notice.Literal(words.Clip(e.summary, maxDeed))}
 		if e.grant != "" {
 			q.Permit = access.Permit{Kind: access.Target, Value: e.grant}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/cron"
 	"github.com/hermesgateway/hermes-gateway/internal/access"
+	"github.com/hermesgateway/hermes-gateway/internal/footnote"
 	"github.com/hermesgateway/hermes-gateway/internal/notdone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -89,10 +90,12 @@ func (c jobManager) run(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A change that only holds a job back needs no approval.
-	if action != cron.Pause && action != cron.Skip {
+	job := notice.Job{ID: proposal.Job.ID, Name: proposal.Job.Name}
+	// Holding back a job of this very chat needs no approval, since the reply will say so.
+	unasked := (action == cron.Pause || action == cron.Skip) && c.task.Turn.In(proposal.Job.Chat)
+	if !unasked {
 		question := notice.AskJobChange(c.Action, c.scheduler.Describe(ctx, c.task.Turn, proposal.Job))
-		if err := c.task.Ask(ctx, access.Question{Text: question}); err != nil {
+		if err := c.task.Ask(ctx, access.Question{Text: question, Deed: notice.DeedChangeJob(c.Action, job)}); err != nil {
 			return "", err
 		}
 	}
@@ -108,6 +111,9 @@ func (c jobManager) run(ctx context.Context) (string, error) {
 		return "Started. Its result will reach the job's chat by itself; do not do the task yourself.", nil
 	case action == cron.Remove:
 		return "Removed.", nil
+	}
+	if unasked {
+		footnote.Add(ctx, notice.JobHeldBack(job, action == cron.Pause, done.Job.Skips))
 	}
 	card := c.scheduler.Describe(ctx, c.task.Turn, done.Job).In(c.task.Lang())
 	if action == cron.Add {

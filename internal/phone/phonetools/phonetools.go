@@ -148,7 +148,7 @@ var All = []Tool{
 	{
 		Name: "ui.tap", Tier: Act, Common: true,
 		Phrases: []string{
-			"long-press item {ref}{long_press}", "long-press at {x}, {y}{long_press}", "tap item {ref}", "tap at {x}, {y}", "tap",
+			"long-press an item{ref}{long_press}", "long-press at {x}, {y}{long_press}", "tap an item{ref}", "tap at {x}, {y}", "tap",
 		},
 		About:  "Tap a ref of the latest screen, or x,y.",
 		Params: args.Params{args.Int("ref"), args.Int("x"), args.Int("y"), args.Flag("long_press")},

@@ -7,13 +7,14 @@ import { actions, badge, button, card, link, note, prose, table } from "../widge
 import { t } from "../words.js";
 
 const name = (job) => job.name || `#${job.id}`;
-const grant = (job) => Object.values(job.grant).flat().join(", ") || t("none");
+const grant = (job) => Object.values(job.grant).flat().map((item) => (item === true ? t("any site") : item)).join(", ") || t("none");
 
 function controls(job) {
-  const act = (verb) => call(`cron/${verb}`, { job: String(job.id) });
+  const act = (verb) => call(`cron/${verb}`, { job: String(job.id), shown: job.stamp });
   const control = (verb, label, run = () => act(verb)) => button(`${verb}-${job.id}`, label, run);
-  // Resuming such a job approves its grant.
-  const approve = () => confirm(t("Let this job run unattended?\n\n{0}\n\nIt may use: {1}", job.prompt, grant(job))) && act("resume");
+  // Resuming such a job approves its grant. The prompt is quoted, so that no line of it can pass for ours.
+  const terms = t("Answers to {0}. It may use: {1}", job.deliver, grant(job));
+  const approve = () => confirm([t("Let this job run unattended?"), terms, JSON.stringify(job.prompt)].join("\n\n")) && act("resume");
   if (job.state === "needs approval") return actions(control("resume", t("Approve"), approve));
   return actions(
     control("run", t("Run now"), () => act("run").then(() => t("{0} has started.", name(job)))),

@@ -1,0 +1,57 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
+)
+
+// LeaveUndone notes something that a scheduled run could not do within its grant.
+func (t *Task) LeaveUndone(u notice.Undone) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.undone = appendNew(t.undone, u)
+}
+
+// LeftUndone returns what LeaveUndone was told.
+func (t *Task) LeftUndone() []notice.Undone {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.undone)
+}
+
+// Denied returns what an owner has said no to, and not later allowed.
+func (t *Task) Denied() (deeds []notice.Text) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, q := range t.denied {
+		if q.QuotesScreen && t.Turn.Details.InGroup {
+			deeds = appendNew(deeds, notice.DeedAskedPrivately)
+		} else {
+			deeds = appendNew(deeds, q.undone())
+		}
+	}
+	return deeds
+}
+
+// NeverGranted returns what a trial asked about that no grant can hold.
+func (t *Task) NeverGranted() []notice.Text {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.neverGranted)
+}
+
+// undone says what is left if the question gets no yes.
+func (q Question) undone() notice.Text {
+	if q.Draft == "" {
+		return q.Deed
+	}
+	return notice.WithDraftLeft(q.Deed, q.Draft)
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
