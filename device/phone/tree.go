@@ -18,6 +18,8 @@ type Node struct {
 	Desc    string // content description
 	Hint    string // what an empty field shows; most phones do not say
 	Bounds  image.Rectangle
+	// DrawingOrder is higher for a view that is drawn over its siblings. Most phones do not say, and leave it 0.
+	DrawingOrder int
 
 	Clickable, LongClickable bool
 	Checkable, Checked       bool
@@ -84,6 +86,14 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 		}
 	}
 	return true
+}
+
+// Holds reports whether inner is n or lies inside it.
+func (n *Node) Holds(inner *Node) bool {
+	for inner != nil && inner != n {
+		inner = inner.Parent
+	}
+	return inner != nil
 }
 
 // Package names the app that drew the window, or is empty if no node says.

@@ -44,7 +44,7 @@ func (m Mode) matches(labels []string, folded string) bool {
 }
 
 // Find returns the visible elements that text could mean. A control wins over
-// plain text with the same words, and an element over one that holds it.
+// plain text with the same words, an element over one that holds it, and the top layer over the rest.
 func (l *Listing) Find(text string, mode Mode) []*Element {
 	if mode == Best {
 		if found := l.Find(text, Exact); len(found) > 0 {
@@ -64,6 +64,9 @@ func (l *Listing) Find(text string, mode Mode) []*Element {
 	}
 	if len(controls) == 0 {
 		controls = others
+	}
+	if top := slices.DeleteFunc(slices.Clone(controls), func(e *Element) bool { return l.covered[e.Node] }); len(top) > 0 {
+		controls = top
 	}
 	var found []*Element
 	for i, e := range controls {
@@ -90,10 +93,17 @@ func (e *Element) Inside(outer *Element) bool {
 // At returns the element that a touch at p would most likely reach, or nil.
 // Plain text lets a touch through to a control beneath it.
 func (l *Listing) At(p image.Point) *Element {
+	if top := l.at(p, l.covered); l.covered == nil || top != nil && !top.Panel {
+		return top
+	}
+	return l.at(p, nil) // a scrim may be one that lets touches through
+}
+
+func (l *Listing) at(p image.Point, skipped map[*phone.Node]bool) *Element {
 	var passive *Element
 	for _, e := range slices.Backward(l.Elements) {
 		switch {
-		case !p.In(e.Box):
+		case !p.In(e.Box), skipped[e.Node]:
 		case e.Role != Text && !e.Panel:
 			return e
 		case passive == nil || passive.Panel && !e.Panel:

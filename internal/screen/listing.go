@@ -55,6 +55,9 @@ type Listing struct {
 
 	window image.Rectangle
 	hidden []string // labels of views that are scrolled out of sight
+
+	scrims  []*Element
+	covered map[*phone.Node]bool
 }
 
 // NewListing reduces t, in time linear in its size.
@@ -68,6 +71,7 @@ func NewListing(t *phone.Tree) *Listing {
 	for _, r := range t.Roots {
 		l.add(r, nil)
 	}
+	l.findLayers()
 	return l
 }
 

@@ -81,6 +81,8 @@ func newNode(attrs []xml.Attr) *phone.Node {
 			n.Hint = a.Value
 		case "bounds":
 			n.Bounds = parseBounds(a.Value)
+		case "drawing-order":
+			n.DrawingOrder, _ = strconv.Atoi(a.Value) // anything else means that the phone does not say
 		case "clickable":
 			n.Clickable = on
 		case "long-clickable":

@@ -161,10 +161,10 @@ func (r *rig) tapOnSecond(p pair) trial {
 func TestReplayOnRealApps(t *testing.T) {
 	t.Parallel()
 	var (
-		third  = &row{name: "Two runs, then right on a third with no model", reached: 21}
-		long   = &row{name: "The same, with three or more actions", reached: 3}
-		wrong  = &row{name: "Wrong targets, and successes that were not seen", faults: true, reached: 6}
-		single = &row{name: "A target from one capture, found on another", reached: 63}
+		third  = &row{name: "Two runs, then right on a third with no model", reached: 36}
+		long   = &row{name: "The same, with three or more actions", reached: 12}
+		wrong  = &row{name: "Wrong targets, and successes that were not seen", faults: true, reached: 0}
+		single = &row{name: "A target from one capture, found on another", reached: 74}
 	)
 	runs := slices.DeleteFunc(recordings(t), func(r recorded.Run) bool {
 		return strings.HasPrefix(r.Task, "spot-") || strings.HasPrefix(r.Task, "crawl-") // these are no tasks

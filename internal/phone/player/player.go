@@ -87,6 +87,7 @@ type player struct {
 	left    shortcuts.Screen
 	opened  string // the app that the last step opened
 	aliases []shortcuts.Alias
+	skipped []stop // the optional taps whose screens have not come up
 }
 
 // ToolOf returns the tool whose tier and journal entry a step has.

@@ -177,10 +177,10 @@ func (p *player) tap(ctx context.Context, m Move, s shortcuts.Step) (string, err
 
 // confirmSwitch reports a switch's state only once the screen shows it.
 func (p *player) confirmSwitch(ctx context.Context, s shortcuts.Step, before *gate.Screen, on bool) error {
-	page, asks := shortcuts.Identify(before.Listing), false
+	asks := false
 	set, err := p.wait(ctx, func() (bool, error) {
 		// Some switches ask first. The next step, or the end, says whether that is expected.
-		asks = !shortcuts.Loading(p.now.Listing) && shortcuts.Identify(p.now.Listing) != page
+		asks = !shortcuts.Loading(p.now.Listing) && !shortcuts.SamePage(before.Listing, p.now.Listing)
 		if asks {
 			return true, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
 const (
@@ -80,21 +81,68 @@ func (p *player) wait(ctx context.Context, settled func() (bool, error)) (ok boo
 	}
 }
 
+// A stop is a screen that the replay waits for. That of an optional step counts only while its target is on it.
+type stop struct {
+	shortcuts.Screen
+	target shortcuts.Selector
+}
+
+func (s stop) reached(l *screen.Listing) bool {
+	if !s.Shows(l) {
+		return false
+	}
+	if s.target == (shortcuts.Selector{}) {
+		return true
+	}
+	_, err := s.target.Find(l)
+	return err == nil
+}
+
 // arriveFor waits for the screen of step i. If the step is optional and a later
 // one's screen comes instead, it reports false.
 func (p *player) arriveFor(ctx context.Context, i int) (due bool, err error) {
-	var wanted []shortcuts.Screen
+	var before []stop
+	goal := p.filled(p.shortcut.Header.Ends)
 	for _, s := range p.shortcut.Steps[i:] {
-		wanted = append(wanted, p.filled(s.Extra.Screen))
 		if !s.Extra.Optional {
+			goal = p.filled(s.Extra.Screen)
 			break
 		}
+		if filled, err := s.Fill(p.scope); err == nil {
+			s = filled
+		}
+		// A page that is known by its title alone may need a scroll to show the target.
+		if s.Extra.Screen.Marks == (shortcuts.Marks{}) {
+			s.Extra.Target = shortcuts.Selector{}
+		}
+		before = append(before, stop{s.Extra.Screen, s.Extra.Target})
 	}
-	if last := p.shortcut.Steps[i+len(wanted)-1]; last.Extra.Optional {
-		wanted = append(wanted, p.filled(p.shortcut.Header.Ends))
+	which, err := p.arrive(ctx, goal, before...)
+	if which > 0 && before[0].target != (shortcuts.Selector{}) && p.shortcut.Steps[i].Tool == shortcuts.ToolTap {
+		p.skipped = append(p.skipped, before[0])
 	}
-	which, err := p.arrive(ctx, wanted...)
 	return which == 0, err
+}
+
+// lateTarget returns the target of a skipped step whose screen has come up after all, as pop-ups do in any order.
+func (p *player) lateTarget() *screen.Element {
+	for i, s := range p.skipped {
+		if e, err := s.target.Find(p.now.Listing); err == nil && s.Shows(p.now.Listing) && !gate.Risky(p.now.Listing, e) {
+			p.skipped = slices.Delete(p.skipped, i, i+1)
+			return e
+		}
+	}
+	return nil
+}
+
+// clear taps what is in the way, and waits for it to go.
+func (p *player) clear(ctx context.Context, e *screen.Element) error {
+	from := p.now
+	err := p.detour(ctx, Move{Tool: shortcuts.ToolTap, On: from, Target: e}, shortcuts.Args{})
+	if err == nil {
+		_, err = p.wait(ctx, func() (bool, error) { return !p.now.Same(from), nil })
+	}
+	return err
 }
 
 func (p *player) filled(s shortcuts.Screen) shortcuts.Screen {
@@ -102,30 +150,36 @@ func (p *player) filled(s shortcuts.Screen) shortcuts.Screen {
 	return s
 }
 
-// arrive waits for one of the screens, of which the last is the one that must come.
-func (p *player) arrive(ctx context.Context, wanted ...shortcuts.Screen) (which int, err error) {
-	goal := wanted[len(wanted)-1]
+// arrive waits for the goal, or for one of the stops that may come before it. which counts those first.
+func (p *player) arrive(ctx context.Context, goal shortcuts.Screen, before ...stop) (which int, err error) {
+	wanted := append(slices.Clone(before), stop{Screen: goal})
 	for rewinds := 0; ; rewinds++ {
 		further := false
+		var late *screen.Element
 		arrived, err := p.wait(ctx, func() (bool, error) {
 			var err error
 			which, further, err = p.locate(ctx, wanted)
-			if err != nil {
-				return false, err
+			if err != nil || which >= 0 {
+				return err == nil, err
 			}
-			return which >= 0 || further, nil
+			late = p.lateTarget()
+			return further || late != nil, nil
 		})
 		switch {
 		case err != nil:
 			return -1, err
 		case arrived && which >= 0:
 			return which, nil
+		case late != nil:
+			err = p.clear(ctx, late)
 		case goal == shortcuts.Screen{}:
 			return len(wanted) - 1, nil // Any screen will do, even one that still shows a spinner.
-		case !arrived || rewinds == maxRewinds:
+		case !arrived || rewinds >= maxRewinds:
 			return -1, lost("expected %s, but the phone shows %s", goal, shortcuts.Identify(p.now.Listing))
+		default:
+			err = p.rewind(ctx)
 		}
-		if err := p.rewind(ctx); err != nil {
+		if err != nil {
 			return -1, err
 		}
 	}
@@ -133,10 +187,10 @@ func (p *player) arrive(ctx context.Context, wanted ...shortcuts.Screen) (which 
 
 // locate says which of the wanted screens is in front, or -1. further means
 // that the app has opened on a page that is known to lie beyond them.
-func (p *player) locate(ctx context.Context, wanted []shortcuts.Screen) (which int, further bool, err error) {
+func (p *player) locate(ctx context.Context, wanted []stop) (which int, further bool, err error) {
 	here, loading := shortcuts.Identify(p.now.Listing), shortcuts.Loading(p.now.Listing)
-	which = slices.IndexFunc(wanted, func(s shortcuts.Screen) bool {
-		return s.Is(here) && (s.Title != "" || !loading || !p.now.Empty() && s.ID != "")
+	which = slices.IndexFunc(wanted, func(s stop) bool {
+		return s.reached(p.now.Listing) && (s.Title != "" || !loading || !p.now.Empty() && s.ID != "")
 	})
 	if which >= 0 || loading {
 		return which, false, nil
@@ -145,18 +199,18 @@ func (p *player) locate(ctx context.Context, wanted []shortcuts.Screen) (which i
 	if err != nil {
 		return -1, false, err
 	}
-	which = slices.IndexFunc(wanted, func(s shortcuts.Screen) bool { return known.Renamed(s, here) })
+	which = slices.IndexFunc(wanted, func(s stop) bool { return known.Renamed(s.Screen, here) })
 	if which >= 0 {
-		p.aliases = append(p.aliases, shortcuts.Alias{Old: wanted[which], New: here})
+		p.aliases = append(p.aliases, shortcuts.Alias{Old: wanted[which].Screen, New: here})
 		return which, false, nil
 	}
-	goal := wanted[len(wanted)-1]
+	goal := wanted[len(wanted)-1].Screen
 	version, _ := p.Phone.Version(ctx, here.App) // a phone that cannot tell never seems updated
 	if known.Updated(goal, here, version) {
 		p.aliases = append(p.aliases, shortcuts.Alias{Old: goal, New: here})
 		return len(wanted) - 1, false, nil
 	}
-	ours := func(s shortcuts.Screen) bool { return s.Title+s.ID != "" && p.filled(s).Is(here) }
+	ours := func(s shortcuts.Screen) bool { return s.Title+s.ID != "" && p.filled(s).Shows(p.now.Listing) }
 	further = known.Leads(goal, here) || ours(p.shortcut.Header.Ends) ||
 		slices.ContainsFunc(p.shortcut.Steps, func(s shortcuts.Step) bool { return ours(s.Extra.Screen) })
 	return -1, further && p.opened == here.App, nil
@@ -188,7 +242,8 @@ func (p *player) seek(ctx context.Context, s shortcuts.Step, find func() error) 
 		if page == nil {
 			page = p.now
 		}
-		if !stays() || shortcuts.Identify(p.now.Listing).Title != shortcuts.Identify(page.Listing).Title {
+		retitled := p.now != page && shortcuts.Identify(p.now.Listing).Title != shortcuts.Identify(page.Listing).Title
+		if !stays() || retitled && !shortcuts.SamePage(page.Listing, p.now.Listing) {
 			return false, lost("the screen changed before the step: %s", shortcuts.Describe(s))
 		}
 		missing = find()

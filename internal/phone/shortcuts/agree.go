@@ -1,19 +1,21 @@
 package shortcuts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/steps"
 )
 
-func sameStep(a, b Step) bool {
-	x, y := ArgsOf(a), ArgsOf(b)
-	x.Clear, y.Clear = false, false
-	_, covered := map[string]bool{ToolOpen: true, ToolStatus: true}[a.Tool]
-	if !covered && !OnScreen(a) && string(a.Args) != string(b.Args) {
-		return false
-	}
-	return a.Tool == b.Tool && x == y &&
-		a.Extra.Screen == b.Extra.Screen && a.Extra.Target == b.Extra.Target && a.Extra.Want == b.Extra.Want
+// evidence is what is known of a run only while its trace is at hand. Whatever is widened is tried on it.
+type evidence struct {
+	request string
+	moves   []move // one for each step
+	// page is the last one, and last the screen that it was made from.
+	page Screen
+	last *screen.Listing
 }
 
 func isRead(s Step) bool { return s.Tool == ToolRead || s.Tool == ToolStatus }
@@ -27,94 +29,98 @@ func actions(f *file) []Step {
 	return pick(f.Steps, func(s Step) bool { return !isRead(s) && !s.Extra.Optional && s.Tool != toolWait })
 }
 
-func covers(all, some []Step) bool {
-	return !slices.ContainsFunc(some, func(s Step) bool {
-		return !slices.ContainsFunc(all, func(o Step) bool { return sameStep(s, o) })
-	})
-}
-
-// agreed returns the plan to keep if two runs of one request did the same thing, and otherwise nil.
-func agreed(a, b *plan) *plan {
-	if len(actions(b.file)) > len(actions(a.file)) {
-		a, b = b, a
-	}
-	long, short := actions(a.file), actions(b.file)
-	reads, otherReads := pick(a.Steps, isRead), pick(b.Steps, isRead)
-	if a.Varies || b.Varies || !a.Anchored && !b.Anchored {
+// agreed returns the plan to keep if an earlier run of a request and the latest did the same thing, and otherwise nil.
+func agreed(old, now *plan) *plan {
+	if old.Varies || now.Varies || !old.Anchored && !now.Anchored {
 		return nil
 	}
-	if slices.EqualFunc(long, short, sameStep) {
-		switch {
-		case a.Header.Ask != "":
-			return a
-		case b.Header.Ask != "":
-			return b
-		case a.Header.Ends != b.Header.Ends:
-			return nil
-		case covers(reads, otherReads):
-			return a
-		case covers(otherReads, reads):
-			return b
-		}
+	m := merger{old: old, now: now}
+	merged, ok := m.steps()
+	if !ok || m.oldLeads && m.nowLeads || m.oldReads && m.nowReads {
 		return nil
 	}
-	// The shorter run may have found a switch set, or the app open partway.
-	long = pick(long, func(s Step) bool {
-		return s.Extra.Want == "" || b.Switches[s.Extra.Target.Label] != s.Extra.Want || covers(short, []Step{s})
-	})
-	if len(short) == 0 || len(long) < len(short) || a.Last != b.Last || !a.Anchored || !covers(reads, otherReads) {
+	// The run that did more, or that left the answer to the model, speaks for both.
+	lead := now
+	if m.oldLeads || !m.nowLeads && now.Header.Ask == "" && (old.Header.Ask != "" || m.oldReads) {
+		lead = old
+	}
+	f := *lead.file
+	f.Steps = merged
+	ends, sameEnd := now.widenEnd(old.Last)
+	switch {
+	case m.oldLeads && (m.nowReads || !old.Anchored), m.nowLeads && (m.oldReads || !now.Anchored):
 		return nil
+	case !sameEnd && (m.oldLeads || m.nowLeads || f.Header.Ends != Screen{}):
+		return nil
+	case f.Header.Ask != "":
+		f.Steps = pick(merged, func(s Step) bool { return s.Tool != ToolRead })
+	case f.Header.Ends != Screen{}:
+		f.Header.Ends = ends
 	}
-	if rest := short[1:]; sameStep(long[0], short[0]) && slices.EqualFunc(long[len(long)-len(rest):], rest, sameStep) {
-		return a
-	}
-	return nil
+	return &plan{file: &f, facts: lead.facts}
 }
 
 // mended returns what a shortcut becomes after a model finished its replay, or
 // nil if one run is not proof enough that the model did the same task.
 func mended(old *file, now *plan) *file {
-	was, is := actions(old), actions(now.file)
-	switch {
-	case now.Varies, (old.Header.Ask == "") != (now.Header.Ask == ""):
-		return nil
-	case len(pick(now.Steps, isRead)) < len(pick(old.Steps, isRead)):
+	if now.Varies || (old.Header.Ask == "") != (now.Header.Ask == "") {
 		return nil
 	}
-	fixed := *now.file
-	fixed.Header.Description, fixed.Steps = old.Header.Description, slices.Clone(now.Steps)
-	switch {
-	case slices.EqualFunc(was, is, sameKind) && old.Header.Ends.App == now.Header.Ends.App:
-		// Labels or pages were renamed.
-	case covers(is, was) && old.Header.Ends == now.Header.Ends:
-		// Something came between the steps, and may not come again.
-		for i, s := range fixed.Steps {
-			onTheWay := slices.ContainsFunc(was, func(o Step) bool { return o.Extra.Screen == s.Extra.Screen })
-			if OnScreen(s) && !isRead(s) && !onTheWay {
-				fixed.Steps[i].Extra.Optional = true
-			}
+	for _, renames := range []bool{false, true} {
+		m := merger{old: &plan{file: old}, now: now, renames: renames}
+		merged, ok := m.steps()
+		ends, sameEnd := now.widenEnd(old.Header.Ends)
+		if !sameEnd || now.Header.Ends == (Screen{}) {
+			ends, sameEnd = now.Header.Ends, (renames || old.Header.Ends == Screen{}) && old.Header.Ends.App == now.Header.Ends.App
 		}
-	default:
-		return nil
+		if ok && sameEnd && !m.oldLeads && !m.nowLeads && !m.oldReads {
+			fixed := *now.file
+			fixed.Header.Description, fixed.Header.Ends, fixed.Steps = old.Header.Description, ends, merged
+			return &fixed
+		}
 	}
-	keepOptional(old, &fixed)
-	return &fixed
+	return nil
 }
 
-func sameKind(a, b Step) bool {
-	return a.Tool == b.Tool && ArgsOf(a) == ArgsOf(b) && a.Extra.Want == b.Extra.Want && a.Extra.Screen.App == b.Extra.Screen.App
+// widenEnd widens an earlier run's last page to this run's.
+func (p *plan) widenEnd(old Screen) (Screen, bool) {
+	written := p.page
+	written.Title = cmp.Or(p.Header.Ends.Title, steps.Escape(p.page.Title))
+	var before *screen.Listing
+	for _, m := range p.moves {
+		before = cmp.Or(m.from, before)
+	}
+	return p.widenPage(old, written, move{Where: Where{Screen: p.page}, page: p.last}, before)
 }
 
-// keepOptional carries over the pop-ups that did not come up this time.
-func keepOptional(old, fixed *file) {
-	for i, s := range old.Steps {
-		if !s.Extra.Optional || i == 0 || covers(fixed.Steps, []Step{s}) {
-			continue
-		}
-		if at := slices.IndexFunc(fixed.Steps, func(o Step) bool { return sameStep(o, old.Steps[i-1]) }); at >= 0 {
-			fixed.Steps = slices.Insert(fixed.Steps, at+1, s)
-		}
+// widenPage widens old to the page of a move, which is written as now. It never goes so far that the screen before would fit.
+func (ev *evidence) widenPage(old, now Screen, m move, before *screen.Listing) (Screen, bool) {
+	if old == now {
+		return now, true
 	}
+	swap(now.Title, m.Screen.Title, &old.Title)
+	wide, ok := old.widenedTo(m.Screen, m.page, ev.request)
+	if ok && before != nil && wide.Shows(before) && !old.Shows(before) && !m.Screen.Shows(before) {
+		// A title that only this run kept may be what tells the two apart.
+		wide.Title = m.Screen.Title
+		ok = old.Title == "" && !wide.Shows(before)
+	}
+	swap(m.Screen.Title, now.Title, &wide.Title)
+	return wide, ok
+}
+
+// swap changes a text between its form in a file, which may be a placeholder, and its form on this run's screens.
+func swap(from, to string, text *string) {
+	if *text == from {
+		*text = to
+	}
+}
+
+func (s *Selector) swap(from, to Selector) {
+	swap(from.Label, to.Label, &s.Label)
+	swap(from.In, to.In, &s.In)
+	swap(from.About, to.About, &s.About)
+	swap(from.Beside, to.Beside, &s.Beside)
 }
 
 // nameFor makes a name of a request's first words, which its key keeps unique.

@@ -36,6 +36,8 @@ type Run struct {
 type plan struct {
 	*file
 	facts
+	// evidence is nil for a plan that was stored.
+	*evidence
 }
 
 // facts are what an episode keeps besides the file.
@@ -93,6 +95,7 @@ func compile(run Run) (*plan, error) {
 			return nil, notice.Fail(notice.ShortcutHoldsSecret)
 		}
 	}
+	p.evidence = &evidence{request: run.Request, moves: moves, last: r.pageOn, page: r.page}
 	p.file, err = write(h, moves, func(m move) (steps.Param, bool) {
 		varies := m.secret || m.args.Text != "" && !mentions(run.Request, m.args.Text)
 		p.Varies = p.Varies || varies
@@ -151,10 +154,10 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 		}
 		for _, l := range slices.Backward(m.shown) {
 			// A scrolled page is still the page that it was on arrival.
-			page := Identify(l)
+			page := l
 			i := slices.IndexFunc(m.shown, func(l *screen.Listing) bool { return !Loading(l) && !isDialog(l) })
-			if i >= 0 && !isDialog(l) && page.Title == "" {
-				page = Identify(m.shown[i])
+			if i >= 0 && !isDialog(l) && Title(l) == "" {
+				page = m.shown[i]
 			}
 			found = append(a.fromScreen(l, page), found...)
 			a.earlier = true
@@ -202,7 +205,7 @@ func (a *answer) explain(text string) {
 	a.open = slices.DeleteFunc(a.open, func(n string) bool { return slices.Contains(numbers, n) })
 }
 
-func (a *answer) fromScreen(l *screen.Listing, page Screen) (reads []move) {
+func (a *answer) fromScreen(l, page *screen.Listing) (reads []move) {
 	pairs := pairsOn(l)
 	take := func(p pair) {
 		if _, err := p.Read(l); err != nil {
@@ -211,7 +214,8 @@ func (a *answer) fromScreen(l *screen.Listing, page Screen) (reads []move) {
 		a.explain(p.value.Text)
 		a.taken, a.named = append(a.taken, p.Label), a.named || p.At != atState && mentions(a.Request, p.Label)
 		args := Args{Label: p.Label, At: p.At, Number: p.Number}
-		reads = append(reads, move{tool: ToolRead, args: args, Where: Where{Screen: page, Quiet: Loading(l)}})
+		where := Where{Screen: pageOf(page, a.Request), Quiet: Loading(l)}
+		reads = append(reads, move{tool: ToolRead, args: args, page: page, Where: where})
 	}
 	spoken := func(p pair) bool { return mentions(a.Request, p.Label) || mentions(a.Reply, p.Label) }
 	for _, number := range slices.Clone(a.open) {

@@ -52,6 +52,8 @@ type move struct {
 	secret bool
 	row    bool            // its target is a row of a list
 	from   *screen.Listing // what it acted on
+	page   *screen.Listing // what its Screen was made from
+	on     control         // its target
 	result string
 	// shown are the screens seen after it and before the next move.
 	shown []*screen.Listing
@@ -63,6 +65,8 @@ type route struct {
 	// anchored routes do not depend on what was in front when they began.
 	anchored bool
 	page     Screen // the page in front, as it was before any scrolling
+	pageOn   *screen.Listing
+	request  string
 	scrolled bool
 	last     *screen.Listing
 	// placeholders are known from the start, since a field is tapped before typing shows what its text was.
@@ -72,7 +76,7 @@ type route struct {
 // follow reduces a trace to the moves that mattered. request, if any, keeps
 // what it names from being taken for a wrong turn.
 func follow(t Trace, request string) (*route, error) {
-	r := &route{anchored: true}
+	r := &route{anchored: true, request: request}
 	if t.Cut {
 		return nil, notice.Fail(notice.ShortcutTooLong(steps.MaxSteps))
 	}
@@ -97,12 +101,30 @@ func follow(t Trace, request string) (*route, error) {
 			r.see(e.After)
 		}
 	}
+	r.forgetPassingWords()
 	return r, nil
+}
+
+// forgetPassingWords keeps the request's words on a page as a tap's context only
+// where the tap acts on what they name. On the way there they are chance, as in an advert.
+func (r *route) forgetPassingWords() {
+	chosen := false
+	for i, m := range r.moves {
+		if m.tool != ToolTap {
+			continue
+		}
+		inCard := cardOf(m.on.on, m.on.Element) != nil
+		last := !slices.ContainsFunc(r.moves[i+1:], func(o move) bool { return o.from != nil && !o.Optional })
+		if !inCard && !chosen && !last && !m.effect {
+			r.moves[i].Target.About = ""
+		}
+		chosen = inCard && len(askedIn(r.request, m.Target.In, m.Target.About)) > 0
+	}
 }
 
 func (r *route) see(l *screen.Listing) {
 	if !r.scrolled || r.page.App != l.Tree.App() || isDialog(l) {
-		r.page, r.scrolled = Identify(l), false
+		r.page, r.pageOn, r.scrolled = r.pageOf(l), l, false
 	}
 	r.last = l
 	if n := len(r.moves); n > 0 {
@@ -110,9 +132,18 @@ func (r *route) see(l *screen.Listing) {
 	}
 }
 
+// pageOf describes a page by the words that led to it: the request's, and those of the last tap.
+func (r *route) pageOf(l *screen.Listing) Screen {
+	ledBy := r.request
+	if n := len(r.moves); n > 0 {
+		ledBy += "\n" + r.moves[n-1].Target.Label
+	}
+	return pageOf(l, ledBy)
+}
+
 func (r *route) take(e Event, launchers []string, request string) error {
 	m := move{tool: e.Tool, args: ArgsOf(Step{Args: e.Args}), from: e.Before, result: e.Result}
-	m.Screen = r.page
+	m.Screen, m.page = r.page, r.pageOn
 	atHome := e.Before != nil && slices.Contains(launchers, e.Before.Tree.App())
 	leadsTo := ""
 	if e.After != nil && !slices.Contains(launchers, e.After.Tree.App()) {
@@ -134,7 +165,7 @@ func (r *route) take(e Event, launchers []string, request string) error {
 		r.press(m, e, request)
 	case e.Tool == toolWait:
 		// A replay waits for pages by itself, but cannot know of progress within one.
-		if r.last != nil && e.After != nil && r.page == Identify(e.After) && !r.last.Equal(e.After) && !hasDigit(m.args.Text) {
+		if r.last != nil && e.After != nil && r.page.Shows(e.After) && !r.last.Equal(e.After) && !hasDigit(m.args.Text) {
 			r.add(move{tool: e.Tool, raw: e.Args})
 		}
 	case e.Tool == ToolLook, e.Tool == "screen.capture", e.Tool == "task.get_last_result", strings.HasPrefix(e.Tool, ToolPrefix):
@@ -172,18 +203,22 @@ func (r *route) open(app string) {
 }
 
 // describe names a field by its placeholder only as a last resort, since apps put changing suggestions there.
-func (r *route) describe(l *screen.Listing, e *screen.Element) (Selector, bool) {
-	s, ok := describe(l, e)
-	if ok || e == nil || e.Role != screen.Field || !r.placeholders.Shown(e.Node) {
+func (r *route) describe(m *move, e Event) (Selector, bool) {
+	m.on = control{Element: e.Target, on: e.Before, request: gist(r.request, r.moves), risky: e.Risky}
+	s, ok := m.on.describe()
+	if ok && s.Place == "" || e.Target == nil || e.Target.Role != screen.Field || !r.placeholders.Shown(e.Target.Node) {
 		return s, ok
 	}
-	s.Label = screen.Clean(e.Node.Text)
-	found, err := s.Find(l)
-	return s, err == nil && found == e
+	named := s
+	named.Label, named.Place = screen.Clean(e.Target.Node.Text), ""
+	if m.on.foundBy(named) {
+		return named, true
+	}
+	return s, ok
 }
 
 func (r *route) tap(m move, e Event) error {
-	target, ok := r.describe(e.Before, e.Target)
+	target, ok := r.describe(&m, e)
 	if !ok || e.Target.Role == screen.Slider {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}
@@ -192,23 +227,41 @@ func (r *route) tap(m move, e Event) error {
 	}
 	m.tool, m.args, m.Target = ToolTap, Args{Long: m.args.Long}, target
 	m.row = len(e.Target.Node.Children) > 0 && within(e.Target.Node, isList)
-	stays := e.After != nil && Identify(e.After) == Identify(e.Before)
+	stays := e.After != nil && SamePage(e.Before, e.After)
 	switch {
 	case e.Target.Role == screen.Field:
 		m.Quiet = true
 	case e.Target.Toggle != nil && e.Target.Role != screen.Button && !m.args.Long:
 		m.Want, m.effect = state(e.Target.On() == e.Already || e.Target.Role == screen.Radio), true
 		// A second tap on a switch overrides the first.
-		if n := len(r.moves); n > 0 && r.moves[n-1].Target == target && r.moves[n-1].Screen == m.Screen {
+		if n := len(r.moves); n > 0 && r.moves[n-1].Target == target && r.moves[n-1].Screen.Shows(m.page) {
 			r.moves = r.moves[:n-1]
 		}
-	case e.Dismisses && !e.Risky && !stays:
-		m.Optional = true
+	case !e.Risky && closes(e, target, stays):
+		m.Optional, m.Target.About = true, ""
+		// What a pop-up advertises changes, while its frame and its close button stay.
+		if marks := &m.Screen.Marks; target.Label == "" && len(strings.Fields(marks.Frame)) >= 3 {
+			m.Screen.Title, marks.Labels, marks.Words = "", "", ""
+		}
 	default:
 		m.Quiet, m.effect = stays && e.After.Equal(e.Before), stays || e.Risky
 	}
 	r.add(m)
 	return nil
+}
+
+// closes reports whether a tap only took something out of the way: by its
+// words, or as an icon without any that made a pop-up go.
+func closes(e Event, target Selector, stays bool) bool {
+	if e.After == nil {
+		return e.Dismisses
+	}
+	_, err := target.Find(e.After)
+	if e.Dismisses {
+		return !stays || err != nil
+	}
+	uncovers := e.Before.Layered() && !e.After.Layered() || isDialog(e.Before) && !isDialog(e.After)
+	return err != nil && target.Label == "" && isIcon(e.Before, e.Target) && uncovers
 }
 
 // onKeypad reports whether e is a key of a number pad, on which PINs are entered.
@@ -226,7 +279,7 @@ func onKeypad(l *screen.Listing, e *screen.Element) bool {
 }
 
 func (r *route) typeText(m move, e Event) error {
-	target, ok := r.describe(e.Before, e.Target)
+	target, ok := r.describe(&m, e)
 	if !ok {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}
@@ -334,7 +387,8 @@ func write(h Header, moves []move, param func(move) (steps.Param, bool)) (*file,
 		if m.tool == ToolType {
 			p, varies = param(m)
 		}
-		escape(&m.args.Text, &m.args.Label, &m.Screen.Title, &m.Target.Label, &m.Target.Beside, &m.Target.ID)
+		escape(&m.args.Text, &m.args.Label, &m.Screen.Title, &m.Target.Label, &m.Target.ID)
+		escape(&m.Target.Beside, &m.Target.In, &m.Target.About, &m.Target.Place)
 		if varies {
 			p.Name = "text"
 			if len(f.Params) > 0 {

@@ -255,7 +255,7 @@ func checkWhere(s Step) string {
 	w := s.Extra
 	roles := []screen.Role{"", screen.Text, screen.Button, screen.Switch, screen.Checkbox, screen.Radio, screen.Field}
 	switch {
-	case s.Tool == ToolTap && w.Target.Label+w.Target.ID+w.Target.Beside == "" && w.Target.Role != screen.Field:
+	case s.Tool == ToolTap && w.Target.Label+w.Target.ID+w.Target.Beside+w.Target.In+w.Target.Place == "" && w.Target.Role != screen.Field:
 		return "ui.tap needs a target with a label or an id"
 	case w.Target != Selector{} && s.Tool != ToolTap && s.Tool != ToolType:
 		return "only ui.tap and ui.input_text take a target"

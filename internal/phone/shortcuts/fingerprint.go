@@ -22,11 +22,15 @@ type Screen struct {
 	Title string `json:"title,omitempty"`
 	// ID is the fingerprint.
 	ID string `json:"id,omitempty"`
+	// Marks, if there are any, decide in place of the fingerprint.
+	Marks Marks `json:"marks,omitzero"`
 }
 
 // Identify fingerprints a page by its app, its title and the containers that
 // frame it. It leaves out what changes while the page stays the same: digits,
-// the rows of lists, what fields hold, switches and every position.
+// the rows of lists, what fields hold, switches and every position. The maps
+// are drawn in fingerprints, and files without marks are held to them, so they
+// must never change.
 func Identify(l *screen.Listing) Screen {
 	frame := map[string]bool{}
 	for n := range l.Tree.All() {
@@ -37,11 +41,6 @@ func Identify(l *screen.Listing) Screen {
 	s := Screen{App: l.Tree.App(), Title: asTitle(Title(l))}
 	s.ID = digest(append(slices.Sorted(maps.Keys(frame)), s.App, screen.Fold(s.Title))...)[:10]
 	return s
-}
-
-// Is reports whether now is the page that s names.
-func (s Screen) Is(now Screen) bool {
-	return (s.App == "" || s.App == now.App) && (s.ID == "" || s.ID == now.ID) && (s.Title == "" || s.titled(now))
 }
 
 func (s Screen) titled(now Screen) bool {
@@ -61,18 +60,23 @@ func (s Screen) String() string {
 // Title is what heads a page: a view that is named as a title, or else the
 // topmost words that do not scroll.
 func Title(l *screen.Listing) string {
-	var best *phone.Node
-	bestRank := 0
+	if best, _ := titleView(l, func(*phone.Node) bool { return false }); best != nil {
+		return wordsOn(best)
+	}
+	return ""
+}
+
+func titleView(l *screen.Listing, skip func(*phone.Node) bool) (best *phone.Node, bestRank int) {
 	for n := range l.Tree.All() {
+		if skip(n) {
+			continue
+		}
 		rank := titleRank(n, l.Tree.Bounds())
 		if rank > bestRank || rank > 0 && rank == bestRank && n.Bounds.Max.Y <= best.Bounds.Min.Y {
 			best, bestRank = n, rank
 		}
 	}
-	if best == nil {
-		return ""
-	}
-	return wordsOn(best)
+	return best, bestRank
 }
 
 func titleRank(n *phone.Node, window image.Rectangle) int {

@@ -38,7 +38,7 @@ func readEpisode(row store.Episode) (e episode, p *plan) {
 		return e, nil
 	}
 	if f, err := parse("episode", e.File); err == nil {
-		p = &plan{f, e.facts}
+		p = &plan{file: f, facts: e.facts}
 	}
 	return e, p
 }
@@ -124,8 +124,8 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 	row := store.Shortcut{Learned: true, Calls: run.Calls, Tokens: run.Tokens}
 	for _, past := range earlier {
 		if _, q := readEpisode(past); q != nil {
-			best = agreed(p, q)
-			if best == q {
+			best = agreed(q, p)
+			if len(actions(q.file)) > len(actions(p.file)) {
 				row.Calls, row.Tokens = past.Calls, past.Tokens
 			}
 			break
@@ -160,7 +160,7 @@ func (l *Library) updates(ctx context.Context, old, fixed *file, t Trace) (alias
 	pairs := []Alias{{old.Header.Ends, fixed.Header.Ends}}
 	for i := range was {
 		// A page reached by another tap is another page.
-		if was[i].Extra.Target != is[i].Extra.Target {
+		if was[i].Extra.Target.Label != is[i].Extra.Target.Label {
 			pairs = pairs[1:]
 			break
 		}

@@ -276,7 +276,7 @@ func (r *recorder) infer(before *screen.Listing, batch []gesture) {
 			key = phone.KeyHome
 		}
 	}
-	selector, named := describe(before, target)
+	selector, named := control{Element: target, on: before}.describe()
 	direction := scrollOf(g.to.X-g.from.X, g.to.Y-g.from.Y)
 	atHome := slices.Contains(r.Launchers, before.Tree.App())
 	switch {

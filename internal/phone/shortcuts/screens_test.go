@@ -64,7 +64,7 @@ func TestSelectorFindsItsElementInAnotherStateOrNothing(t *testing.T) {
 		for _, name := range group[1:] {
 			later := captured(t, name)
 			for _, e := range learned.Elements {
-				s, ok := describe(learned, e)
+				s, ok := control{Element: e, on: learned}.describe()
 				if !ok {
 					continue
 				}
@@ -84,7 +84,7 @@ func TestSelectorFindsItsElementInAnotherStateOrNothing(t *testing.T) {
 
 func TestSelectorTellsAnIconFromItsPrediction(t *testing.T) {
 	learned, later := captured(t, "seq-wifi-1-pixel-launcher"), captured(t, "seq-wifi-rerun-1-pixel-launcher")
-	s, _ := describe(learned, learned.Find("Settings", screen.Exact)[0])
+	s, _ := control{Element: learned.Find("Settings", screen.Exact)[0], on: learned}.describe()
 	if e, err := s.Find(later); err == nil && len(e.Labels) != 1 {
 		t.Errorf("found %q", e.Labels)
 	}
@@ -96,7 +96,7 @@ func TestSelectorNeverTakesAnotherRowsButton(t *testing.T) {
 			<node text="Remove" clickable="true" bounds="[500,0][1000,100]"/></node>`
 	}
 	learned := page(row("Order 12"))
-	s, _ := describe(learned, learned.Elements[1])
+	s, _ := control{Element: learned.Elements[1], on: learned}.describe()
 	if _, err := s.Find(page(row("Order 13"))); !errors.Is(err, ErrAbsent) {
 		t.Errorf("beside another order: %v", err)
 	}

@@ -3,6 +3,7 @@ package shortcuts
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,50 +19,39 @@ var (
 	errCovered   = errors.New("something covers it")
 )
 
-// A Selector names an element by what it says, never by where it is.
+// A Selector names a control by what it says and by what it belongs to.
 type Selector struct {
-	Label string      `json:"label,omitempty"`
-	Role  screen.Role `json:"role,omitempty"`
+	Label string `json:"label,omitempty"`
+	// Like makes Label a pattern, in which # is any number and a closing … any further clauses.
+	Like bool        `json:"like,omitempty"`
+	Role screen.Role `json:"role,omitempty"`
 	// ID is a resource id. Beside a label it only settles a tie, since updates change ids.
 	ID string `json:"id,omitempty"`
-	// Beside is a label of the same row, which tells one row's button from the next.
+	// In is a whole label of the card or row that holds it.
+	In string `json:"in,omitempty"`
+	// About are words that its card must show, or its page if it is in no card.
+	About string `json:"about,omitempty"`
+	// Beside is a label to its left, which serves where rows are not views of their own.
 	Beside string `json:"beside,omitempty"`
+	// Place tells a control with no name from the others of its group: "tab_bar icon 2/5".
+	Place string `json:"place,omitempty"`
 	// Layers counts the clickable panels that are drawn over it as a matter of course.
 	Layers int `json:"layers,omitempty"`
 }
 
-// describe returns a selector that finds e and nothing else on l.
-func describe(l *screen.Listing, e *screen.Element) (s Selector, ok bool) {
-	if e == nil || e.Panel || e.Role == screen.Password {
-		return s, false
-	}
-	s = Selector{Label: nameOf(e), Role: e.Role, Layers: layersOver(l, e)}
-	if s.Label == "" {
-		s.ID = e.Node.ShortID()
-	}
-	finds := func() bool {
-		found, err := s.Find(l)
-		return err == nil && found == e
-	}
-	if row := rowLabels(l, e); len(row) > 0 && (within(e.Node, isList) || s.Label+s.ID == "" || !finds()) {
-		s.Beside = row[0]
-	}
-	if !finds() {
-		s.ID = e.Node.ShortID()
-	}
-	return s, finds() && (s.Label+s.ID+s.Beside != "" || e.Role == screen.Field)
-}
-
-// Find returns the one element that fits. It never guesses between two.
+// Find returns the one element of the top layer that fits. It never guesses between two.
 func (s Selector) Find(l *screen.Listing) (*screen.Element, error) {
+	named := s.namer()
 	var found []*screen.Element
 	for _, e := range l.Elements {
-		if s.fits(l, e) {
+		if !e.Panel && (s.Role == "" || s.Role == e.Role) && named(e) && s.belongs(l, e) {
 			found = append(found, e)
 		}
 	}
+	found = prefer(found, func(e *screen.Element) bool { return !l.Covered(e.Node) || s.Layers > 0 })
 	found = prefer(found, func(e *screen.Element) bool { return s.ID != "" && e.Node.ShortID() == s.ID })
 	found = prefer(found, func(e *screen.Element) bool { return e.Role != screen.Text })
+	found = innermost(found)
 	switch {
 	case len(found) == 0:
 		return nil, ErrAbsent
@@ -73,16 +63,69 @@ func (s Selector) Find(l *screen.Listing) (*screen.Element, error) {
 	return found[0], nil
 }
 
-func (s Selector) fits(l *screen.Listing, e *screen.Element) bool {
-	switch {
-	case e.Panel, s.Role != "" && s.Role != e.Role:
-		return false
-	case s.Label != "" && !sameLabel(s.Label, nameOf(e)) && !showsAsPlaceholder(e, s.Label):
-		return false
-	case s.Label == "" && s.ID != "" && s.ID != e.Node.ShortID():
-		return false
+// innermost drops a control that only wraps another which fits, as web pages nest them.
+func innermost(found []*screen.Element) (inner []*screen.Element) {
+	for i, e := range found {
+		if i+1 == len(found) || !found[i+1].Inside(e) || found[i+1].Box != e.Box {
+			inner = append(inner, e)
+		}
 	}
-	return s.Beside == "" || slices.ContainsFunc(rowLabels(l, e), func(label string) bool { return sameLabel(s.Beside, label) })
+	return inner
+}
+
+func (s Selector) finds(l *screen.Listing, e *screen.Element) bool {
+	found, err := s.Find(l)
+	return err == nil && found == e
+}
+
+// namer returns a test of whether an element has the selector's label, or else its id.
+func (s Selector) namer() func(*screen.Element) bool {
+	if s.Label == "" {
+		return func(e *screen.Element) bool { return s.ID == "" || s.ID == e.Node.ShortID() }
+	}
+	is := func(name string) bool { return sameLabel(s.Label, name) }
+	if s.Like {
+		pattern := likePattern(s.Label)
+		is = func(name string) bool { return pattern.MatchString(screen.Fold(name)) }
+	}
+	return func(e *screen.Element) bool {
+		return slices.ContainsFunc(namesOf(e), is) || showsAsPlaceholder(e, s.Label)
+	}
+}
+
+// likePattern lets a counted word be singular or plural, and a closing number be gone.
+func likePattern(label string) *regexp.Regexp {
+	const number = `(?:#|\d+(?:[.,:]\d+)*)`
+	label, open := strings.CutSuffix(screen.Fold(strings.ToValidUTF8(label, "")), "…")
+	parts := strings.Split(label, "#")
+	pattern := regexp.QuoteMeta(parts[0])
+	for i, part := range parts[1:] {
+		word := part[:len(part)-len(strings.TrimLeft(strings.TrimPrefix(part, " "), "abcdefghijklmnopqrstuvwxyz"))]
+		switch {
+		case part == "" && i == len(parts)-2:
+			pattern = strings.TrimSuffix(pattern, " ") + `(?: ?` + number + `)?`
+		case len(word) > 3:
+			pattern += number + strings.TrimSuffix(word, "s") + "s?" + regexp.QuoteMeta(part[len(word):])
+		default:
+			pattern += number + regexp.QuoteMeta(part)
+		}
+	}
+	if open {
+		pattern += `(?: ?[,;|·].*| - .*)?`
+	}
+	return regexp.MustCompile("^" + pattern + "$")
+}
+
+// belongs reports whether e has the selector's context.
+func (s Selector) belongs(l *screen.Listing, e *screen.Element) bool {
+	return (s.Beside == "" || hasLabel(rowLabels(l, e), s.Beside)) &&
+		(s.Place == "" || s.Place == placeOf(l, e)) &&
+		(s.In == "" || hasLabel(labelsIn(l, cardOf(l, e)), s.In)) &&
+		(s.About == "" || len(shownOf(strings.Fields(s.About), surroundings(l, e))) == len(strings.Fields(s.About)))
+}
+
+func hasLabel(labels []string, label string) bool {
+	return slices.ContainsFunc(labels, func(other string) bool { return sameLabel(label, other) })
 }
 
 // showsAsPlaceholder serves phones whose dumps have no hint, where an empty field's text is its only name.
@@ -97,6 +140,9 @@ func (s Selector) String() string {
 	}
 	if s.Beside != "" {
 		name += " beside " + quote(s.Beside)
+	}
+	if context := cmp.Or(s.In, s.About); context != "" {
+		name += " of " + quote(context)
 	}
 	return name
 }
@@ -122,6 +168,23 @@ func nameOf(e *screen.Element) string {
 	return ""
 }
 
+// namesOf are the labels that an element may go by: its first, and the next if that is only a badge or a time.
+func namesOf(e *screen.Element) []string {
+	names := []string{nameOf(e)}
+	at := slices.IndexFunc(e.Labels, func(label string) bool { return withoutCounter(label) == names[0] })
+	if at < 0 || e.Node.Editable {
+		return names
+	}
+	for _, label := range e.Labels[at+1:] {
+		last := screen.Fold(names[len(names)-1])
+		if len(names) == 3 || !words().badge.MatchString(last) && (len(last) > 16 || !words().dated.MatchString(last)) {
+			break
+		}
+		names = append(names, withoutCounter(label))
+	}
+	return names
+}
+
 func sameLabel(a, b string) bool {
 	return screen.Fold(withoutCounter(a)) == screen.Fold(withoutCounter(b))
 }
@@ -132,7 +195,8 @@ func rowLabels(l *screen.Listing, e *screen.Element) (labels []string) {
 	for _, o := range l.Elements {
 		level := o.Box.Min.Y <= middle && middle < o.Box.Max.Y ||
 			screen.Centre(o.Box).Y > e.Box.Min.Y && screen.Centre(o.Box).Y < e.Box.Max.Y
-		if o.Panel || o.Inside(e) || !level || o.Box.Min.X >= e.Box.Max.X || o.Box.In(e.Box) && !e.Inside(o) {
+		if o.Panel || l.Covered(o.Node) != l.Covered(e.Node) || o.Inside(e) || !level ||
+			o.Box.Min.X >= e.Box.Max.X || o.Box.In(e.Box) && !e.Inside(o) {
 			continue
 		}
 		name := nameOf(o)
@@ -151,6 +215,9 @@ func layersOver(l *screen.Listing, e *screen.Element) (count int) {
 		if o.Panel && o.Role == screen.Button && p.In(o.Box) && !o.Inside(e) {
 			count++
 		}
+	}
+	if l.Covered(e.Node) {
+		return max(count, 1)
 	}
 	return count
 }

@@ -14,9 +14,9 @@ import (
 // matched against folded text, and errs towards asking the model.
 type wording struct {
 	// On screens.
-	number, counter, state, loading, dated *regexp.Regexp
+	number, counter, state, loading, dated, badge, count, money, clause, ticker *regexp.Regexp
 	// In requests.
-	followsOn, thisPage, question, idiom, opens, condition, telling, choice, prose, secret *regexp.Regexp
+	filler, followsOn, thisPage, question, idiom, opens, condition, telling, choice, prose, secret *regexp.Regexp
 	// In replies.
 	failure, courtesy *regexp.Regexp
 }
@@ -28,7 +28,15 @@ var words = sync.OnceValue(func() *wording {
 		counter: re(`(?i)\s*[(（]\d+\+?[)）]$|[,，]\s*\d+\+?\s*(?:条|个|new|unread|notif).*$`),
 		state:   re(`^(?:on|off|已?开启|已?关闭|已?打开|开|关)$`),
 		loading: re(`^(?:loading|please wait|refreshing|(?:正在)?(?:加载|刷新)中?|请稍[候后等])[.…]*$`),
-		dated: re(`^[\d\s.,:/-]+$|\d[:/-]\d|\d ?[月日号]|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|` +
+		badge:   re(`^(?:\d{1,3}\+?|[·•…]+)$`),
+		count:   re(`\pL[ ,(（]*\d[\d,]*\+? ?(?:[a-z]{3,}|[个条件篇张人])`),
+		money:   re(`[¥$€£₩₹元]`),
+		clause:  re(`[,，;；|·] ?\D| - `),
+		filler: re(`^(?:the|and|for|with|from|into|that|this|then|you|your|please|open|tap|click|page|app|` +
+			`打开|点击|进入|帮我|页面|一下|一个|然后)$`),
+		ticker: re(`search|hint|flipper|textswitcher|marquee`),
+		dated: re(`^[\d\s.,:/-]+$|(?:^|\D)\d{1,2}:\d\d|(?:^|\D)(?:\d{4}[/-])?\d{1,2}[/-]\d{1,2}(?:$|[^\d号])|` +
+			`(?:^|[^\d路街道巷弄-])[0-3]?\d ?[月日号](?:$|[^线楼门院])|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|` +
 			`\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:周|星期)[一二三四五六日天]|\bday \d|第\d+天`),
 
 		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|` +

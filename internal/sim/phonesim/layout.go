@@ -92,7 +92,7 @@ func (p *Phone) replay(v *view) *node {
 		for _, key := range []string{n.text, n.desc, n.id} {
 			if effect := v.page.Taps[key]; key != "" && effect != nil {
 				n.tap = effect
-				if owner := root.target(n.centre()); owner.tap == nil {
+				if owner := root.target(n.centre()); owner.tap == nil && owner.holds(n) {
 					owner.tap = effect
 				}
 			}

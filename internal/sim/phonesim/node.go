@@ -39,6 +39,8 @@ func (n *node) clone() *node {
 	return &c
 }
 
+func (n *node) holds(inner *node) bool { return !n.walk(func(o *node) bool { return o != inner }) }
+
 func (n *node) centre() image.Point { return n.bounds.Min.Add(n.bounds.Max).Div(2) }
 
 func (n *node) ownLabel() string { return cmp.Or(n.text, n.desc) }
@@ -54,7 +56,11 @@ func (n *node) label() string {
 
 // under returns the topmost, innermost node at a point that fits, or nil.
 func (n *node) under(at image.Point, fits func(*node) bool) *node {
-	for _, child := range slices.Backward(n.children) {
+	children := n.children
+	if len(children) > 0 && strings.HasSuffix(children[0].id, ":id/"+raisedID) {
+		children = append(slices.Clone(children[1:]), children[0])
+	}
+	for _, child := range slices.Backward(children) {
 		if hit := child.under(at, fits); hit != nil {
 			return hit
 		}

@@ -1,0 +1,260 @@
+package shortcuts
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
+)
+
+const (
+	// ownTitleSize is the length in bytes from which a label names a thing, rather than an action on one.
+	ownTitleSize = 24
+	// maxBadges is one for each tab of a bar.
+	maxBadges = 5
+)
+
+// A control is an element that a run acted on.
+type control struct {
+	*screen.Element
+	on      *screen.Listing
+	request string
+	// risky marks one that sends, deletes or confirms, whose numbers always count.
+	risky bool
+}
+
+// describe returns a selector that finds the control and nothing else on its screen.
+func (c control) describe() (s Selector, ok bool) {
+	if c.Element == nil || c.Panel || c.Role == screen.Password {
+		return s, false
+	}
+	s = Selector{Label: c.name(), Role: c.Role, ID: steadyID(c.Node), Layers: layersOver(c.on, c.Element)}
+	if isSearchBar(c.on, c.Element) && (c.Node.Desc == "" || c.Node.Editable) && !mentions(c.request, s.Label) {
+		if bare := c.placed(Selector{Role: s.Role, ID: s.ID, Layers: s.Layers}); c.foundBy(bare) {
+			return bare, true
+		}
+	}
+	s = c.placed(c.inContext(s))
+	// In a list a number may be what tells a row from tomorrow's, unless it counts something.
+	counts := !within(c.Node, isList) || cardOf(c.on, c.Element) == nil || words().count.MatchString(s.Label)
+	if loose := c.withoutCount(s); counts && !words().dated.MatchString(screen.Fold(s.Label)) && c.foundBy(loose) {
+		s = loose
+	}
+	return s, c.foundBy(s)
+}
+
+func (c control) foundBy(s Selector) bool {
+	return (s.Label+s.ID+s.Beside+s.In+s.Place != "" || c.Role == screen.Field) && s.finds(c.on, c.Element)
+}
+
+// name passes over a badge, and over a time if the request names what follows it.
+func (c control) name() string {
+	names := namesOf(c.Element)
+	first, last := names[0], names[len(names)-1]
+	if mentions(c.request, first) || !words().badge.MatchString(first) && len(names) == 1 {
+		return first
+	}
+	// Where many controls begin with a number, as the days of a calendar do, it is their name.
+	numbered := slices.DeleteFunc(slices.Clone(c.on.Elements), func(e *screen.Element) bool {
+		return e.Role != c.Role || !words().badge.MatchString(nameOf(e))
+	})
+	isBadge := words().badge.MatchString(first) && len(numbered) <= maxBadges
+	switch {
+	case strings.ContainsFunc(last, unicode.IsLetter) && (isBadge || mentions(c.request, last) || abbreviates(last, c.request)):
+		return last
+	case isBadge && hasOnlyBadge(c.Element):
+		return ""
+	}
+	return first
+}
+
+// abbreviates reports whether a label is the start of a word of the request, as "Thu" is.
+func abbreviates(label, request string) bool {
+	label = strings.TrimSuffix(screen.Fold(label), ".")
+	return len(label) >= 3 && strings.Contains(" "+screen.Fold(request), " "+label)
+}
+
+// hasOnlyBadge reports whether all that e says is a small number away from its middle.
+func hasOnlyBadge(e *screen.Element) bool {
+	for n := range e.Node.All() {
+		if text := wordsOn(n); text != "" && (!words().badge.MatchString(text) || screen.Centre(e.Box).In(n.Bounds)) {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutCount lets a label's numbers vary, unless one is asked for or is a price, or the control is risky.
+func (c control) withoutCount(s Selector) Selector {
+	asked := slices.ContainsFunc(numbersIn(s.Label), func(n string) bool { return slices.Contains(numbersIn(c.request), n) })
+	if hasDigit(s.Label) && strings.ContainsFunc(s.Label, unicode.IsLetter) && !asked && !c.risky && !words().money.MatchString(s.Label) {
+		s.Label, s.Like = withoutNumbers(s.Label), true
+	}
+	return s
+}
+
+// inContext adds what the control belongs to. One that is part of a card gets
+// the card's name even if it is the only one in sight, since another card's may be tomorrow.
+func (c control) inContext(s Selector) Selector {
+	card := cardOf(c.on, c.Element)
+	byName := Selector{Label: s.Label, Role: s.Role, Layers: s.Layers}
+	if s.Label == "" {
+		byName.ID = s.ID
+	}
+	hasTwins := !byName.finds(c.on, c.Element)
+	isTitle := len(s.Label) >= ownTitleSize || namedAsTitle(c.Node.ShortID())
+	if card != nil && (hasTwins || !isItem(c.on, c.Element) && !isTitle) {
+		s.In = c.cardName(s)
+	}
+	if s.In != "" {
+		return s
+	}
+	s.Beside = c.rowName(s)
+	if c.Role != screen.Field && !isSearchBar(c.on, c.Element) && (card == nil || !mentions(c.request, s.Label)) {
+		around := slices.DeleteFunc(surroundings(c.on, c.Element), func(label string) bool { return sameLabel(label, s.Label) })
+		asked := slices.DeleteFunc(askedIn(c.request, around...), func(word string) bool { return mentions(s.Label, word) })
+		s.About = strings.Join(asked, " ")
+	}
+	return s
+}
+
+// rowName is the label to the left of the control, where that tells one row's control from the next.
+func (c control) rowName(s Selector) string {
+	row := slices.DeleteFunc(rowLabels(c.on, c.Element), func(label string) bool { return sameLabel(label, s.Label) })
+	inList := within(c.Node, isList)
+	switch {
+	case len(row) == 0, s.Label == "" && !inList && c.Toggle == nil:
+		return ""
+	case !c.foundBy(s):
+		return row[0]
+	}
+	// A control to its left is only a neighbour, but a text there is what the row is about.
+	i := slices.IndexFunc(c.on.Elements, func(e *screen.Element) bool { return e.Role == screen.Text && nameOf(e) == row[0] })
+	if inList && c.Role != screen.Field && (i >= 0 || s.Label == "") {
+		return row[0]
+	}
+	return ""
+}
+
+func namedAsTitle(id string) bool {
+	id = strings.ToLower(id)
+	return strings.HasSuffix(id, "name") || strings.HasSuffix(id, "title") && !strings.HasSuffix(id, "subtitle")
+}
+
+// cardName picks the label that best tells the control's card from any other:
+// one with words of the request, its title, what stands left of the control, or the longest.
+func (c control) cardName(s Selector) string {
+	card := cardOf(c.on, c.Element)
+	labels := slices.DeleteFunc(labelsIn(c.on, card), func(label string) bool {
+		s.In = label
+		return sameLabel(label, s.Label) || words().state.MatchString(screen.Fold(label)) ||
+			!strings.ContainsFunc(label, unicode.IsLetter) && !mentions(c.request, label) || !s.finds(c.on, c.Element)
+	})
+	if len(labels) == 0 {
+		return ""
+	}
+	var titles []string
+	for n := range card.All() {
+		if namedAsTitle(n.ShortID()) {
+			titles = append(titles, wordsOn(n))
+		}
+	}
+	asked := func(label string) int {
+		return len(strings.Join(slices.DeleteFunc(askedIn(c.request, label), func(word string) bool { return mentions(s.Label, word) }), ""))
+	}
+	most := asked(slices.MaxFunc(labels, func(a, b string) int { return asked(a) - asked(b) }))
+	labels = prefer(labels, func(label string) bool { return mentions(c.request, label) && asked(label) == most })
+	labels = prefer(labels, func(label string) bool { return asked(label) == most })
+	labels = prefer(labels, func(label string) bool { return slices.Contains(titles, label) })
+	if row := rowLabels(c.on, c.Element); len(row) > 0 && card.Bounds.Dy() < card.Bounds.Dx()/3 {
+		labels = prefer(labels, func(label string) bool { return sameLabel(label, row[0]) })
+	}
+	labels = prefer(labels, func(label string) bool { return len(numbersIn(label)) <= 1 && !words().money.MatchString(label) })
+	return withoutCounter(slices.MaxFunc(labels, func(a, b string) int { return len(a) - len(b) }))
+}
+
+// placed numbers a control that has no name. In a list that would name whatever has come to lie there.
+func (c control) placed(s Selector) Selector {
+	inFeed := within(c.Node, holdsNativeRows) || within(c.Node, isWeb)
+	if s.Label == "" && !c.foundBy(s) && (!inFeed || s.In != "" || c.Role == screen.Field) {
+		s.Place = placeOf(c.on, c.Element)
+	}
+	return s
+}
+
+// widen returns what an earlier run's selector shares with now, which describes the
+// control. It reports false if they name different things, or if the rest does not find it alone.
+func (c control) widen(old, now Selector) (Selector, bool) {
+	wide := old
+	wide.Layers = max(old.Layers, now.Layers)
+	if wide.finds(c.on, c.Element) {
+		return wide, true
+	}
+	if old.ID != now.ID {
+		wide.ID = ""
+	}
+	if !c.widenLabel(&wide, old, now) || !c.widenContext(&wide, old, now) {
+		return old, false
+	}
+	if c.foundBy(wide) {
+		return wide, true
+	}
+	// This run needed more to tell it from others, and the earlier one says nothing against that.
+	return now, old.Label == now.Label && old.Label != "" && old.In+old.Beside+old.About == "" && old.Role == now.Role
+}
+
+func (c control) widenLabel(wide *Selector, old, now Selector) bool {
+	if old.Label == "" {
+		return old.ID == now.ID || old.Place+old.In+old.Beside != ""
+	}
+	if old.namer()(c.Element) {
+		return true
+	}
+	named := func(s Selector) bool { return s.Like && s.namer()(c.Element) }
+	if loose := c.withoutCount(*wide); named(loose) {
+		*wide = loose
+		return true
+	}
+	// A row that is read out as one label begins with its name.
+	if end := words().clause.FindStringIndex(old.Label); end != nil && end[0] > 0 && !c.risky {
+		start := Selector{Label: strings.TrimSpace(old.Label[:end[0]]) + "…", Like: true}
+		if named(start) && slices.Equal(askedIn(c.request, old.Label), askedIn(c.request, start.Label)) {
+			wide.Label, wide.Like = start.Label, true
+			return true
+		}
+	}
+	// Only what shows a suggestion may lose its label: a button that says something else does something else.
+	wide.Label, wide.Like = "", false
+	window := c.on.Tree.Bounds()
+	isBar := c.Box.Dx()*3 >= window.Dx() && c.Box.Max.Y <= window.Min.Y+window.Dy()/4 && cardOf(c.on, c.Element) == nil
+	if wide.ID == "" && isBar {
+		wide.Place = placeOf(c.on, c.Element)
+	}
+	return (c.Role == screen.Field || isBar && !c.risky) && old.ID == now.ID && !mentions(c.request, old.Label)
+}
+
+func (c control) widenContext(wide *Selector, old, now Selector) bool {
+	around := surroundings(c.on, c.Element)
+	kept := shownOf(strings.Fields(old.About), around)
+	if old.About != "" && len(kept) == 0 && cardOf(c.on, c.Element) != nil && now.In != "" {
+		return false
+	}
+	wide.About = strings.Join(kept, " ")
+	if old.Beside != "" && !hasLabel(rowLabels(c.on, c.Element), old.Beside) {
+		wide.Beside = ""
+		if wide.Label == "" || len(askedIn(c.request, old.Beside)) > 0 {
+			return false
+		}
+	}
+	if old.In == "" || hasLabel(labelsIn(c.on, cardOf(c.on, c.Element)), old.In) {
+		return true
+	}
+	// Two cards are one if they hold the same words of the request, or differ only in a number.
+	asked := askedIn(c.request, old.In)
+	wide.In, wide.About = "", strings.Join(asked, " ")
+	if bare := withoutNumbers(old.In); len(asked) == 0 && bare == withoutNumbers(now.In) {
+		wide.About = strings.Join(strings.FieldsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	}
+	return slices.Equal(asked, askedIn(c.request, now.In)) && (wide.About != "" || !c.risky)
+}
