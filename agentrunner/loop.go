@@ -34,6 +34,9 @@ type loop struct {
 	tools  toolbox
 	conv   conversation
 
+	code    markCode
+	outcome Outcome
+
 	steering    []string
 	askedAgain  bool
 	ranTools    bool
@@ -79,11 +82,26 @@ func (t *loop) run(ctx context.Context) (string, error) {
 			}
 			continue
 		}
-		if reply, done, err := t.settleReply(ctx, resp); done {
-			return reply, err
+		resp.Text = t.takeMark(resp)
+		reply, done, err := t.settleReply(ctx, resp)
+		if !done {
+			continue
 		}
+		if t.outcome != 0 {
+			t.req.Turn.Progress(Progress{Kind: Finished, Outcome: t.outcome})
+		}
+		return reply, err
 	}
 	return "", notice.Fail(notice.AgentStepLimit(limit))
+}
+
+// takeMark notes what a reply says of the task, and returns the rest of it.
+func (t *loop) takeMark(resp model.Response) string {
+	t.outcome = max(t.outcome, t.code.outcome(resp.Text))
+	if resp.Truncated {
+		return t.code.stripUnfinished(resp.Text)
+	}
+	return t.code.strip(resp.Text)
 }
 
 // callModel makes the next call, with the conversation cut to fit.
@@ -116,14 +134,14 @@ func (t *loop) request() model.Request {
 			if reasoning {
 				kind = Thinking
 			}
-			t.req.Turn.Progress(Progress{Kind: kind, Text: soFar, Model: t.chain.Model().Ref})
+			t.req.Turn.Progress(Progress{Kind: kind, Text: t.code.stripUnfinished(soFar), Model: t.chain.Model().Ref})
 		},
 	}
 }
 
 // runCalls answers every call, in order. Once the user has steered, the rest are skipped.
 func (t *loop) runCalls(ctx context.Context, assistant model.Message) error {
-	t.askedAgain = false
+	t.askedAgain, t.outcome = false, 0
 	s := step{{Message: assistant}}
 	for _, call := range assistant.Calls {
 		var out output

@@ -68,6 +68,10 @@ func (t *loop) open(ctx context.Context) error {
 		t.opts.Log.Warn("the phone's tools are missing from this turn", "err", err)
 		briefing = paragraphs(briefing, phoneOffline)
 	}
+	if t.tools.phone != nil {
+		t.code = newMarkCode()
+		t.conv.about = paragraphs(markBriefing, t.conv.about)
+	}
 	files, images, err := t.readAttachments(ctx)
 	if err != nil {
 		return err
@@ -77,6 +81,9 @@ func (t *loop) open(ctx context.Context) error {
 	}
 	// The clock goes last, and not in the system prompt, where it would void the cache.
 	now := time.Now().In(t.opts.Config.Zone).Format("[Now: Mon 2006-01-02 15:04 -07:00]")
+	if t.code != "" {
+		now = "[Code: " + string(t.code) + "] " + now
+	}
 	quoted := excerpt(ctx, notice.TheQuote(), t.req.Quoted, maxQuoted)
 	text = paragraphs(text, asData("The message being replied to", quoted), files, briefing)
 	t.conv.prompt = model.Message{Role: model.User, Text: paragraphs(t.mask(text), now), Images: images}

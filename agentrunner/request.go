@@ -78,7 +78,7 @@ type Turn interface {
 	// Heard gives the user's words, typed and spoken, once the voice messages
 	// are transcribed. The history keeps them in place of the Text and the audio.
 	Heard(words string)
-	// Progress shows work under way. It does not block.
+	// Progress shows work under way, or says how it ended. It does not block.
 	Progress(Progress)
 	// SendFile delivers a file to the turn's chat.
 	SendFile(ctx context.Context, file Attachment) error
@@ -97,6 +97,8 @@ const (
 	Thinking
 	// Writing is the current model call's raw text so far.
 	Writing
+	// Finished gives the Outcome of the agent's work on the phone, before the agent returns.
+	Finished
 )
 
 // Progress is a report of work under way.
@@ -109,6 +111,8 @@ type Progress struct {
 	// Guides reports that the tool tells the model how to do something, and nothing about today.
 	// A task that has drawn on any other tool but the phone's is not replayed without the model.
 	Guides bool
+	// Outcome is set if Kind is Finished.
+	Outcome Outcome
 }
 
 // Usage is what one model call took.

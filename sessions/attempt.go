@@ -23,6 +23,7 @@ type attempt struct {
 	footnotes footnote.List
 
 	mu                             sync.Mutex
+	failed                         bool // by the agent's own account
 	thought                        string
 	steering                       []string
 	calls                          []string
@@ -63,6 +64,10 @@ func (r *attempt) Progress(p agentrunner.Progress) {
 		r.mu.Unlock()
 		shown.Step(p.Text)
 		r.publish(feed.Event{Kind: feed.Calling, Text: p.Text})
+	case agentrunner.Finished:
+		r.mu.Lock()
+		r.failed = p.Outcome == agentrunner.Failed
+		r.mu.Unlock()
 	case agentrunner.Thinking:
 		if heard {
 			r.publish(feed.Event{Kind: feed.Thinking, Text: p.Text})
@@ -84,6 +89,13 @@ func (r *attempt) nameTarget(op store.Op) {
 	if op.Tool == "ui.tap" && !r.task.Turn.Details.InGroup {
 		r.shown.Restate(op.Summary)
 	}
+}
+
+// failedAsJob leaves out a run that its grant held back, which is partial and must not pause the job.
+func (r *attempt) failedAsJob() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.failed && r.Scheduled() && len(r.task.LeftUndone()) == 0
 }
 
 // publishThought shows, once, the reasoning that a model wrote into its text.

@@ -158,6 +158,12 @@ func (m *Manager) runAgent(r *attempt) outcome {
 		return outcome{state: store.TurnFailed, notice: notice.Explain(err), tooLong: errors.Is(err, model.ErrOverflow)}
 	}
 	reply := strings.TrimSpace(markup.Strip(raw))
+	switch failed := r.failedAsJob(); {
+	case failed && markup.IsSilent(reply):
+		return outcome{state: store.TurnFailed, notice: notice.TaskFailed}
+	case failed:
+		return outcome{state: store.TurnFailed, notice: notice.Verbatim(reply)}
+	}
 	// A job may have nothing to say, but one that says only markup has failed.
 	if reply == "" && (!r.Scheduled() || strings.TrimSpace(raw) != "") {
 		return outcome{state: store.TurnFailed, notice: notice.NothingToSay()}

@@ -123,6 +123,9 @@ func ReplayStamp(name string, at time.Time) Text {
 	return Text{start + " · shortcut " + name + ", no model call", start + " · 快捷指令 " + name + "，未调用模型"}
 }
 
+// TaskFailed stands in for the reply of a model that reported a failure and nothing else.
+var TaskFailed = Text{"The model reports that the task did not work.", "模型报告任务没有成功。"}
+
 // RecordLocked refuses to record a phone whose next touches would be its PIN.
 var RecordLocked = Text{"Unlock the phone before you start a recording.", "请先解锁手机，再开始录制。"}
 

@@ -232,18 +232,30 @@ type model struct {
 	ctx     context.Context
 	session *phonemcp.Link
 	last    phonemcp.Result
+	outcome agentrunner.Outcome
+}
+
+// saying has a script end with another outcome than Repeatable.
+func saying(outcome agentrunner.Outcome, script func(*model) string) func(*model) string {
+	return func(m *model) string {
+		m.outcome = outcome
+		return script(m)
+	}
 }
 
 func (h *harness) runModel(ctx context.Context, r agentrunner.Request) (string, error) {
 	m := &model{Request: r, ctx: ctx, session: h.client.Link(r.Turn.MCP()), last: phonemcp.Result{Screen: r.Briefing}}
 	defer m.session.Close()
+	m.outcome = agentrunner.Repeatable
 	h.briefing = r.Briefing
 	r.Turn.Steering()
 	m.spend()
 	if h.script == nil {
 		return "", errNoModel
 	}
-	return h.script(m), nil
+	reply := h.script(m)
+	r.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Finished, Outcome: m.outcome})
+	return reply, nil
 }
 
 func (m *model) spend() { m.Turn.Spent(agentrunner.Usage{PromptTokens: 900, CompletionTokens: 100}) }

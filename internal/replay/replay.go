@@ -215,7 +215,7 @@ func (t *ownerRequest) askModel(ctx context.Context, from *partialReplay) (strin
 		run.Flaw = notice.ShortcutHoldsSecret
 	}
 	switch {
-	case from != nil && !from.stoppedEarly && run.Flaw.IsZero() && len(t.task.Ops()) == from.ops:
+	case from != nil && !from.stoppedEarly && run.Flaw.IsZero() && run.Claim != shortcuts.Conditional && len(t.task.Ops()) == from.ops:
 		t.logLearnError(t.Library.Replayed(after, from.shortcut, run))
 	case from != nil && from.stoppedEarly:
 		run.Mends = from.shortcut

@@ -66,7 +66,8 @@ func TestEverydayWordingsNeedNoModel(t *testing.T) {
 		}, `Done. The phone shows "Bob".`},
 		"Is Bluetooth on?": {func(m *model) string { m.open("Settings").tap("Connected devices"); return "No, it is off." },
 			"Bluetooth: off"},
-		"Open Settings": {func(m *model) string { m.open("Settings"); return "It is open." }, "Done."},
+		"Open the network settings": {func(m *model) string { m.open("Settings").tap("Network & internet"); return "There." }, "Done."},
+		"Open Settings":             {func(m *model) string { m.open("Settings"); return "It is open." }, "Done."},
 		"Check the battery": {func(m *model) string { return fmt.Sprintf("It is at %d%% and not charging.", m.battery()) },
 			"Battery: 80%\nCharging: no"},
 		"Give me my points and battery level": {func(m *model) string {
@@ -109,7 +110,7 @@ func TestJudgementTakesOneModelCall(t *testing.T) {
 			`"Settings"`},
 	} {
 		h := start(t)
-		h.teach(request, c.script)
+		h.teach(request, saying(agentrunner.Judged, c.script))
 		h.phone.SetBattery(9)
 		h.script = func(*model) string { return "Judged." }
 		if reply := h.say(request); reply != "Judged." || h.calls != 1 {
@@ -117,22 +118,6 @@ func TestJudgementTakesOneModelCall(t *testing.T) {
 		}
 		h.contains(h.briefing, c.fresh)
 	}
-}
-
-func TestActionUnderAConditionIsLeftToTheModel(t *testing.T) {
-	t.Parallel()
-	h := start(t)
-	const request = "If the battery is under 90%, turn on Battery Saver"
-	h.teach(request, func(m *model) string {
-		m.battery()
-		m.open("Settings").tap("Battery", "Battery Saver")
-		return "It is on."
-	})
-	h.only()
-	if _, err := h.try(request); !errors.Is(err, errNoModel) {
-		t.Errorf("got %v, want the model", err)
-	}
-	h.tapped()
 }
 
 func TestLongPressIsNotReplayedAsATap(t *testing.T) {
@@ -225,11 +210,12 @@ func TestSomeTurnsAreNeverLearned(t *testing.T) {
 		}, deny: "Confirm"},
 		"steered": {request: "Turn on Wi-Fi", script: turnOnWiFi, steer: []string{"quickly"}},
 		"gave up": {request: "Turn on 5G",
-			script: func(m *model) string { m.open("Settings").tap("Display"); return "Sorry, I couldn't find it." }},
-		"a date":   {request: "Send Bob the date", script: send("December the fifth"), saves: true},
-		"a code":   {request: "Send Bob 48213957", script: send("48213957"), saves: true},
-		"the PIN":  {request: "Use 739154 and turn on Wi-Fi", script: turnOnWiFi},
-		"password": {request: "My password is hunter, turn on Wi-Fi", script: turnOnWiFi},
+			script: saying(agentrunner.Failed, func(m *model) string { m.open("Settings").tap("Display"); return "No lo encuentro." })},
+		"nothing said": {request: "Turn on Wi-Fi", script: saying(0, turnOnWiFi), saves: true},
+		"a date":       {request: "Send Bob the date", script: send("December the fifth"), saves: true},
+		"a code":       {request: "Send Bob 48213957", script: send("48213957"), saves: true},
+		"the PIN":      {request: "Use 739154 and turn on Wi-Fi", script: turnOnWiFi},
+		"password":     {request: "My password is hunter, turn on Wi-Fi", script: turnOnWiFi},
 		"a swipe on a row": {request: "Archive the chat with Bob", script: func(m *model) string {
 			m.open(phonesim.Messages).call("ui.swipe", `{"x1":900,"y1":520,"x2":100,"y2":520}`)
 			return "Archived."

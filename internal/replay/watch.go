@@ -21,6 +21,7 @@ type watch struct {
 	mu                           sync.Mutex
 	calls, tokens                int
 	steered, consulted, sentFile bool
+	outcome                      agentrunner.Outcome
 }
 
 func (w *watch) note(change func()) {
@@ -38,6 +39,9 @@ func (w *watch) Steering() []string {
 func (w *watch) Progress(p agentrunner.Progress) {
 	if p.Kind == agentrunner.Calling && !p.Guides && !isPhoneTool(p.Tool) {
 		w.note(func() { w.consulted = true })
+	}
+	if p.Kind == agentrunner.Finished {
+		w.note(func() { w.outcome = p.Outcome })
 	}
 	w.Turn.Progress(p)
 }
@@ -61,14 +65,18 @@ func isPhoneTool(name string) bool {
 		slices.ContainsFunc(phonetools.All, func(t phonetools.Tool) bool { return modelSpelling(t.Name) == name })
 }
 
+var claims = map[agentrunner.Outcome]shortcuts.Claim{
+	agentrunner.Repeatable: shortcuts.Repeatable, agentrunner.Judged: shortcuts.Judged, agentrunner.Conditional: shortcuts.Conditional,
+}
+
 // run says what the turn cost, and whether anything rules out learning from it.
 func (w *watch) run(task *access.Task, err error) shortcuts.Run {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	run, ops := shortcuts.Run{Calls: w.calls, Tokens: w.tokens, Consulted: w.consulted}, task.Ops()
+	run, ops := shortcuts.Run{Calls: w.calls, Tokens: w.tokens, Consulted: w.consulted, Claim: claims[w.outcome]}, task.Ops()
 	unknown := slices.ContainsFunc(ops, func(op store.Op) bool { return op.State == store.OpUnknown })
 	switch {
-	case err != nil, len(task.LeftUndone()) > 0, unknown:
+	case err != nil, w.outcome == agentrunner.Failed, len(task.LeftUndone()) > 0, unknown:
 		run.Flaw = notice.ShortcutFromFailure
 	case w.steered:
 		run.Flaw = notice.ShortcutFromSteered

@@ -31,7 +31,13 @@ type Shortcut struct {
 }
 
 // A LearnedRequest is a request that runs the named shortcut.
-type LearnedRequest struct{ Request, Name string }
+type LearnedRequest struct {
+	Request, Name string
+	// Args are the values that it gives the shortcut, as a JSON object, or empty.
+	Args string
+	// Unchecked marks one that runs nothing until a model has said that it may.
+	Unchecked bool
+}
 
 // Shortcuts returns every shortcut that has a record.
 func (p Phone) Shortcuts(ctx context.Context) (rows []Shortcut, err error) {
@@ -61,8 +67,18 @@ func (p Phone) KeepShortcut(ctx context.Context, row Shortcut, request, formerly
 		if err != nil || request == "" {
 			return err
 		}
-		return tx.Exec("INSERT OR REPLACE INTO shortcut_triggers VALUES (?, ?, ?)", p.Name, request, row.Name).Error
+		return p.setRequest(tx, LearnedRequest{Request: request, Name: row.Name})
 	})
+}
+
+// SetRequest records what a request runs, in place of what it ran before.
+func (p Phone) SetRequest(ctx context.Context, r LearnedRequest) error {
+	return p.store.write(ctx, "set request", func(tx *gorm.DB) error { return p.setRequest(tx, r) })
+}
+
+func (p Phone) setRequest(tx *gorm.DB, r LearnedRequest) error {
+	return tx.Exec("INSERT OR REPLACE INTO shortcut_triggers (phone, request, name, args, unchecked) VALUES (?, ?, ?, ?, ?)",
+		p.Name, r.Request, r.Name, r.Args, r.Unchecked).Error
 }
 
 // MendShortcut records a shortcut's new file, which is not held to the failures of the old.

@@ -35,7 +35,7 @@ var spared = []string{
 	"name accounts", "prune", "prune app maps", "await writes", "stop streaming", "requeue",
 	"add token", "revoke token", "forget permit", "request pairing", "pair", "unpair",
 	"bar unlock PIN", "reset unlock PIN", "add job", "infer owner", "note posted",
-	"keep shortcut", "mend shortcut", "drop shortcut", "add episode",
+	"keep shortcut", "mend shortcut", "drop shortcut", "set request", "add episode",
 	"dismiss", "remove session", "mark refused",
 }
 

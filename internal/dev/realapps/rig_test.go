@@ -127,6 +127,7 @@ func (r *rig) runModel(ctx context.Context, req agentrunner.Request) (string, er
 	}
 	link := r.client.Link(req.Turn.MCP())
 	defer link.Close()
+	defer req.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Finished, Outcome: agentrunner.Repeatable})
 	return r.script(func(tool, args string) phonemcp.Result {
 		req.Turn.Spent(agentrunner.Usage{})
 		req.Turn.Progress(agentrunner.Progress{Kind: agentrunner.Calling, Tool: strings.ReplaceAll(tool, ".", "_")})

@@ -14,6 +14,21 @@ import (
 // maxPlainReply is the longest answer that a few values can stand for.
 const maxPlainReply = 240
 
+// A Claim is what the model said of its steps.
+type Claim string
+
+// The claims. A run with none is learned only by /save.
+const (
+	// Repeatable steps are right whatever values the phone shows.
+	Repeatable Claim = "repeatable"
+	// Judged steps are repeatable, but only a model can give the answer.
+	Judged Claim = "judged"
+	// Conditional steps depended on what the phone showed.
+	Conditional Claim = "conditional"
+)
+
+func (c Claim) allowsReplay() bool { return c == Repeatable || c == Judged }
+
 // A Run is a turn in which a model used the phone.
 type Run struct {
 	Session string
@@ -21,6 +36,7 @@ type Run struct {
 	Key            string
 	Request, Reply string
 	Trace          Trace
+	Claim          Claim
 	// Flaw says why nothing may be learned from the run, if that is so.
 	Flaw notice.Text
 	// Consulted marks a run whose model also drew on something besides the phone.
@@ -45,7 +61,8 @@ type facts struct {
 	// Anchored plans do not depend on what was in front.
 	Anchored bool `json:"anchored,omitempty"`
 	// Varies marks a plan that would not do the same thing on another day.
-	Varies bool `json:"varies,omitempty"`
+	Varies bool  `json:"varies,omitempty"`
+	Claim  Claim `json:"claim,omitempty"`
 	// Switches are the states on the last screen, by label.
 	Switches map[string]string `json:"switches,omitempty"`
 	// Last is the last screen.
@@ -60,14 +77,15 @@ func compile(run Run) (*plan, error) {
 		return nil, notice.Fail(run.Flaw)
 	case words().secret.MatchString(request):
 		return nil, notice.Fail(notice.ShortcutHoldsSecret)
-	case len(events) == 0 || events[len(events)-1].Failed, words().failure.MatchString(screen.Fold(run.Reply)), asksBack(run.Reply):
+	case len(events) == 0 || events[len(events)-1].Failed, asksBack(run.Reply):
 		return nil, notice.Fail(notice.ShortcutFromFailure)
 	}
 	r, err := follow(run.Trace, run.Request)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{facts: facts{Anchored: r.anchored, Last: r.page, Switches: switchesOn(r.last)}}
+	p := &plan{facts: facts{Anchored: r.anchored, Last: r.page, Switches: switchesOn(r.last), Claim: run.Claim}}
+	p.Varies = run.Claim == Conditional
 	entered, here := slices.ContainsFunc(r.moves, move.enters), words().thisPage.MatchString(request)
 	switch {
 	case !entered && here && r.last != nil:
@@ -118,18 +136,8 @@ func switchesOn(l *screen.Listing) map[string]string {
 
 // wayThere returns the first moves, which are right whatever the model goes on to decide.
 func wayThere(moves []move, run Run) []move {
-	request := gist(run.Request, moves)
-	// Where the request leaves a choice, only a tap that it names is certain.
-	// Where it sets a condition, no tap is.
-	conditional := run.Consulted || words().condition.MatchString(request) && !words().telling.MatchString(request)
-	chooses := words().choice.MatchString(request)
-	end := slices.IndexFunc(moves, func(m move) bool {
-		if m.tool != ToolTap || m.Optional {
-			return m.effect
-		}
-		return m.effect || conditional || chooses && !mentions(run.Request, m.Target.Label) ||
-			words().condition.MatchString(request) && !m.row
-	})
+	// The model's claim is about what the phone showed, and another source may decide any tap.
+	end := slices.IndexFunc(moves, func(m move) bool { return m.effect || run.Consulted && m.tool == ToolTap && !m.Optional })
 	if end >= 0 {
 		return moves[:end]
 	}
@@ -140,8 +148,7 @@ func wayThere(moves []move, run Run) []move {
 // It reports false if the reply took judgement, which only a model has.
 func (r *route) answer(run Run) (moves []move, plain bool) {
 	request, w := gist(run.Request, r.moves), words()
-	if run.Consulted || w.condition.MatchString(request) || w.choice.MatchString(request) || w.prose.MatchString(request) ||
-		strings.TrimSpace(run.Reply) == "" || strings.Contains(run.Reply, "[SILENT]") {
+	if run.Consulted || run.Claim == Judged || strings.TrimSpace(run.Reply) == "" || strings.Contains(run.Reply, "[SILENT]") {
 		return nil, false
 	}
 	a := &answer{Run: run, question: w.question.MatchString(request), open: numbersIn(run.Reply)}
@@ -185,8 +192,20 @@ func (r *route) answer(run Run) (moves []move, plain bool) {
 	case acts:
 		return moves, true
 	}
-	// The run changed nothing, but perhaps only because a switch was already as asked.
-	return moves, len(moves) > 0 && len(switchesOn(r.last)) == 0 && (taps || w.opens.MatchString(request))
+	brief := utf8.RuneCountInString(run.Reply) <= maxPlainReply
+	return moves, brief && len(moves) > 0 && (taps || w.opens.MatchString(request)) && !r.mayHaveFoundSet(run)
+}
+
+// mayHaveFoundSet reports whether a run that changed nothing may have found a switch already as it was asked for.
+func (r *route) mayHaveFoundSet(run Run) bool {
+	switches := switchesOn(r.last)
+	for name := range switches {
+		if mentions(run.Request, name) || mentions(run.Reply, name) {
+			return true
+		}
+	}
+	request := screen.Fold(run.Request)
+	return len(switches) > 0 && (!words().visits.MatchString(request) || words().sets.MatchString(request))
 }
 
 // An answer is a reply whose values are being traced to where they came from.

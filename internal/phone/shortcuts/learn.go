@@ -1,6 +1,7 @@
 package shortcuts
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -89,10 +90,35 @@ func (l *Library) Learn(ctx context.Context, run Run) error {
 	} else if err := l.settle(ctx, run, p, &seen); err != nil {
 		return err
 	}
+	if err := l.check(ctx, run); err != nil {
+		return err
+	}
 	if err := l.addEpisode(ctx, run, e, seen); err != nil {
 		return err
 	}
 	return l.prune(ctx, time.Now())
+}
+
+// check lets a request run its shortcut, or stops it from doing so, by what the model has just said of it.
+func (l *Library) check(ctx context.Context, run Run) error {
+	s, request := l.learnedFor(run.Key)
+	if s == nil {
+		return nil
+	}
+	vouched := run.Claim == Repeatable && !run.Consulted || run.Claim.allowsReplay() && s.Header.Ask != ""
+	switch {
+	case request.Unchecked && vouched && run.Flaw.IsZero():
+		request.Unchecked = false
+	case !request.Unchecked && run.Claim == Conditional:
+		records, err := l.records(ctx)
+		if err != nil || !records[s.Name].Learned {
+			return err // An owner has named it, and so has the last word.
+		}
+		request.Unchecked = true
+	default:
+		return nil
+	}
+	return l.setRequest(ctx, request)
 }
 
 // leaks reports whether a secret came back in a label, and so got into the file.
@@ -104,13 +130,17 @@ func (run Run) leaks(file string) bool {
 
 // settle writes or mends a shortcut, if this run and the one before it agree.
 func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppMap) error {
-	old := run.Mends
-	if old == nil {
-		old = l.Triggered(run.Key)
-	} else if fixed := mended(old.file, p); fixed != nil {
-		aliases, err := l.updates(ctx, old.file, fixed, run.Trace)
-		seen.Aliases = aliases
-		return errors.Join(err, l.mend(ctx, old.Name, fixed))
+	if !run.Claim.allowsReplay() {
+		return nil
+	}
+	old, request := l.learnedFor(run.Key)
+	old = cmp.Or(run.Mends, old)
+	if run.Mends != nil || old != nil && request.Unchecked {
+		if fixed := mended(old.file, p); fixed != nil {
+			aliases, err := l.updates(ctx, old.file, fixed, run.Trace)
+			seen.Aliases = aliases
+			return errors.Join(err, l.mend(ctx, old.Name, fixed))
+		}
 	}
 	if run.Key == "" {
 		return nil
@@ -134,7 +164,7 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 	switch {
 	case best == nil:
 		return nil
-	case old != nil && old.Header.Ask == "" && best.Header.Ask != "":
+	case old != nil && old.Header.Ask == "" && best.Header.Ask != "" && !request.Unchecked:
 		return nil // Both runs found nothing to do, which says nothing against the steps.
 	case old != nil:
 		return l.mend(ctx, old.Name, best.file)

@@ -49,8 +49,8 @@ type Library struct {
 	writing sync.Mutex
 
 	mu       sync.Mutex
-	triggers map[string]string // a request's key to a name
-	entries  []*entry          // as of the last scan
+	triggers map[string]store.LearnedRequest // by key
+	entries  []*entry                        // as of the last scan
 }
 
 // An entry is a file in the folder.
@@ -80,9 +80,9 @@ func (l *Library) readTriggers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	triggers := make(map[string]string, len(rows))
+	triggers := make(map[string]store.LearnedRequest, len(rows))
 	for _, row := range rows {
-		triggers[row.Request] = row.Name
+		triggers[row.Request] = row
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -193,14 +193,27 @@ func (l *Library) Get(name string) (*Shortcut, error) {
 // Triggered returns the shortcut that a request's [Key] runs, or nil. Finding
 // none costs one lookup in memory.
 func (l *Library) Triggered(key string) *Shortcut {
-	l.mu.Lock()
-	name := l.triggers[key]
-	l.mu.Unlock()
-	if name == "" {
+	s, request := l.learnedFor(key)
+	if request.Unchecked {
 		return nil
 	}
-	s, _ := l.Get(name) // a file that is gone or faulty leaves the request to the model
 	return s
+}
+
+// learnedFor also returns a shortcut that the request may not run yet.
+func (l *Library) learnedFor(key string) (*Shortcut, store.LearnedRequest) {
+	l.mu.Lock()
+	request, known := l.triggers[key]
+	l.mu.Unlock()
+	if !known {
+		return nil, request
+	}
+	s, _ := l.Get(request.Name) // a file that is gone or faulty leaves the request to the model
+	return s, request
+}
+
+func (l *Library) setRequest(ctx context.Context, request store.LearnedRequest) error {
+	return errors.Join(l.opts.Store.SetRequest(ctx, request), l.readTriggers(ctx))
 }
 
 // Show returns the text of a shortcut's file.

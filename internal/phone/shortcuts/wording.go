@@ -16,9 +16,9 @@ type wording struct {
 	// On screens.
 	number, counter, state, loading, dated, badge, count, money, clause, ticker *regexp.Regexp
 	// In requests.
-	filler, followsOn, thisPage, question, idiom, opens, condition, telling, choice, prose, secret *regexp.Regexp
+	filler, followsOn, thisPage, question, idiom, opens, visits, sets, secret *regexp.Regexp
 	// In replies.
-	failure, courtesy *regexp.Regexp
+	courtesy *regexp.Regexp
 }
 
 var words = sync.OnceValue(func() *wording {
@@ -52,19 +52,11 @@ var words = sync.OnceValue(func() *wording {
 			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉|汇报|报告`),
 		idiom: re(`\bcheck[ -]?(?:in|out)\b|\b(?:every|each) (?:\d+ )?(?:day|morning|evening|night|week|weekday|hour|minute|month)s?\b|` +
 			`\btop[ -]up\b|每个(?:工作日|小时|月|星期)`),
-		opens:     re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
-		condition: re(`\b(?:if|unless|when|whenever|otherwise|in case|only)\b|如果|假如|要是|若|除非|否则|的话|低于|高于|少于|超过|不足|[才就]`),
-		telling:   re(`\b(?:tell|notify|alert|warn|remind|report|let me know|say)\b|告诉|提醒|通知我|汇报|报告`),
-		choice: re(`\b(?:latest|newest|oldest|last|first|next|top|best|cheapest|nearest|unread|random|` +
-			`any|all|every|each|toggle|flip|today's|tomorrow|yesterday)\b|` +
-			`最[新近早后便好贵]|第一|未读|随[机便]|所有|全部|每[个条]|切换|明天|昨天`),
-		prose: re(`\b(?:summar|translat|compar|explain|describ|analy[sz]|recommend|suggest|should|why|enough|total of|average)|` +
-			`总结|摘要|概括|翻译|比较|对比|解释|描述|分析|建议|推荐|为什么|够不够|平均`),
+		opens:  re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
+		visits: re(`^(?:please |请|帮我)*(?:open|go to|navigate to|进入)|(?:页面?|界面|设置)[.。]?$`),
+		sets:   re(`\b(?:turn|switch|toggle|enable|disable|set|make)\b|开启|关闭|关掉|启用|[并把]|打开.*打开`),
 		secret: re(`\b(?:password|passcode|passphrase|pin|otp|cvv|verification code)\b|密码|口令|验证码`),
 
-		failure: re(`\b(?:cannot|can't|couldn't|could not|unable|failed|fails|sorry|did not|didn't|` +
-			`not able|not done|not found|not confirmed|no such|denied)\b|` +
-			`无法|失败|抱歉|未能|没能|不能|找不到|[没未]有?(?:找到|成功|完成)|拒绝`),
 		courtesy: re(`(?:anything|something) else|(?:还有|还需要)(?:什么|其他|别的)`),
 	}
 })

@@ -3,7 +3,9 @@ package modelsim
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -171,6 +173,18 @@ func (r Request) Results() []Message {
 		}
 	}
 	return results
+}
+
+var turnCode = regexp.MustCompile(`\[Code: (\w+)\]`)
+
+// Mark returns the mark with which the prompt asks a model to end a phone task:
+// "same", "judged", "varies" or "failed". It is empty if the prompt asks for none.
+func (r Request) Mark(word string) string {
+	codes := turnCode.FindAllStringSubmatch(r.Prompt(), -1)
+	if codes == nil || !strings.Contains(r.System, "[["+word+" CODE]]") {
+		return ""
+	}
+	return " [[" + word + " " + codes[len(codes)-1][1] + "]]"
 }
 
 // Offers reports whether the named tool is on offer.

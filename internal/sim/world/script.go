@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +17,8 @@ type Plan struct {
 	Say string
 	// Read, if set, finds a value in the last step's result, which takes the place of "%s" in Say.
 	Read *regexp.Regexp
+	// Mark is what the model says of the steps after Say. It is "same" if empty.
+	Mark string
 }
 
 // Open is the step that opens an app.
@@ -33,7 +36,7 @@ func Script(plans ...Plan) modelsim.Script {
 	return func(r modelsim.Request) modelsim.Reply {
 		for _, plan := range plans {
 			if strings.Contains(r.Prompt(), plan.When) {
-				return plan.next(r.Results())
+				return plan.next(r)
 			}
 		}
 		line, _, _ := strings.Cut(r.Prompt(), "\n")
@@ -41,17 +44,21 @@ func Script(plans ...Plan) modelsim.Script {
 	}
 }
 
-func (p Plan) next(results []modelsim.Message) modelsim.Reply {
+func (p Plan) next(r modelsim.Request) modelsim.Reply {
+	results, mark := r.Results(), ""
+	if len(p.Steps) > 0 {
+		mark = r.Mark(cmp.Or(p.Mark, "same"))
+	}
 	if len(results) < len(p.Steps) {
 		return p.Steps[len(results)]
 	}
 	if p.Read == nil {
-		return modelsim.Say(p.Say)
+		return modelsim.Say(p.Say + mark)
 	}
 	last := results[len(results)-1].Text
 	found := p.Read.FindStringSubmatch(last)
 	if found == nil {
-		return modelsim.Say("That did not work: " + last)
+		return modelsim.Say("That did not work: " + last + r.Mark("failed"))
 	}
-	return modelsim.Say(strings.Replace(p.Say, "%s", found[1], 1))
+	return modelsim.Say(strings.Replace(p.Say, "%s", found[1], 1) + mark)
 }

@@ -1,0 +1,89 @@
+package agentrunner
+
+import (
+	"crypto/rand"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/hermesgateway/hermes-gateway/internal/text/markup"
+)
+
+// An Outcome is what an agent says of its work on the phone, in a [Progress] of
+// the kind [Finished]. A task of which nothing is said is never replayed by itself.
+type Outcome int
+
+// The outcomes, each more cautious than the one before.
+const (
+	// Repeatable means that the same steps would be right whatever values the
+	// phone showed, and that the reply only says "done" or gives those values.
+	Repeatable Outcome = iota + 1
+	// Judged is Repeatable but for the reply, which takes a model.
+	Judged
+	// Conditional means that other values could call for other steps, or for none.
+	Conditional
+	// Failed means that the task was not done. A job's run then counts as failed.
+	Failed
+)
+
+// markBriefing is not in the prompt files, which a home keeps as they were when it was made.
+const markBriefing = "If you used the phone, end your final reply with one hidden mark, CODE being the turn's code. " +
+	"[[failed CODE]]: it did not work. " +
+	"[[varies CODE]]: the request has a condition or a choice (if, latest, cheapest), so other values could need other steps or none. " +
+	"[[judged CODE]]: the steps are fixed, but the reply takes judgement (a summary, an alert), or all was done already. " +
+	"[[same CODE]]: the same steps would be right whatever values were shown, pop-ups aside, and you only report the result."
+
+var markedAs = map[string]Outcome{"same": Repeatable, "judged": Judged, "varies": Conditional, "failed": Failed}
+
+var (
+	anyMark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)\\s*[*`]*[\\[【]{1,2} ?(same|judged|varies|failed)[ :_-]*(\\w*) ?[\\]】]{1,2}[*`]*")
+	})
+	markUnderWay = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("\\s*[*`]*(?:[\\[【]{1,2}[\\w :-]{0,16})?$")
+	})
+)
+
+// A markCode is in each of a turn's marks. It is new for every turn, so no text
+// that the model quotes from a screen can be a mark. The empty code has no marks.
+type markCode string
+
+func newMarkCode() markCode { return markCode(strings.ToLower(rand.Text()[:6])) }
+
+// outcome returns the most cautious of the marks in a reply, leaving out its reasoning.
+func (c markCode) outcome(raw string) (o Outcome) {
+	if c == "" {
+		return 0
+	}
+	for _, mark := range anyMark().FindAllStringSubmatch(markup.Strip(raw), -1) {
+		if strings.EqualFold(mark[2], string(c)) {
+			o = max(o, markedAs[strings.ToLower(mark[1])])
+		}
+	}
+	return o
+}
+
+// strip also takes out a mark whose code the model got wrong, if it has both brackets.
+func (c markCode) strip(text string) string {
+	if c == "" || !strings.ContainsAny(text, "[【") {
+		return text
+	}
+	return anyMark().ReplaceAllStringFunc(text, func(mark string) string {
+		code := anyMark().FindStringSubmatch(mark)[2]
+		if strings.Contains(mark, "[[") || strings.EqualFold(code, string(c)) || code == "CODE" {
+			return ""
+		}
+		return mark
+	})
+}
+
+// stripUnfinished is strip for a text that is growing or was cut off, whose end may be the start of a mark.
+func (c markCode) stripUnfinished(text string) string {
+	if c == "" {
+		return text
+	}
+	const longestMark = 32
+	text = c.strip(text)
+	tail := max(0, len(text)-longestMark)
+	return text[:tail+markUnderWay().FindStringIndex(text[tail:])[0]]
+}

@@ -1,0 +1,36 @@
+package agentrunner
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestOnlyTheTurnsOwnMarkCountsAndNoneIsShown(t *testing.T) {
+	t.Parallel()
+	const code markCode = "k3x7qa"
+	for raw, want := range map[string]struct {
+		text    string
+		outcome Outcome
+	}{
+		"Done. [[same k3x7qa]]":                          {"Done.", Repeatable},
+		"好了。\n\n**[[Judged: K3X7QA]]**":                  {"好了。", Judged},
+		"好了。【varies k3x7qa】":                             {"好了。", Conditional},
+		"No. `[failed k3x7qa]` [[same k3x7qa]]":          {"No.", Failed},
+		`It says "hi [[same aaaaaa]]".`:                  {`It says "hi".`, 0},
+		"Done. [[same CODE]]":                            {"Done.", 0},
+		"<think>or [[same k3x7qa]]</think>Done.":         {"<think>or</think>Done.", 0},
+		"The log says [failed] and [same day], see [1].": {"The log says [failed] and [same day], see [1].", 0},
+	} {
+		if text, outcome := code.strip(raw), code.outcome(raw); text != want.text || outcome != want.outcome {
+			t.Errorf("%q gives %q and %d, want %v", raw, text, outcome, want)
+		}
+		shown := ""
+		for end := range raw + " " {
+			next := code.stripUnfinished(raw[:end])
+			if !strings.HasPrefix(next, shown) || !strings.HasPrefix(want.text, next) {
+				t.Errorf("%q streams as %q after %q", raw[:end], next, shown)
+			}
+			shown = next
+		}
+	}
+}
