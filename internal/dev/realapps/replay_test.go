@@ -15,7 +15,14 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/sim/recorded"
 )
 
-var everyTriple = flag.Bool("every-triple", false, "replay each run after every two others, which takes minutes")
+var thorough = flag.Bool("thorough", false, "replay each run after every two others, and after itself, which takes minutes")
+
+// tasks leaves out the single taps that are there for the gate.
+func tasks(t *testing.T) []recorded.Run {
+	return slices.DeleteFunc(recordings(t), func(r recorded.Run) bool {
+		return strings.HasPrefix(r.Task, "spot-") || strings.HasPrefix(r.Task, "crawl-")
+	})
+}
 
 // request is a run's goal, with what it types: a task is learned only if its words say that.
 func request(run recorded.Run) string {
@@ -96,7 +103,7 @@ func triples(runs []recorded.Run) (all [][3]recorded.Run) {
 		others := slices.Concat(task[at+1:], task[:at])
 		for i, first := range others {
 			for _, second := range others[i+1:] {
-				if *everyTriple || i == len(others)-2 {
+				if *thorough || i == len(others)-2 {
 					all = append(all, [3]recorded.Run{first, second, third})
 				}
 			}
@@ -166,9 +173,7 @@ func TestReplayOnRealApps(t *testing.T) {
 		wrong  = &row{name: "Wrong targets, and successes that were not seen", faults: true, reached: 0}
 		single = &row{name: "A target from one capture, found on another", reached: 74}
 	)
-	runs := slices.DeleteFunc(recordings(t), func(r recorded.Run) bool {
-		return strings.HasPrefix(r.Task, "spot-") || strings.HasPrefix(r.Task, "crawl-") // these are no tasks
-	})
+	runs := tasks(t)
 	inParallel(triples(runs), func(c [3]recorded.Run) {
 		r := newRig(t)
 		defer r.close()
@@ -204,4 +209,23 @@ func TestReplayOnRealApps(t *testing.T) {
 		}
 	})
 	report(t, third, long, wrong, single)
+}
+
+func TestEachRunIsLearnedFromItself(t *testing.T) {
+	if !*thorough {
+		t.Skip("it needs -thorough")
+	}
+	t.Parallel()
+	alone := &row{name: "One run played twice, then right with no model"}
+	inParallel(tasks(t), func(run recorded.Run) {
+		r := newRig(t)
+		defer r.close()
+		r.teach(run, run)
+		tr := r.try(request(run), run)
+		alone.add(t, run.App, tr.right(), fmt.Sprintf("%s %s: %v", run.Task, run.Name, tr))
+		if tr.wrong() {
+			t.Errorf("%s %s: %v", run.Task, run.Name, tr)
+		}
+	})
+	report(t, alone)
 }

@@ -37,7 +37,7 @@ func (c control) describe() (s Selector, ok bool) {
 	}
 	s = c.placed(c.inContext(s))
 	// In a list a number may be what tells a row from tomorrow's, unless it counts something.
-	counts := !within(c.Node, isList) || cardOf(c.on, c.Element) == nil || words().count.MatchString(s.Label)
+	counts := !within(c.Node, showsContent) || cardOf(c.on, c.Element) == nil || words().count.MatchString(s.Label)
 	if loose := c.withoutCount(s); counts && !words().dated.MatchString(screen.Fold(s.Label)) && c.foundBy(loose) {
 		s = loose
 	}
@@ -107,9 +107,10 @@ func (c control) inContext(s Selector) Selector {
 	if card != nil && (hasTwins || !isItem(c.on, c.Element) && !isTitle) {
 		s.In = c.cardName(s)
 	}
-	if s.In != "" {
+	if s.In != "" && (s.Label == "" || c.foundBy(s)) {
 		return s
 	}
+	s.In = ""
 	s.Beside = c.rowName(s)
 	if c.Role != screen.Field && !isSearchBar(c.on, c.Element) && (card == nil || !mentions(c.request, s.Label)) {
 		around := slices.DeleteFunc(surroundings(c.on, c.Element), func(label string) bool { return sameLabel(label, s.Label) })
@@ -121,18 +122,20 @@ func (c control) inContext(s Selector) Selector {
 
 // rowName is the label to the left of the control, where that tells one row's control from the next.
 func (c control) rowName(s Selector) string {
-	row := slices.DeleteFunc(rowLabels(c.on, c.Element), func(label string) bool { return sameLabel(label, s.Label) })
-	inList := within(c.Node, isList)
+	row := slices.DeleteFunc(leftOf(c.on, c.Element), func(e *screen.Element) bool {
+		return c.on.Covered(e.Node) != c.on.Covered(c.Node)
+	})
+	inList := within(c.Node, showsContent)
 	switch {
 	case len(row) == 0, s.Label == "" && !inList && c.Toggle == nil:
 		return ""
-	case !c.foundBy(s):
-		return row[0]
+	case !c.foundBy(s), s.Label == "" && inList && c.Role != screen.Field:
+		return nameOf(row[0])
 	}
-	// A control to its left is only a neighbour, but a text there is what the row is about.
-	i := slices.IndexFunc(c.on.Elements, func(e *screen.Element) bool { return e.Role == screen.Text && nameOf(e) == row[0] })
-	if inList && c.Role != screen.Field && (i >= 0 || s.Label == "") {
-		return row[0]
+	// A control to its left is only a neighbour, but a text in the same view is what the row is about.
+	text := row[0]
+	if inList && c.Role != screen.Field && text.Role == screen.Text && text.Node.Parent == c.Node.Parent && !text.Box.Overlaps(c.Box) {
+		return nameOf(text)
 	}
 	return ""
 }
@@ -146,10 +149,17 @@ func namedAsTitle(id string) bool {
 // one with words of the request, its title, what stands left of the control, or the longest.
 func (c control) cardName(s Selector) string {
 	card := cardOf(c.on, c.Element)
+	taken, named := map[string]bool{screen.Fold(s.Label): true}, s.namer()
+	for _, twin := range c.on.Elements {
+		if twin.Role == c.Role && !twin.Panel && !card.Holds(twin.Node) && named(twin) {
+			for _, label := range labelsIn(c.on, cardOf(c.on, twin)) {
+				taken[screen.Fold(withoutCounter(label))] = true
+			}
+		}
+	}
 	labels := slices.DeleteFunc(labelsIn(c.on, card), func(label string) bool {
-		s.In = label
-		return sameLabel(label, s.Label) || words().state.MatchString(screen.Fold(label)) ||
-			!strings.ContainsFunc(label, unicode.IsLetter) && !mentions(c.request, label) || !s.finds(c.on, c.Element)
+		folded := screen.Fold(withoutCounter(label))
+		return taken[folded] || words().state.MatchString(folded) || !strings.ContainsFunc(label, unicode.IsLetter) && !mentions(c.request, label)
 	})
 	if len(labels) == 0 {
 		return ""
@@ -167,8 +177,8 @@ func (c control) cardName(s Selector) string {
 	labels = prefer(labels, func(label string) bool { return mentions(c.request, label) && asked(label) == most })
 	labels = prefer(labels, func(label string) bool { return asked(label) == most })
 	labels = prefer(labels, func(label string) bool { return slices.Contains(titles, label) })
-	if row := rowLabels(c.on, c.Element); len(row) > 0 && card.Bounds.Dy() < card.Bounds.Dx()/3 {
-		labels = prefer(labels, func(label string) bool { return sameLabel(label, row[0]) })
+	if row := leftOf(c.on, c.Element); len(row) > 0 && card.Bounds.Dy() < card.Bounds.Dx()/3 {
+		labels = prefer(labels, func(label string) bool { return sameLabel(label, nameOf(row[0])) })
 	}
 	labels = prefer(labels, func(label string) bool { return len(numbersIn(label)) <= 1 && !words().money.MatchString(label) })
 	return withoutCounter(slices.MaxFunc(labels, func(a, b string) int { return len(a) - len(b) }))
@@ -241,7 +251,7 @@ func (c control) widenContext(wide *Selector, old, now Selector) bool {
 		return false
 	}
 	wide.About = strings.Join(kept, " ")
-	if old.Beside != "" && !hasLabel(rowLabels(c.on, c.Element), old.Beside) {
+	if old.Beside != "" && !isBeside(c.on, c.Element, old.Beside) {
 		wide.Beside = ""
 		if wide.Label == "" || len(askedIn(c.request, old.Beside)) > 0 {
 			return false

@@ -104,9 +104,24 @@ func (s *sight) add(n *phone.Node, scrolls, selected bool) {
 			}
 		}
 	}
+	inner := scrolls || showsContent(n)
 	for _, c := range n.Children {
-		s.add(c, scrolls || isList(n), selected)
+		s.add(c, inner, selected)
 	}
+}
+
+// showsContent reports whether n is a list, and not a pager or a scroller around a
+// whole page, which holds that page's bars as well as its list.
+func showsContent(n *phone.Node) bool {
+	if n.HoldsRows() || !n.Scrolls() {
+		return n.HoldsRows()
+	}
+	for inner := range n.All() {
+		if inner != n && isList(inner) && inner.Bounds.Dy()*3 > n.Bounds.Dy() {
+			return false
+		}
+	}
+	return true
 }
 
 func isWeb(n *phone.Node) bool { return strings.HasSuffix(n.Class, "WebView") }

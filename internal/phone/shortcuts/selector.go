@@ -118,7 +118,7 @@ func likePattern(label string) *regexp.Regexp {
 
 // belongs reports whether e has the selector's context.
 func (s Selector) belongs(l *screen.Listing, e *screen.Element) bool {
-	return (s.Beside == "" || hasLabel(rowLabels(l, e), s.Beside)) &&
+	return (s.Beside == "" || isBeside(l, e, s.Beside)) &&
 		(s.Place == "" || s.Place == placeOf(l, e)) &&
 		(s.In == "" || hasLabel(labelsIn(l, cardOf(l, e)), s.In)) &&
 		(s.About == "" || len(shownOf(strings.Fields(s.About), surroundings(l, e))) == len(strings.Fields(s.About)))
@@ -189,22 +189,25 @@ func sameLabel(a, b string) bool {
 	return screen.Fold(withoutCounter(a)) == screen.Fold(withoutCounter(b))
 }
 
-// rowLabels are the names of the row that holds e and of what is level with it.
-func rowLabels(l *screen.Listing, e *screen.Element) (labels []string) {
+// leftOf returns the row that holds e and what is level with it on its left, if they have names.
+func leftOf(l *screen.Listing, e *screen.Element) (row []*screen.Element) {
 	middle := screen.Centre(e.Box).Y
 	for _, o := range l.Elements {
 		level := o.Box.Min.Y <= middle && middle < o.Box.Max.Y ||
 			screen.Centre(o.Box).Y > e.Box.Min.Y && screen.Centre(o.Box).Y < e.Box.Max.Y
-		if o.Panel || l.Covered(o.Node) != l.Covered(e.Node) || o.Inside(e) || !level ||
-			o.Box.Min.X >= e.Box.Max.X || o.Box.In(e.Box) && !e.Inside(o) {
+		if o.Panel || o.Inside(e) || !level || o.Box.Min.X >= e.Box.Max.X || o.Box.In(e.Box) && !e.Inside(o) {
 			continue
 		}
 		name := nameOf(o)
 		if strings.ContainsFunc(name, unicode.IsLetter) && !words().state.MatchString(screen.Fold(name)) {
-			labels = append(labels, name)
+			row = append(row, o)
 		}
 	}
-	return labels
+	return row
+}
+
+func isBeside(l *screen.Listing, e *screen.Element, label string) bool {
+	return slices.ContainsFunc(leftOf(l, e), func(o *screen.Element) bool { return sameLabel(label, nameOf(o)) })
 }
 
 // layersOver counts the clickable panels drawn after e that would take a touch
