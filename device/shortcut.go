@@ -70,6 +70,9 @@ func replayOutcome(name string, run player.Run) (*outcome, error) {
 	if len(r.Left) > 0 {
 		lines = append(lines, "Steps left: "+strings.Join(r.Left, "; "))
 	}
+	if len(r.Seen) > 0 {
+		lines = append(lines, fmt.Sprintf("Seen on the screen: %q", r.Seen))
+	}
 	for _, v := range r.Values {
 		lines = append(lines, notice.ShortcutValue(v.Label, v.Text, v.Known).EN)
 	}

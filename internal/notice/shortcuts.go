@@ -86,13 +86,16 @@ func ShortcutSaved(name, usage string, steps int, sameWords, judges bool) Text {
 	return Join("", t, Text{". It needs no model.", " 即可运行，无需调用模型。"})
 }
 
-// ShortcutDone is the reply of a replay that read nothing.
-func ShortcutDone(showing string) Text {
-	if showing == "" {
+// ShortcutDone says that a replay worked, with the words on the screen that show it.
+func ShortcutDone(showing ...string) Text {
+	if strings.Join(showing, "") == "" {
 		return Text{"Done.", "已完成。"}
 	}
-	return Text{`Done. The phone shows "` + showing + `".`, "已完成，手机显示“" + showing + "”。"}
+	return Text{`Done. The phone shows "` + strings.Join(showing, `", "`) + `".`, "已完成，手机显示“" + strings.Join(showing, "”、“") + "”。"}
 }
+
+// ShortcutUnseen takes the place of ShortcutDone where a task never changes the screen.
+var ShortcutUnseen = Text{"The steps ran, but the screen does not show whether they worked.", "步骤已执行，但屏幕上看不出是否成功。"}
 
 // ShortcutValue is one value that a replay read. If known, the label or the
 // value may be a word of ours.

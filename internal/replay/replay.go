@@ -172,7 +172,12 @@ func (t *ownerRequest) reply(report shortcuts.Report) string {
 		}
 		lines = append(lines, notice.Verbatim(strings.Join(report.Results, "\n")))
 		// A value is proof enough only where it is all that was asked for.
-		if len(report.Values)+len(report.Results) == 0 || report.Confirmed {
+		switch {
+		case report.Unseen:
+			lines = slices.Insert(lines, 0, notice.ShortcutUnseen)
+		case len(report.Seen) > 0:
+			lines = slices.Insert(lines, 0, notice.ShortcutDone(report.Seen...))
+		case len(report.Values)+len(report.Results) == 0 || report.Confirmed:
 			lines = slices.Insert(lines, 0, notice.ShortcutDone(report.Showing))
 		}
 	}

@@ -63,7 +63,7 @@ func TestEverydayWordingsNeedNoModel(t *testing.T) {
 		"Send Bob how are you all": {func(m *model) string {
 			m.open(phonesim.Messages).tap("Bob", "Message").typeText("how are you all").tap("Send")
 			return "Sent. Anything else?"
-		}, `Done. The phone shows "Bob".`},
+		}, `Done. The phone shows "how are you all".`},
 		"Is Bluetooth on?": {func(m *model) string { m.open("Settings").tap("Connected devices"); return "No, it is off." },
 			"Bluetooth: off"},
 		"Open the network settings": {func(m *model) string { m.open("Settings").tap("Network & internet"); return "There." }, "Done."},

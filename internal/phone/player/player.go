@@ -88,6 +88,10 @@ type player struct {
 	opened  string // the app that the last step opened
 	aliases []shortcuts.Alias
 	skipped []stop // the optional taps whose screens have not come up
+
+	// witness awaits the proof of the last step, in the app witnessed. quoted is the app of the last of Report.Seen.
+	witness           *shortcuts.Witness
+	witnessed, quoted string
 }
 
 // ToolOf returns the tool whose tier and journal entry a step has.
@@ -141,6 +145,9 @@ func (p *player) play(ctx context.Context) (next int, err error) {
 			return i + len(p.report.Ran) - ran, err
 		}
 		p.scope.Record(result)
+	}
+	if err := p.prove(ctx); err != nil {
+		return len(p.shortcut.Steps), err
 	}
 	header := p.shortcut.Header
 	if ends := header.Ends; ends != (shortcuts.Screen{}) {

@@ -20,6 +20,11 @@ func (p *player) take(ctx context.Context, i int) (string, error) {
 	if err := cmp.Or(err, p.Task.Err()); err != nil {
 		return "", err
 	}
+	if shortcuts.AwaitsProof(step) {
+		if err := p.prove(ctx); err != nil {
+			return "", err
+		}
+	}
 	args := shortcuts.ArgsOf(step)
 	m := Move{Tool: ToolOf(step.Tool).Name, Args: step.Args}
 	if op, acts := p.plan[i]; acts {
@@ -49,9 +54,11 @@ func (p *player) take(ctx context.Context, i int) (string, error) {
 
 // makeMove makes a move, and notes it in the report and the trace. step is nil for one that only finds the way.
 func (p *player) makeMove(ctx context.Context, m Move, step *shortcuts.Step) (Result, error) {
+	p.testify()
 	r, err := p.Phone.Make(ctx, m)
 	if step != nil && (r.Acted || !r.Failed) {
 		p.report.Ran = append(p.report.Ran, p.Phone.Mask(shortcuts.Describe(*step)))
+		p.watch(m, *step)
 	}
 	if err == nil && ToolOf(m.Tool).Tier == phonetools.Act && !m.Already {
 		p.left, p.now, p.opened = shortcuts.Screen{}, nil, ""
@@ -160,6 +167,7 @@ func (p *player) tap(ctx context.Context, m Move, s shortcuts.Step) (string, err
 	}
 	m.On, m.Target, m.Already = before, e, want != "" && e.On() == on
 	_, err = p.makeMove(ctx, m, &s)
+	p.report.Unseen = err == nil && s.Extra.Quiet && s.Extra.Proof.Wordless && p.now != nil && p.now.Same(before)
 	switch {
 	case err != nil:
 		return "", err

@@ -119,6 +119,9 @@ func compile(run Run) (*plan, error) {
 		p.Varies = p.Varies || varies
 		return steps.Param{}, varies
 	})
+	if err == nil && h.Ask == "" {
+		prover{run.Reply, moves, p.Steps}.prove()
+	}
 	return p, err
 }
 
@@ -248,7 +251,11 @@ func (a *answer) fromScreen(l, page *screen.Listing) (reads []move) {
 		}
 		sources = prefer(sources, func(p pair) bool { return p.At == sources[0].At })
 		a.unsure = a.unsure || len(sources) > 1 && a.question
-		if len(sources) == 1 {
+		switch {
+		case len(sources) > 1:
+		case sources[0].At == atInside && words().model.MatchString(sources[0].value.Text):
+			a.explain(sources[0].value.Text) // It is the name of a thing, as ID.4 is.
+		default:
 			take(sources[0])
 		}
 	}

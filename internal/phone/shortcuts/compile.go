@@ -57,6 +57,9 @@ type move struct {
 	result string
 	// shown are the screens seen after it and before the next move.
 	shown []*screen.Listing
+	// ledTo is the last of those before any scrolling, and signs are what was new on it.
+	ledTo *screen.Listing
+	signs []sign
 }
 
 // A route is a trace without its noise.
@@ -129,6 +132,7 @@ func (r *route) see(l *screen.Listing) {
 	r.last = l
 	if n := len(r.moves); n > 0 {
 		r.moves[n-1].shown = append(r.moves[n-1].shown, l)
+		r.moves[n-1].ledTo = r.pageOn
 	}
 }
 

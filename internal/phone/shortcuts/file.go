@@ -94,7 +94,8 @@ type Where struct {
 	// Optional steps run only if their screen comes up, as a pop-up may.
 	Optional bool `json:"optional,omitempty"`
 	// Quiet marks a tap that need not change the screen, or a reading that need not wait for a spinner.
-	Quiet bool `json:"quiet,omitempty"`
+	Quiet bool  `json:"quiet,omitempty"`
+	Proof Proof `json:"proof,omitzero"`
 }
 
 // A Step is one entry of a shortcut.
@@ -267,6 +268,8 @@ func checkWhere(s Step) string {
 		return "want: write on or off"
 	case w.Screen != Screen{} && !OnScreen(s):
 		return s.Tool + " does not act on a screen: remove screen"
+	case !w.Proof.IsZero() && (w.Optional || !OnScreen(s) || !slices.Contains([]string{ToolTap, ToolClick, ToolPress}, s.Tool)):
+		return "only a tap or a key on the screen takes a proof, and not an optional one"
 	case w.Optional && w.Screen.Title+w.Screen.ID == "":
 		return "an optional step needs the title of its screen"
 	}

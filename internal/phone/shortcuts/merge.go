@@ -36,7 +36,7 @@ func (m *merger) steps() (merged []Step, ok bool) {
 		case m.spared(matches, i):
 			m.oldLeads, m.nowLeads = m.oldLeads || s.old >= 0, m.nowLeads || s.now >= 0
 		case m.interrupts(matches, i):
-			s.Extra.Optional, s.Extra.Target.About = true, ""
+			s.Extra.Optional, s.Extra.Target.About, s.Extra.Proof = true, "", Proof{}
 		default:
 			return nil, false
 		}
@@ -103,6 +103,10 @@ func (m *merger) join(old Step, j int) (Step, bool) {
 		step.Extra.Screen = page
 	}
 	step.Extra.Optional, step.Extra.Quiet = old.Extra.Optional || now.Optional, old.Extra.Quiet || now.Quiet
+	step.Extra.Proof = Proof{}
+	if !step.Extra.Optional {
+		step.Extra.Proof = made.shared(old.Extra, now.Proof)
+	}
 	return step, samePage || renamed
 }
 

@@ -110,6 +110,8 @@ func pairsOn(l *screen.Listing) []pair {
 			label, value := wordsOn(nodes[i-1]), wordsOn(nodes[i])
 			if at == atBefore {
 				label, value = value, label
+			} else if i+1 < len(nodes) {
+				value += unitAfter(nodes[i], nodes[i+1])
 			}
 			if together(nodes[i-1], nodes[i], held) && !hasDigit(label) {
 				add(label, at, value)
@@ -122,6 +124,19 @@ func pairsOn(l *screen.Listing) []pair {
 		}
 	}
 	return pairs
+}
+
+// unitAfter returns the unit of a bare number, where an app draws it as a view of its own.
+func unitAfter(number, next *phone.Node) string {
+	unit := wordsOn(next)
+	level := next.Bounds.Min.Y < number.Bounds.Max.Y && number.Bounds.Min.Y < next.Bounds.Max.Y
+	switch {
+	case !level || withoutNumbers(wordsOn(number)) != "#" || !words().unit.MatchString(unit):
+		return ""
+	case unit[0] < unicode.MaxASCII && unit != "%":
+		return " " + unit
+	}
+	return unit
 }
 
 // together reports whether two neighbouring labels belong to one row or card.

@@ -29,6 +29,10 @@ type Report struct {
 	Results []string `json:"results,omitempty"`
 	// Confirmed marks a replay that tapped something which sends, deletes or confirms.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Seen are the words that show that the task worked, for each app in which it has a proof.
+	Seen []string `json:"seen,omitempty"`
+	// Unseen marks a replay whose last tap left the screen as it was.
+	Unseen bool `json:"unseen,omitempty"`
 	// Showing is the title of the screen that the last action led to.
 	Showing string `json:"showing,omitempty"`
 	// Reply and Ask are the file's, filled in.

@@ -15,6 +15,7 @@ import (
 type wording struct {
 	// On screens.
 	number, counter, state, loading, dated, badge, count, money, clause, ticker *regexp.Regexp
+	achieved, complaint, unit, model                                            *regexp.Regexp
 	// In requests.
 	filler, followsOn, thisPage, question, idiom, opens, visits, sets, secret *regexp.Regexp
 	// In replies.
@@ -38,6 +39,13 @@ var words = sync.OnceValue(func() *wording {
 		dated: re(`^[\d\s.,:/-]+$|(?:^|\D)\d{1,2}:\d\d|(?:^|\D)(?:\d{4}[/-])?\d{1,2}[/-]\d{1,2}(?:$|[^\d号])|` +
 			`(?:^|[^\d路街道巷弄-])[0-3]?\d ?[月日号](?:$|[^线楼门院])|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|` +
 			`\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:周|星期)[一二三四五六日天]|\bday \d|第\d+天`),
+
+		achieved: re(`^.{0,12}(?:成功|已(?:签|簽|打卡|领|領|完成|发送|發送|添加|加入|提交|保存|关注|收藏|删除))|` +
+			`\bsuccess|^(?:done|sent|saved|added|completed?|claimed|submitted|deleted|(?:checked|signed|clocked) in)\b`),
+		complaint: re(`失败|失敗|出错|错误|异常|繁忙|稍[后候後]再|请重试|未成功|不成功|` +
+			`\b(?:failed|unsuccessful|error|try again|went wrong|unable to|could not|couldn.t|not (?:sent|delivered|saved))\b`),
+		unit:  re(`^(?:[%‰°℃℉元分步天度个次]|°[CF]|公里|小时|分钟|[kKMGT]i?B|km(?:/h)?|mi|kg|kWh?|k?cal|min|[mghLVW])$`),
+		model: re(`^[^\d]*[A-Z][.-]?\d+(?: \pL+)*$`),
 
 		followsOn: re(`^(?:y|n|no|nope|yes|yeah|yep|ok|okay|sure|please|thanks|go|go on|go ahead|go back|back|` +
 			`continue|proceed|next|more|retry|stop|done|confirm|cancel|undo)$|` +
