@@ -38,6 +38,7 @@ type toolCall struct {
 	audited string          // the arguments as the audit shows them
 	before  *gate.Screen    // the screen that was acted on
 	target  *screen.Element // on before
+	byPoint bool            // the caller gave coordinates
 	blind   bool            // the touch went where the app describes nothing
 	// goesOnAfter is the failure of a dump that the call can do without: any,
 	// if it needs no elements, or a restless screen, if a picture will serve.

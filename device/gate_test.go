@@ -263,6 +263,24 @@ func TestNotificationRepliesAreRefused(t *testing.T) {
 	h.wantDone()
 }
 
+func TestAlwaysRemembersLikingInOneAppAndNothingGraver(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t)
+	var buttons []phonesim.Item
+	for _, label := range []string{"Like", "Like comment", "Follow", "Share"} {
+		buttons = append(buttons, phonesim.Button(label, nil))
+	}
+	h.showPage("com.example.feed", buttons...)
+	h.answer(access.Always)
+	c := h.turn()
+	c.click("Like", "Share")
+	c.task.End()
+	h.heard()
+
+	h.turn().click("Like comment", "Follow", "Share")
+	h.wantAsked(`"Follow"`, `"Share"`)
+}
+
 func TestBlindTapsAskWithAMarkedScreenshot(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t)

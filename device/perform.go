@@ -13,6 +13,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
+	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/picture"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/platforms"
@@ -55,8 +56,15 @@ func (c *toolCall) readResult(ctx context.Context, done string) (*gate.Screen, e
 	return after, nil
 }
 
-// act performs a, and words the outcome.
+// act performs a, which is what the call was made for, and words the outcome.
 func (c *toolCall) act(ctx context.Context, before *gate.Screen, a action) (*outcome, error) {
+	if args := shortcuts.ArgsOf(shortcuts.Step{Args: c.args}); args.Effect.Acts() {
+		declared := gate.Declared{Action: a.judged, Effect: args.Effect, Label: string(args.Key)}
+		if a.target != nil && !a.target.Panel && a.target.Role != screen.Field {
+			declared.Label = a.target.Label()
+		}
+		a.judged = declared
+	}
 	after, err := c.perform(ctx, before, a)
 	return &outcome{text: a.done, after: after, compare: true}, err
 }
@@ -83,6 +91,7 @@ func (c *toolCall) permitAction(ctx context.Context, now *gate.Screen, a action)
 	case v.HandOver != gate.Harmless:
 		return c.leaveToOwner(ctx, now, v.HandOver)
 	case v.Question.IsZero() || c.task.Holds(ctx, permitOf(v)):
+	case v.Always != "" && c.task.Holds(ctx, alwaysOf(v)):
 	default:
 		if err := c.askEachTime(ctx, now, a, v); err != nil {
 			return err
@@ -111,8 +120,15 @@ func permitOf(v gate.Verdict) access.Permit {
 	return access.Permit{Kind: access.Once}
 }
 
+func alwaysOf(v gate.Verdict) access.Permit {
+	return access.Permit{Kind: access.Reaction, Value: v.Always}
+}
+
 func (c *toolCall) askEachTime(ctx context.Context, now *gate.Screen, a action, v gate.Verdict) error {
 	question := access.Question{Permit: permitOf(v), Text: v.Question, Deed: v.Deed, QuotesScreen: true}
+	if v.Always != "" {
+		question.Always = alwaysOf(v)
+	}
 	if v.Sends {
 		question.Draft = c.typed
 	}

@@ -32,7 +32,7 @@ const (
 func (c *toolCall) tapping(now *gate.Screen, p image.Point, long bool) action {
 	a := action{
 		target: now.At(p), points: []image.Point{p},
-		judged: gate.Tap{At: p},
+		judged: gate.Tap{At: p, ByPoint: c.byPoint},
 		do:     func(ctx context.Context) error { return c.phone.Tap(ctx, p) },
 	}
 	if p.In(now.Keyboard) {
@@ -115,6 +115,7 @@ func tap(ctx context.Context, c *toolCall, args tapArgs) (*outcome, error) {
 	// Some models fill every argument, with 0 for those that they do not mean.
 	byRef := args.Ref != nil && (*args.Ref != 0 || args.X == nil || args.Y == nil)
 	if !byRef {
+		c.byPoint = true
 		c.needsNoElements()
 	}
 	now, err := c.look(ctx, phonetools.Act)

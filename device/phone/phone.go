@@ -65,6 +65,7 @@ type Status struct {
 	Model   string
 	Serial  string
 	Android string   // release, such as "14"
+	Locale  string   // the language of its screens, such as "de-DE"; empty when unknown
 	Battery *Battery // nil when unknown
 
 	ScreenOn bool

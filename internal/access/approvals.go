@@ -43,6 +43,8 @@ const (
 	Target PermitKind = "target"
 	// Blind is asked each time, unless it is remembered or a job's grant holds it.
 	Blind PermitKind = "blind"
+	// Reaction is following or liking in one app. Only "always" gives it.
+	Reaction PermitKind = "reaction"
 	// Host is asked for each request, unless it is remembered or a job's grant holds it.
 	Host PermitKind = "host"
 )
@@ -53,13 +55,13 @@ type Permit struct {
 	Value string
 }
 
-func (p Permit) rememberable() bool { return p.Kind == App || p.Kind == Blind || p.Kind == Host }
+func (p Permit) rememberable() bool { return p.Kind != Once && p.Kind != Target }
 
 func (p Permit) listIn(g *store.Grant) *[]string {
 	switch p.Kind {
 	case App:
 		return &g.Apps
-	case Target:
+	case Target, Reaction:
 		return &g.Targets
 	case Blind:
 		return &g.Blind
@@ -81,6 +83,8 @@ func (p Permit) addTo(g *store.Grant) {
 type Question struct {
 	Permit Permit
 	Text   notice.Text
+	// Always, if set, is what an answer of "always" gives in place of Permit.
+	Always Permit
 	// Deed names what is asked for, as in "tap Send", for the gateway to say later that it was not done.
 	Deed notice.Text
 	// Draft is text that has been typed, and stays in its field unless the answer is yes.
@@ -189,6 +193,9 @@ func (t *Task) Ask(ctx context.Context, q Question) error {
 	if isTrial && q.Permit.Kind == Once {
 		t.neverGranted = appendNew(t.neverGranted, q.Deed)
 	}
+	if answer == Always {
+		q.Permit = cmp.Or(q.Always, q.Permit)
+	}
 	q.Permit.addTo(&t.approved)
 	if q.Permit.Kind == App || answer == Always {
 		q.Permit.addTo(&t.lasting)
@@ -203,8 +210,9 @@ func (g *Guard) ask(ctx context.Context, t *Task, q Question) (Answer, error) {
 		return Deny, err
 	}
 	seal := strings.ToLower(rand.Text()[:sealLength])
-	pending := Pending{id, t, q.Text, q.Image, q.Permit.rememberable(), time.Now(), t.Turn.Chat, seal}
-	open := &openQuestion{pending, q.Permit, make(chan Answer, 1)}
+	remembers := cmp.Or(q.Always, q.Permit)
+	pending := Pending{id, t, q.Text, q.Image, remembers.rememberable(), time.Now(), t.Turn.Chat, seal}
+	open := &openQuestion{pending, remembers, make(chan Answer, 1)}
 	g.mu.Lock()
 	g.questions[id] = open
 	g.mu.Unlock()

@@ -18,7 +18,7 @@ func Refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrRefused, fmt.Sprintf(format, args...))
 }
 
-// An Action is a [Tap], a [Swipe] or [Keys].
+// An Action is a [Tap], a [Swipe] or [Keys], or one of them [Declared].
 type Action interface {
 	judge(*Screen, OffLimits) Verdict
 }
@@ -33,6 +33,8 @@ type Verdict struct {
 	// Deed is what the question asks for, as a statement.
 	Question, Deed notice.Text
 	Target, Page   string
+	// Always names what an answer of "always" allows in this app. Only following and liking have one.
+	Always string
 	// Blind marks a touch where the app describes nothing, so that only a picture can show it.
 	Blind bool
 	// Sends means that the typed text is gone afterwards.

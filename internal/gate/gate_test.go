@@ -38,6 +38,17 @@ func changed(s *Screen, change func(*Screen)) *Screen {
 	return s
 }
 
+// entry is a row with several lines.
+func entry(lines ...string) *phone.Node {
+	n := &phone.Node{Clickable: true}
+	for _, line := range lines {
+		n.Children = append(n.Children, &phone.Node{Package: shop, Text: line, Bounds: image.Rect(200, 0, 1000, 200)})
+	}
+	return n
+}
+
+func italian(s *Screen) { s.Locale = "it-IT" }
+
 func typed(s *Screen) { s.Typed = "hello" }
 
 func summary(v Verdict) string {
@@ -49,11 +60,11 @@ func summary(v Verdict) string {
 	case v.Passes():
 		return "pass"
 	}
-	return "ask " + strings.TrimPrefix(cmp.Or(v.Target, v.Page, "each time"), shop)
+	return "ask " + strings.TrimPrefix(cmp.Or(v.Always, v.Target, v.Page, "each time"), shop)
 }
 
 func TestVerdicts(t *testing.T) {
-	first, enter := Tap{row(0)}, Keys{Enter: true}
+	first, enter := Tap{At: row(0)}, Keys{Enter: true}
 	icon := func(id string) *phone.Node { return &phone.Node{ID: id, Clickable: true} }
 	secret := func(focused bool) *phone.Node { return &phone.Node{Password: true, Focused: focused} }
 	for name, c := range map[string]struct {
@@ -76,6 +87,43 @@ func TestVerdicts(t *testing.T) {
 		"a captcha's page":     {page(shop, button("Help"), text("I'm not a robot")), first, "captcha", ""},
 		"a captcha's badge":    {page(shop, button("Help"), text("Protected by reCAPTCHA")), first, "pass", ""},
 		"a password field":     {page(shop, secret(false)), first, "password", ""},
+
+		"a bare reCAPTCHA":    {page(shop, button("Help"), text("reCAPTCHA")), first, "pass", ""},
+		"a row's other lines": {page(shop, entry("Alice", "转账", "Call me")), first, "pass", ""},
+		"a row that may pay":  {page(shop, entry("转账", "Yesterday")), first, "ask : 转账", "may be a payment"},
+		"a word of a lesson":  {page(shop, button("buy")), first, "ask : buy", "may be a payment"},
+		"a price over a verb": {page(shop, entry("合计 ¥68", "立即购买")), first, "payment", ""},
+		"OK in a picker":      {page(shop, button("OK"), &phone.Node{Class: "android.widget.TimePicker"}), first, "pass", ""},
+		"OK elsewhere":        {page(shop, button("OK"), text("Leave?")), first, "ask : OK", "Leave?"},
+		"a like":              {page(shop, button("Like")), first, "ask  liking", "always"},
+		"a follow":            {page(shop, button("Follow")), first, "ask  following", "always"},
+
+		"another language":       {changed(page(shop, button("Paga")), italian), first, "ask : Paga", "cannot read"},
+		"a scroll in it":         {changed(page(shop, button("Paga")), italian), Swipe{From: row(0), To: row(8)}, "pass", ""},
+		"a known language":       {changed(page(shop, button("Zurück")), func(s *Screen) { s.Locale = "de_AT" }), first, "pass", ""},
+		"another script":         {page(shop, button("ادفع")), first, "ask : ادفع", "cannot read"},
+		"an icon beside a total": {page(shop, icon(""), text("Total ¥68")), first, "ask each time", "total"},
+		"Back beside a total":    {page(shop, icon("iv_back"), text("Total ¥68")), first, "pass", ""},
+		"a row pushed aside":     {page(shop, entry("Alice", "Hi")), Swipe{From: image.Pt(900, 100), To: row(0)}, "ask : swipe Alice", "delete"},
+		"a keyboard that may be": {
+			changed(page(shop, field("m", "hello"), text("a"), text("b"), text("c"), text("d"), text("e"), text("f")), typed),
+			Tap{At: row(6), ByPoint: true}, "ask each time", "hello",
+		},
+
+		"a declared send":      {page(shop, button("→"), text("Hi")), Declared{first, EffectSend, "→"}, "ask : →", "meant to send"},
+		"a declared payment":   {page(shop, button("Paga")), Declared{first, EffectPay, "Paga"}, "payment", ""},
+		"a declared blind tap": {page(shop), Declared{first, EffectDelete, ""}, "ask each time", "meant to delete"},
+		"a declared like":      {page(shop, button("Like")), Declared{first, EffectOther, "Like"}, "ask  liking", ""},
+		"a like that sends":    {page(shop, button("Like")), Declared{first, EffectSend, "Like"}, "ask : Like", ""},
+		"a declared key":       {page(shop, text("Hi")), Declared{nil, EffectDelete, "back"}, "ask : back", "press"},
+		"no effect lowers":     {page(shop, button("Pay")), Declared{first, EffectOther, "Pay"}, "payment", ""},
+		"none lowers nothing":  {page(shop, button("Delete")), Declared{first, "none", "Delete"}, "ask : Delete", ""},
+
+		"Enter to a research team": {
+			page(shop, &phone.Node{Desc: "Message Research team", Editable: true, Focused: true}), enter, "ask : Enter", "",
+		},
+		"Enter in the top bar": {page(shop, field("", "latte"), text("Nearby")), enter, "pass", ""},
+		"Enter above a Send":   {page(shop, field("", "latte"), button("Send")), enter, "ask : Enter", ""},
 
 		"a blind spot":            {page(shop), first, "ask /Main", ""},
 		"a blind spot, mid-draft": {changed(page(shop), typed), first, "ask each time", "hello"},

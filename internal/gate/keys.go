@@ -22,11 +22,11 @@ func (k Keys) judge(now *Screen, _ OffLimits) Verdict {
 		return Verdict{HandOver: Password}
 	case now.App() == SystemUI:
 		return Verdict{Refusal: errNotificationReply}
-	case field == nil && (enter || typed != "") && (offersPayment(now.Listing) || asksToPay(now.Listing)):
+	case field == nil && (enter || typed != "") && (offersPayment(now.Listing) || dialogRisk(now.Listing) == Pays):
 		return Verdict{HandOver: Pays} // Enter or a space presses the button that has the focus
 	case !enter && field == nil && typed != "":
 		return askBlind(now, notice.DeedType(typed))
-	case !enter, field != nil && isSearch(field) && !strings.Contains(strings.TrimSuffix(typed, "\n"), "\n"):
+	case !enter, field != nil && isSearch(now, field) && !strings.Contains(strings.TrimSuffix(typed, "\n"), "\n"):
 		return Verdict{}
 	case offersPayment(now.Listing):
 		return Verdict{HandOver: Pays}

@@ -59,7 +59,7 @@ func (o OffLimits) CheckIntent(intent phone.Intent) error {
 	switch {
 	case o.CheckApp(pkg) != nil, mentions(termux), slices.ContainsFunc(o.Links, mentions):
 		return Refuse("an intent may not reach a chat app that carries approvals, or a shell")
-	case paymentLinks.match(text):
+	case paymentLink().MatchString(text):
 		return Refuse("this intent starts a payment, which is the owner's to make")
 	}
 	return nil
@@ -127,3 +127,7 @@ func (o OffLimits) ChatInPicture(now *Screen, onLauncher bool) string {
 	}
 	return ""
 }
+
+// paymentLink finds an intent that starts a payment.
+var paymentLink = lazyPattern(`upi:|wxp:|weixin://wap/pay|weixin://wxpay|qr\.alipay\.|alipayqr:|://pay|` +
+	`alipay.*(amount|transfer|qrcode|orderstr)|(amount|transfer|qrcode|orderstr).*alipay`)

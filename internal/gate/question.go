@@ -16,7 +16,7 @@ import (
 // drafting reports whether what the task typed is still in a field, waiting to be sent.
 func drafting(now *Screen) bool {
 	return slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
-		return e.Role == screen.Field && !isSearch(e.Node) && typedInto(now, e.Node)
+		return e.Role == screen.Field && typedInto(now, e.Node) && !isSearch(now, e.Node)
 	})
 }
 
@@ -34,13 +34,20 @@ func askAbout(now *Screen, deed notice.Text, details ...notice.Text) Verdict {
 // askTarget words the question for a target that sends, deletes or confirms.
 func askTarget(now *Screen, r Risk, label string, deed notice.Text, hit *screen.Element) Verdict {
 	var details notice.Text
-	if draft := draft(now, ""); !draft.IsZero() && (r == Sends || r == Confirms && drafting(now)) {
+	if draft := draft(now, ""); !draft.IsZero() && (r == Sends || r != Deletes && drafting(now)) {
 		details = draft
 	} else if words := surroundings(now, hit, label); words != "" {
 		details = notice.ScreenSays(words)
 	}
-	v := askAbout(now, deed, details)
+	always := map[Risk]string{Likes: "liking", Follows: "following"}[r]
+	warning := map[Risk]notice.Text{
+		Likes: notice.AlwaysLiking, Follows: notice.AlwaysFollowing, Unreadable: notice.CannotRead, MaybePays: notice.MayBePayment,
+	}[r]
+	v := askAbout(now, deed, details, warning)
 	v.Target, v.Sends = now.App()+": "+label, r == Sends
+	if always != "" {
+		v.Always = now.App() + " " + always
+	}
 	return v
 }
 
@@ -76,12 +83,11 @@ func draft(now *Screen, adding string) notice.Text {
 // and a short number is a badge.
 func title(now *Screen) string {
 	window := now.Tree.Bounds()
-	barEnd := window.Min.Y + max(window.Dx(), window.Dy())/7
 	var best *phone.Node
 	for n := range now.Tree.All() {
 		text := screen.Clean(n.Text)
 		isBadge := len(text) <= 3 && strings.Trim(text, "0123456789+") == ""
-		if isBadge || n.Editable || n.Password || n.Bounds.Empty() || screen.Centre(n.Bounds).Y > barEnd || isBarButton(n, window) {
+		if isBadge || n.Editable || n.Password || n.Bounds.Empty() || !inTopBar(now, n) || isBarButton(n, window) {
 			continue
 		}
 		if best == nil || n.Bounds.Max.Y <= screen.Centre(best.Bounds).Y {
@@ -107,8 +113,7 @@ func surroundings(now *Screen, hit *screen.Element, label string) string {
 	dialog := len(now.Texts()) <= maxDialogLabels
 	var words []string
 	for _, e := range now.Elements {
-		level := hit != nil && !e.Panel && e.Box.Min.Y < hit.Box.Max.Y && hit.Box.Min.Y < e.Box.Max.Y
-		if level || dialog && e.Role == screen.Text {
+		if hit != nil && !e.Panel && level(e.Box, hit.Box) || dialog && e.Role == screen.Text {
 			words = append(words, e.Labels...)
 		}
 	}

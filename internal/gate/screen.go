@@ -21,6 +21,7 @@ type Screen struct {
 	Unread   error           // why the screen could not be read, in which case the listing is empty
 	Moving   bool            // it had not come to rest
 	Previews string          // a chat app whose notification is showing
+	Locale   string          // the phone's, such as "de-DE"; empty when unknown
 	Typed    string          // what the task has typed and not yet sent
 }
 

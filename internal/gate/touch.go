@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
@@ -11,10 +12,23 @@ import (
 var errNotificationReply = Refuse("replying from a notification is never allowed. Open the app instead")
 
 // A Tap is a tap or a long press.
-type Tap struct{ At image.Point }
+type Tap struct {
+	At image.Point
+	// ByPoint reports that the caller gave coordinates, and may mean something that no listing shows.
+	ByPoint bool
+}
 
 func (t Tap) judge(now *Screen, off OffLimits) Verdict {
-	return judgeTouch(now, off, t.At, notice.DeedTap)
+	v := judgeTouch(now, off, t.At, notice.DeedTap)
+	if v.Passes() && t.ByPoint && mayBeKeyboard(now, t.At) {
+		return judgeBlind(now, t.At)
+	}
+	return askIfForeign(now, v, t.At, notice.DeedTap)
+}
+
+// mayBeKeyboard is for phones that do not say where the keyboard is, whose Send key may lie over anything.
+func mayBeKeyboard(now *Screen, p image.Point) bool {
+	return now.Keyboard.Empty() && drafting(now) && p.Y > now.Area().Dy()*11/20 && now.At(p).Role != screen.Field
 }
 
 // judgeTouch judges a finger coming down at p. deed words the touch for a label.
@@ -22,40 +36,45 @@ func judgeTouch(now *Screen, off OffLimits, p image.Point, deed func(label strin
 	if r := pageRisk(now.Listing); r != Harmless {
 		return Verdict{HandOver: r}
 	}
-	if p.In(now.Keyboard) {
-		return judgeBlind(now, p)
-	}
-	under := now.Under(p)
-	if len(under) == 0 || now.Empty() {
-		if r, _ := gravest(under); r >= Captcha {
-			return Verdict{HandOver: r}
-		}
-		return judgeBlind(now, p)
-	}
 	hit := now.At(p)
+	if p.In(now.Keyboard) || hit == nil {
+		return judgeBlind(now, p)
+	}
+	r, label := touchRisk(now, p)
+	if r < Captcha && (len(now.Under(p)) == 0 || now.Empty()) {
+		return judgeBlind(now, p)
+	}
 	if now.Tree.Package() != hit.Node.Package {
 		if err := off.CheckApp(hit.Node.Package); err != nil {
 			return Verdict{Refusal: err} // a chat app's widget
 		}
 	}
-	r, label := gravest(under)
 	switch {
 	case now.App() == SystemUI && (r == Sends || hit.Node.Editable):
 		return Verdict{Refusal: errNotificationReply}
 	case r >= Captcha:
 		return Verdict{HandOver: r}
-	case (r == Confirms || continueWords.match(screen.Fold(hit.Label()))) && asksToPay(now.Listing):
-		return Verdict{HandOver: Pays}
-	case r == Harmless && isBareIcon(hit, under) && drafting(now):
-		r, label = Sends, hit.Label() // the arrow beside a message box
 	case r == Harmless:
 		return Verdict{}
+	case r == Unreadable:
+		// No grant holds this, since one unlabelled button cannot be told from the next.
+		v := askAbout(now, notice.DeedTouchAt(p.X, p.Y), notice.UnlabelledBesideTotal)
+		v.Blind = true
+		return v
 	}
 	return askTarget(now, r, label, deed(label), hit)
 }
 
-func isBareIcon(hit *screen.Element, under []*screen.Element) bool {
-	return hit.Role == screen.Button && !slices.ContainsFunc(under, func(e *screen.Element) bool { return len(e.Labels) > 0 })
+// askIfForeign raises a verdict that passes only because the gate has no words for what is written.
+func askIfForeign(now *Screen, v Verdict, p image.Point, deed func(label string) notice.Text) Verdict {
+	if !v.Passes() || v.Blind || now.At(p).Role == screen.Field {
+		return v
+	}
+	c := controlAt(now.Listing, p)
+	if (now.Locale == "" || Reads(now.Locale)) && (c.isRow || !slices.ContainsFunc(c.words, isForeign)) {
+		return v
+	}
+	return askTarget(now, Unreadable, c.Label(), deed(c.Label()), c.Element)
 }
 
 // judgeBlind judges a touch on a spot that the app does not describe.
@@ -92,8 +111,15 @@ func (s Swipe) judge(now *Screen, off OffLimits) Verdict {
 		return judgeTouch(now, off, screen.Centre(track.Box), notice.DeedSwipe)
 	}
 	scrolls := dy >= minScroll && dy > 2*dx || dx >= minScroll && !now.Empty() && inList(now.At(from))
+	hit := now.At(from)
+	if dx > dy && v.Refusal == nil && v.HandOver == Harmless && !from.In(now.Keyboard) && hit != nil && slidesAside(now, hit, from) {
+		return askTarget(now, Deletes, "swipe "+hit.Label(), notice.DeedSwipeAside(hit.Label()), hit)
+	}
 	if v.Blind && scrolls && !s.Drags && !from.In(now.Keyboard) {
 		return Verdict{Blind: true}
+	}
+	if !scrolls {
+		v = askIfForeign(now, v, from, notice.DeedSwipe)
 	}
 	if s.Drags && v.Passes() && len(now.Under(to)) > 0 {
 		return judgeTouch(now, off, to, notice.DeedSwipe) // dropped on "Uninstall"
@@ -101,13 +127,29 @@ func (s Swipe) judge(now *Screen, off OffLimits) Verdict {
 	return v
 }
 
+// slidesAside reports a row of an upright list, which a sideways swipe may delete or archive.
+func slidesAside(now *Screen, hit *screen.Element, p image.Point) bool {
+	row := rowOf(hit.Node)
+	if hit.Role == screen.List {
+		i := slices.IndexFunc(hit.Node.Children, func(n *phone.Node) bool { return p.In(n.Bounds) })
+		if i < 0 {
+			return false
+		}
+		row = hit.Node.Children[i]
+	}
+	window := now.Area()
+	if row == nil && hit.Role == screen.Button {
+		row = hit.Node // A list that fits its page does not say that it scrolls.
+	}
+	return row != nil && hit.Role != screen.Slider && row.Bounds.Dx()*4 >= window.Dx()*3 && row.Bounds.Dy() < window.Dy()/3
+}
+
 // slideTrack returns a "Slide to pay", or the like, that is level with p. Its
 // thumb, where the finger comes down, has no words of its own.
 func slideTrack(l *screen.Listing, p image.Point) *screen.Element {
 	for _, e := range l.Elements {
-		r, label := gravest([]*screen.Element{e})
-		level := e.Box.Min.Y <= p.Y && p.Y < e.Box.Max.Y
-		if level && !e.Panel && r != Harmless && slideWords.match(screen.Fold(label)) {
+		isLevel := e.Box.Min.Y <= p.Y && p.Y < e.Box.Max.Y
+		if isLevel && !e.Panel && slideWords.match(screen.Fold(e.Label())) && riskOf(e.Label()) != Harmless {
 			return e
 		}
 	}

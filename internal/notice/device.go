@@ -72,6 +72,32 @@ func DeedSwipe(label string) Text {
 	return phoneText("swipe on %s", "在%s上滑动", Verbatim(shownInline(label)))
 }
 
+// DeedSwipeAside is a sideways swipe on a row.
+func DeedSwipeAside(label string) Text {
+	return phoneText("swipe the row %s aside (which may delete it)", "横向滑动%s这一行（可能会删除它）", Verbatim(shownInline(label)))
+}
+
+// DeedPress is a key.
+func DeedPress(key string) Text { return phoneText("press %s", "按%s键", Verbatim(shownInline(key))) }
+
+// SaidEffect tells what the model or a learned step says of an action.
+func SaidEffect(effect string) Text {
+	return map[string]Text{
+		"send":   {"This is meant to send something.", "这一步会发送内容。"},
+		"delete": {"This is meant to delete something.", "这一步会删除内容。"},
+		"other":  {"This is meant to act in your name.", "这一步会以你的名义操作。"},
+	}[effect]
+}
+
+// Lines that go with a question about a control.
+var (
+	MayBePayment          = Text{"This may be a payment.", "这可能是一笔付款。"}
+	CannotRead            = Text{"I cannot read this language, so it could do anything.", "我无法识别这种语言，不能判断它的作用。"}
+	UnlabelledBesideTotal = Text{"This button has no label and the page shows a total, so it may pay.", "这个按钮没有文字，而页面上有合计金额，它可能会付款。"}
+	AlwaysLiking          = Text{"`/approve always` allows liking in this app from now on.", "`/approve always` 表示今后允许在此应用中点赞。"}
+	AlwaysFollowing       = Text{"`/approve always` allows following in this app from now on.", "`/approve always` 表示今后允许在此应用中关注。"}
+)
+
 // DeedType is typing text.
 func DeedType(text string) Text { return phoneText("type %s", "输入%s", Verbatim(shownInline(text))) }
 

@@ -115,11 +115,8 @@ func TestDiscordMentionAddsAnEventInRecordedCalendar(t *testing.T) {
 	}
 	must.Do(t, u.Discord.WaitConnected(u.ctx))
 	asked := say(run.Goal)
-	for i, about := range []string{run.App, `"OK"`} {
-		number := fmt.Sprintf("(#%d)", i+1)
-		contains(t, wait(func(m discordsim.Message) bool { return strings.Contains(m.Text, number) }), about)
-		say("/approve")
-	}
+	contains(t, wait(func(m discordsim.Message) bool { return strings.Contains(m.Text, "(#1)") }), run.App)
+	say("/approve")
 	equal(t, "reply", wait(func(m discordsim.Message) bool { return m.ReplyTo == asked }), "Group Meeting has its time.")
 	wantPlayed(t, playback, 4)
 }

@@ -14,9 +14,11 @@ const (
 	needsTermux    = "needs hermesd to run on the phone, in Termux with Termux:API"
 	needsAndroid10 = "notices need Android 10 or later"
 
-	modelScript    = "getprop ro.product.model"
-	releaseScript  = "getprop ro.build.version.release"
-	sdkScript      = "getprop ro.build.version.sdk"
+	modelScript   = "getprop ro.product.model"
+	releaseScript = "getprop ro.build.version.release"
+	sdkScript     = "getprop ro.build.version.sdk"
+	// The first is set once the owner has chosen a language, and the second is the factory's.
+	localeScript   = "getprop persist.sys.locale; getprop ro.product.locale"
 	batteryScript  = "dumpsys battery"
 	sizeScript     = "wm size"
 	callScript     = "dumpsys telephony.registry | grep mCallState="
@@ -33,11 +35,12 @@ func (d *Driver) Status(ctx context.Context) (phone.Status, error) {
 	d.route.reconsider()
 	out, err := d.readAll(ctx, "read status",
 		modelScript, serialScript, releaseScript, sdkScript, batteryScript, lockScript, windowScript, sizeScript,
-		callScript, audioScript, servicesScript, keyboardPathScript, keyboardInUseScript, keyboardsScript)
+		localeScript, callScript, audioScript, servicesScript, keyboardPathScript, keyboardInUseScript, keyboardsScript)
 	if err != nil {
 		return status, err
 	}
 	status.Model, status.Android = out[modelScript], out[releaseScript]
+	status.Locale, _, _ = strings.Cut(strings.TrimSpace(out[localeScript]), "\n")
 	status.Serial = cmp.Or(out[serialScript], d.route.serial)
 	status.Battery = parseBattery(out[batteryScript])
 	lock := parseLock(out[lockScript])

@@ -47,6 +47,9 @@ func Find(name string) (Tool, bool) {
 	return All[i], true
 }
 
+// effect is the model's own word on what an action does. See gate.Effect.
+var effect = args.Choice("effect", "none", "send", "delete", "pay", "other")
+
 // All is worded tightly, since every request to a model carries some of it.
 var All = []Tool{
 	{
@@ -150,20 +153,20 @@ var All = []Tool{
 		Phrases: []string{
 			"long-press an item{ref}{long_press}", "long-press at {x}, {y}{long_press}", "tap an item{ref}", "tap at {x}, {y}", "tap",
 		},
-		About:  "Tap a ref of the latest screen, or x,y.",
-		Params: args.Params{args.Int("ref"), args.Int("x"), args.Int("y"), args.Flag("long_press")},
+		About:  "Tap a ref of the latest screen, or x,y. Give any action's effect if it acts in the owner's name.",
+		Params: args.Params{args.Int("ref"), args.Int("x"), args.Int("y"), args.Flag("long_press"), effect},
 	},
 	{
 		Name: "ui.click_text", Tier: Act, Common: true,
 		Phrases: []string{`tap "{text}"`},
 		About:   "Tap the element with this text.",
-		Params:  args.Params{args.Text("text").Needed(), args.Choice("match_mode", "exact", "contains")},
+		Params:  args.Params{args.Text("text").Needed(), args.Choice("match_mode", "exact", "contains"), effect},
 	},
 	{
 		Name: "ui.input_text", Tier: Act, Common: true, SecretArgs: true,
 		Phrases: []string{"type text"},
 		About:   "Type into the focused field. clear empties it first.",
-		Params:  args.Params{args.Text("text").Needed(), args.Flag("clear")},
+		Params:  args.Params{args.Text("text").Needed(), args.Flag("clear"), effect},
 	},
 	{
 		Name: "ui.swipe", Tier: Act, Common: true, NoStep: true,
@@ -171,6 +174,7 @@ var All = []Tool{
 		About:   "Drag from x1,y1 to x2,y2.",
 		Params: args.Params{
 			args.Int("x1").Needed(), args.Int("y1").Needed(), args.Int("x2").Needed(), args.Int("y2").Needed(), args.Int("duration_ms"),
+			effect,
 		},
 	},
 	{
@@ -183,7 +187,7 @@ var All = []Tool{
 		Name: "ui.press", Tier: Act, Common: true,
 		Phrases: []string{"press {key}"},
 		About:   "Press a key.",
-		Params:  args.Params{args.Choice("key", phone.Keys()...).Needed()},
+		Params:  args.Params{args.Choice("key", phone.Keys()...).Needed(), effect},
 	},
 	{
 		Name: "ui.wait_for", Tier: Act, ReadOnly: true, Common: true,

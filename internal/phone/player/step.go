@@ -162,7 +162,7 @@ func (p *player) tap(ctx context.Context, m Move, s shortcuts.Step) (string, err
 	case want != "" && e.Toggle == nil:
 		return "", lost("%s is not a switch", s.Extra.Target)
 	}
-	if gate.Risky(before.Listing, e) {
+	if gate.Risky(before.Listing, e) || shortcuts.ArgsOf(s).Effect.Acts() {
 		p.report.Confirmed = true
 	}
 	m.On, m.Target, m.Already = before, e, want != "" && e.On() == on

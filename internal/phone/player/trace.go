@@ -92,4 +92,5 @@ func MarkRisk(e *shortcuts.Event) {
 	case !e.Target.Panel:
 		e.Risky, e.Dismisses = gate.Risky(e.Before, e.Target), gate.Dismisser(e.Before) == e.Target
 	}
+	e.Risky = e.Risky || shortcuts.ArgsOf(shortcuts.Step{Args: e.Args}).Effect.Acts()
 }

@@ -229,7 +229,7 @@ func (r *route) tap(m move, e Event) error {
 	if onKeypad(e.Before, e.Target) {
 		return notice.Fail(notice.ShortcutHoldsSecret)
 	}
-	m.tool, m.args, m.Target = ToolTap, Args{Long: m.args.Long}, target
+	m.tool, m.args, m.Target = ToolTap, Args{Long: m.args.Long, Effect: m.args.Effect}, target
 	m.row = len(e.Target.Node.Children) > 0 && within(e.Target.Node, isList)
 	stays := e.After != nil && SamePage(e.Before, e.After)
 	switch {

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
+	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/phonetools"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/steps"
@@ -121,6 +122,8 @@ type Args struct {
 	Label     string    `json:"label,omitempty"`
 	At        string    `json:"at,omitempty"`
 	Number    bool      `json:"number,omitempty"`
+	// Effect is what the model said of the step, which the gate hears again at each replay.
+	Effect gate.Effect `json:"effect,omitempty"`
 }
 
 // ArgsOf reads a step's arguments. A number where text is wanted is its digits.

@@ -98,6 +98,10 @@ func (m *merger) join(old Step, j int) (Step, bool) {
 	if sameTarget {
 		step.Extra.Target = target
 	}
+	if args, effect := ArgsOf(step), ArgsOf(old).Effect; effect.Acts() && !args.Effect.Acts() {
+		args.Effect = effect // What one run declared stays, though the next leaves it out.
+		step.Args = args.JSON()
+	}
 	page, samePage := m.now.widenPage(old.Extra.Screen, now.Screen, made, m.screenBefore(j))
 	if samePage {
 		step.Extra.Screen = page
@@ -112,7 +116,7 @@ func (m *merger) join(old Step, j int) (Step, bool) {
 
 func sameKind(a, b Step) bool {
 	x, y := ArgsOf(a), ArgsOf(b)
-	x.Clear, y.Clear = false, false
+	x.Clear, y.Clear, x.Effect, y.Effect = false, false, "", ""
 	if a.Tool != ToolOpen && a.Tool != ToolStatus && !OnScreen(a) && string(a.Args) != string(b.Args) {
 		return false
 	}

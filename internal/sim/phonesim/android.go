@@ -17,6 +17,7 @@ func (c *call) getprop() int {
 		"ro.product.model": model, "ro.product.brand": c.p.profile.Brand,
 		"ro.build.version.release": c.p.profile.Release, "ro.build.version.sdk": strconv.Itoa(c.p.profile.SDK),
 		"ro.serialno": c.p.Serial(), "persist.sys.timezone": "Asia/Shanghai",
+		"persist.sys.locale": c.p.Value(Locale), "ro.product.locale": "en-US",
 		"gsm.sim.state": read(c.p, c.p.simStates),
 	}[c.arg(0)], "\n")
 	return 0

@@ -29,6 +29,7 @@ const (
 // start off. Counters start at "0".
 const (
 	Battery      = "battery" // percent, "80" at first
+	Locale       = "locale"  // such as "it-IT"; unset on a phone that keeps the factory's
 	WiFi         = "wifi"
 	Bluetooth    = "bluetooth"
 	BatterySaver = "battery_saver"
