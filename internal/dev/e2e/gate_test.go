@@ -19,21 +19,21 @@ func TestAPhoneInAnUnknownLanguageIsAskedAboutAtEachTap(t *testing.T) {
 }
 
 func TestALearnedStepKeepsItsEffect(t *testing.T) {
-	u := newUser(t, world.Plan{When: "look", Say: "Done.", Steps: []modelsim.Reply{
+	u := newUser(t, world.Plan{When: "dark theme", Say: "Done.", Steps: []modelsim.Reply{
 		world.Open("Settings"), world.Tap("Display"), modelsim.Use("ui_click_text", `{"text":"Dark theme","effect":"delete"}`),
 	}})
 	u.run()
-	u.say("look")
+	u.say("Turn on the dark theme")
 	u.approve(phonesim.Settings)
 	u.approve(`tap "Dark theme"`, "meant to delete")
 	u.next()
-	u.say("/save look")
-	contains(t, u.next(), "/run look")
-	contains(t, u.hermesd("shortcuts", "show", "look"), "effect: delete")
+	u.say("/save dark")
+	contains(t, u.next(), "/run dark")
+	contains(t, u.hermesd("shortcuts", "show", "dark"), "effect: delete")
 	u.Phone.CloseApps()
 	u.Phone.Set(phonesim.DarkTheme, "off")
 	calls := u.Model.Stats().Calls
-	u.say("/run look")
+	u.say("/run dark")
 	u.approve(phonesim.Settings)
 	u.approve(`tap "Dark theme"`, "meant to delete")
 	equal(t, "model calls", u.Model.Stats().Calls, calls)

@@ -47,8 +47,8 @@ func Find(name string) (Tool, bool) {
 	return All[i], true
 }
 
-// effect is the model's own word on what an action does. See gate.Effect.
-var effect = args.Choice("effect", "none", "send", "delete", "pay", "other")
+// Effect is the model's own word on what an action does. See gate.Effect.
+var Effect = args.Choice("effect", "none", "send", "delete", "pay", "other")
 
 // All is worded tightly, since every request to a model carries some of it.
 var All = []Tool{
@@ -154,19 +154,19 @@ var All = []Tool{
 			"long-press an item{ref}{long_press}", "long-press at {x}, {y}{long_press}", "tap an item{ref}", "tap at {x}, {y}", "tap",
 		},
 		About:  "Tap a ref of the latest screen, or x,y. Give any action's effect if it acts in the owner's name.",
-		Params: args.Params{args.Int("ref"), args.Int("x"), args.Int("y"), args.Flag("long_press"), effect},
+		Params: args.Params{args.Int("ref"), args.Int("x"), args.Int("y"), args.Flag("long_press"), Effect},
 	},
 	{
 		Name: "ui.click_text", Tier: Act, Common: true,
 		Phrases: []string{`tap "{text}"`},
 		About:   "Tap the element with this text.",
-		Params:  args.Params{args.Text("text").Needed(), args.Choice("match_mode", "exact", "contains"), effect},
+		Params:  args.Params{args.Text("text").Needed(), args.Choice("match_mode", "exact", "contains"), Effect},
 	},
 	{
 		Name: "ui.input_text", Tier: Act, Common: true, SecretArgs: true,
 		Phrases: []string{"type text"},
 		About:   "Type into the focused field. clear empties it first.",
-		Params:  args.Params{args.Text("text").Needed(), args.Flag("clear"), effect},
+		Params:  args.Params{args.Text("text").Needed(), args.Flag("clear"), Effect},
 	},
 	{
 		Name: "ui.swipe", Tier: Act, Common: true, NoStep: true,
@@ -174,7 +174,7 @@ var All = []Tool{
 		About:   "Drag from x1,y1 to x2,y2.",
 		Params: args.Params{
 			args.Int("x1").Needed(), args.Int("y1").Needed(), args.Int("x2").Needed(), args.Int("y2").Needed(), args.Int("duration_ms"),
-			effect,
+			Effect,
 		},
 	},
 	{
@@ -187,7 +187,7 @@ var All = []Tool{
 		Name: "ui.press", Tier: Act, Common: true,
 		Phrases: []string{"press {key}"},
 		About:   "Press a key.",
-		Params:  args.Params{args.Choice("key", phone.Keys()...).Needed(), effect},
+		Params:  args.Params{args.Choice("key", phone.Keys()...).Needed(), Effect},
 	},
 	{
 		Name: "ui.wait_for", Tier: Act, ReadOnly: true, Common: true,

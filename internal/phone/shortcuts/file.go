@@ -46,8 +46,8 @@ const (
 
 // ownParams are those of the steps whose arguments are not their tool's.
 var ownParams = map[string]toolargs.Params{
-	ToolTap:    {toolargs.Flag("long_press")},
-	ToolClick:  {toolargs.Text("text").Needed()},
+	ToolTap:    {toolargs.Flag("long_press"), phonetools.Effect},
+	ToolClick:  {toolargs.Text("text").Needed(), phonetools.Effect},
 	ToolScroll: {toolargs.Choice("direction", "down", "up", "left", "right")},
 	ToolRead:   {toolargs.Text("label").Needed(), toolargs.Choice("at", atAfter, atBefore, atInside, atState), toolargs.Flag("number")},
 	ToolStatus: {toolargs.Choice("field", statusFields...)},
@@ -132,6 +132,9 @@ func ArgsOf(s Step) Args {
 	var loose struct{ Text, Label json.Number }
 	_ = json.Unmarshal(s.Args, &args) // each field that has the right type is set
 	_ = json.Unmarshal(s.Args, &loose)
+	if !args.Effect.Acts() {
+		args.Effect = ""
+	}
 	args.Text, args.Label = cmp.Or(args.Text, string(loose.Text)), cmp.Or(args.Label, string(loose.Label))
 	return args
 }
