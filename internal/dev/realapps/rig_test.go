@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +25,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/phone/adb"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/replay"
+	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/recorded"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -139,20 +142,27 @@ func (r *rig) runModel(ctx context.Context, req agentrunner.Request) (string, er
 	}), nil
 }
 
+var shotWidth = regexp.MustCompile(`x,y are pixels of the (\d+)x`)
+
 // repeating is a model that opens a run's app and makes its recorded inputs.
 func repeating(run recorded.Run) script {
 	return func(call func(tool, args string) phonemcp.Result) string {
-		call("app.open", fmt.Sprintf(`{"package_name":%q}`, run.App))
+		last := call("app.open", fmt.Sprintf(`{"package_name":%q}`, run.App))
 		for _, s := range run.Steps {
 			switch {
 			case s.Action == "tap":
-				call("ui.tap", fmt.Sprintf(`{"x":%d,"y":%d}`, s.X, s.Y))
+				// Once it has been shown a picture, a model gives points of that.
+				if shot := shotWidth.FindStringSubmatch(last.Text + last.Screen); shot != nil {
+					width, scaled := must.Get(screen.Parse([]byte(s.XML))).Bounds().Max.X, must.Get(strconv.Atoi(shot[1]))
+					s.X, s.Y = s.X*scaled/width, s.Y*scaled/width
+				}
+				last = call("ui.tap", fmt.Sprintf(`{"x":%d,"y":%d}`, s.X, s.Y))
 			case s.Action == "scroll":
-				call("ui.scroll", fmt.Sprintf(`{"direction":%q}`, s.Text))
+				last = call("ui.scroll", fmt.Sprintf(`{"direction":%q}`, s.Text))
 			case s.Action == "type" && s.Text == "\n":
-				call("ui.press", `{"key":"enter"}`)
+				last = call("ui.press", `{"key":"enter"}`)
 			case s.Action == "type":
-				call("ui.input_text", fmt.Sprintf(`{"text":%q}`, s.Text))
+				last = call("ui.input_text", fmt.Sprintf(`{"text":%q}`, s.Text))
 			}
 		}
 		return "Done."

@@ -11,8 +11,8 @@ import (
 )
 
 // cardOf returns the card or row that e belongs to: the nearest view around it
-// that is one of several alike and says more than e does. Failing that, it is
-// e's own view if that is such an item, and otherwise nil.
+// that says more than e does, and is one of several alike or a row of a list.
+// Failing that, it is e's own view if that is one of several, and otherwise nil.
 func cardOf(l *screen.Listing, e *screen.Element) *phone.Node {
 	var item *phone.Node
 	own := len(labelsIn(l, e.Node))
@@ -22,7 +22,7 @@ func cardOf(l *screen.Listing, e *screen.Element) *phone.Node {
 		}
 		saysMore := len(labelsIn(l, n)) > own
 		switch {
-		case saysMore && repeats(n):
+		case saysMore && (holdsNativeRows(n.Parent) || repeats(n)):
 			return n
 		case !saysMore && item == nil && repeats(n):
 			item = n
@@ -120,7 +120,7 @@ func surroundings(l *screen.Listing, e *screen.Element) (labels []string) {
 		}
 		// A text is no item for being as high as its neighbour.
 		card := cardOf(l, o)
-		if card == nil || card == o.Node && o.Role == screen.Text && !within(card, holdsNativeRows) {
+		if card == nil || !repeats(card) || card == o.Node && o.Role == screen.Text && !holdsNativeRows(card.Parent) {
 			labels = append(labels, o.Labels...)
 		}
 	}
@@ -129,8 +129,7 @@ func surroundings(l *screen.Listing, e *screen.Element) (labels []string) {
 
 // isSearchBar reports whether e is a bar at the top whose words may be a suggestion.
 func isSearchBar(l *screen.Listing, e *screen.Element) bool {
-	window := l.Tree.Bounds()
-	if e.Box.Dx()*3 < window.Dx() || e.Box.Max.Y > window.Min.Y+window.Dy()/4 || within(e.Node, holdsNativeRows) {
+	if !isTopBar(l, e) {
 		return false
 	}
 	for n := range e.Node.All() {
@@ -139,6 +138,16 @@ func isSearchBar(l *screen.Listing, e *screen.Element) bool {
 		}
 	}
 	return false
+}
+
+// isTopBar reports whether e is a wide control at the top of its window, and no row of what is listed there.
+func isTopBar(l *screen.Listing, e *screen.Element) bool {
+	window := l.Tree.Bounds()
+	if e.Box.Dx()*3 < window.Dx() || e.Box.Max.Y > window.Min.Y+window.Dy()/3 {
+		return false
+	}
+	atTop := screen.Centre(e.Box).Y <= window.Min.Y+window.Dy()/8
+	return e.Node.Editable || atTop && !within(e.Node, showsContent) && !isItem(l, e)
 }
 
 // shownOf returns those of some words that the labels hold.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermesgateway/hermes-gateway/device/phone"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 )
 
@@ -30,7 +31,7 @@ func (c control) describe() (s Selector, ok bool) {
 		return s, false
 	}
 	s = Selector{Label: c.name(), Role: c.Role, ID: steadyID(c.Node), Layers: layersOver(c.on, c.Element)}
-	if isSearchBar(c.on, c.Element) && (c.Node.Desc == "" || c.Node.Editable) && !mentions(c.request, s.Label) {
+	if c.showsValue(s) && !mentions(c.request, s.Label) {
 		if bare := c.placed(Selector{Role: s.Role, ID: s.ID, Layers: s.Layers}); c.foundBy(bare) {
 			return bare, true
 		}
@@ -42,6 +43,17 @@ func (c control) describe() (s Selector, ok bool) {
 		s = loose
 	}
 	return s, c.foundBy(s)
+}
+
+// showsValue reports whether the control's label is no name: a search bar's
+// suggestion, or the date or time that a button with an id of its own is set to.
+func (c control) showsValue(s Selector) bool {
+	if isSearchBar(c.on, c.Element) {
+		return c.Node.Desc == "" || c.Node.Editable
+	}
+	byID := Selector{Role: s.Role, ID: s.ID, Layers: s.Layers}
+	isDate := hasDigit(s.Label) && words().dated.MatchString(screen.Fold(s.Label))
+	return isDate && s.ID != "" && !c.risky && !within(c.Node, (*phone.Node).HoldsRows) && !isItem(c.on, c.Element) && c.foundBy(byID)
 }
 
 func (c control) foundBy(s Selector) bool {
@@ -104,7 +116,7 @@ func (c control) inContext(s Selector) Selector {
 	}
 	hasTwins := !byName.finds(c.on, c.Element)
 	isTitle := len(s.Label) >= ownTitleSize || namedAsTitle(c.Node.ShortID())
-	if card != nil && (hasTwins || !isItem(c.on, c.Element) && !isTitle) {
+	if card != nil && (hasTwins || !isItem(c.on, c.Element) && !isTitle && repeats(card)) {
 		s.In = c.cardName(s)
 	}
 	if s.In != "" && (s.Label == "" || c.foundBy(s)) {
@@ -236,9 +248,8 @@ func (c control) widenLabel(wide *Selector, old, now Selector) bool {
 	}
 	// Only what shows a suggestion may lose its label: a button that says something else does something else.
 	wide.Label, wide.Like = "", false
-	window := c.on.Tree.Bounds()
-	isBar := c.Box.Dx()*3 >= window.Dx() && c.Box.Max.Y <= window.Min.Y+window.Dy()/4 && cardOf(c.on, c.Element) == nil
-	if wide.ID == "" && isBar {
+	isBar := isTopBar(c.on, c.Element)
+	if wide.ID == "" && isBar && c.Role != screen.Field {
 		wide.Place = placeOf(c.on, c.Element)
 	}
 	return (c.Role == screen.Field || isBar && !c.risky) && old.ID == now.ID && !mentions(c.request, old.Label)

@@ -183,6 +183,31 @@ func TestTabIsFoundPastItsBadgeOrByItsPlace(t *testing.T) {
 	wantFound(t, bare, bar("", "", "", "", ""), -1)
 }
 
+func TestLabelIsLeftOutOnlyWhereItIsAValue(t *testing.T) {
+	search := func(hint, suggestion string) *screen.Listing {
+		return page(view(0, 0, 1000, 2000, "#search_page",
+			view(0, 100, 1000, 200, hint+";clickable;#bar"), view(0, 260, 1000, 360, suggestion+";clickable;#suggestion")))
+	}
+	wantFound(t, described(t, nth(search("Coats", "Rice"), 0, "")), search("Boots", "Beans"), 0)
+	wantFound(t, described(t, nth(search("Coats", "Rice"), 1, "")), search("Coats", "Beans"), -1)
+
+	event := func(time string) *screen.Listing {
+		return page(view(500, 900, 1000, 1000, time+";clickable;#start_time"))
+	}
+	wantFound(t, described(t, nth(event("03:00 pm"), 0, "Set the time")), event("09:00 am"), 0)
+	wantFound(t, described(t, nth(event("03:00 pm"), 0, "Take 03:00 pm")), event("09:00 am"), -1)
+}
+
+func TestRowWithADateGoesByTheDayThatWasAskedFor(t *testing.T) {
+	days := func(thursday, friday string) *screen.Listing {
+		row := func(y int, date, day string) string {
+			return view(0, y, 1000, y+100, "clickable", view(0, y, 200, y+100, date), view(200, y, 400, y+100, day))
+		}
+		return page(view(0, 500, 1000, 2000, ".RecyclerView", row(500, thursday, "Thu"), row(600, friday, "Fri")))
+	}
+	wantFound(t, described(t, nth(days("Apr 24", "Apr 25"), 1, "Open Friday")), days("May 1", "May 2"), 1)
+}
+
 func TestPictureInAFeedHasNoPlace(t *testing.T) {
 	feed := page(view(0, 0, 1000, 2000, ".RecyclerView", view(0, 0, 1000, 500, "clickable"), view(0, 500, 1000, 1000, "clickable")))
 	if s, ok := nth(feed, 1, "").describe(); ok {
