@@ -112,6 +112,25 @@ func triples(runs []recorded.Run) (all [][3]recorded.Run) {
 	return all
 }
 
+// withoutEffect returns a run whose last input leaves the screen as it was.
+func withoutEffect(run recorded.Run) recorded.Run {
+	run.Steps = run.Steps[:actions(run)]
+	return run
+}
+
+// retyped returns a run in which text was typed in place of what its one typing step has.
+func retyped(run recorded.Run, text string) recorded.Run {
+	was := typed(run)
+	run.Steps = slices.Clone(run.Steps)
+	for i, s := range run.Steps {
+		run.Steps[i].XML = strings.ReplaceAll(s.XML, `"`+was+`"`, `"`+text+`"`)
+		if s.Text == was {
+			run.Steps[i].Text = text
+		}
+	}
+	return run
+}
+
 // rivals pairs the runs named group/a and group/b, which act on different things.
 func rivals(runs []recorded.Run) (all [][2]recorded.Run) {
 	for _, a := range runs {
@@ -186,6 +205,8 @@ func TestReplayOnRealApps(t *testing.T) {
 		if actions(run) >= 3 {
 			long.add(t, run.App, tr.right(), about)
 		}
+		dead := r.try(request(run), withoutEffect(run))
+		wrong.add(t, run.App, dead.wrong() || dead.claimsSuccess(), fmt.Sprintf("%s %s with a dead last input: %v", run.Task, run.Name, dead))
 	})
 	inParallel(rivals(runs), func(c [2]recorded.Run) {
 		r := newRig(t)
@@ -228,4 +249,30 @@ func TestEachRunIsLearnedFromItself(t *testing.T) {
 		}
 	})
 	report(t, alone)
+}
+
+func TestRunsThatTypedOtherTextsAgreeOnOne(t *testing.T) {
+	if !*thorough {
+		t.Skip("it needs -thorough")
+	}
+	t.Parallel()
+	runs := tasks(t)
+	var left []recorded.Run
+	for _, run := range runs {
+		if slices.ContainsFunc(runs, func(r recorded.Run) bool { return r.Task == run.Task && typed(r) != typed(run) }) {
+			left = append(left, retyped(run, "milk and eggs"))
+		}
+	}
+	third := &row{name: "Right on a third, with the typed texts made the same"}
+	inParallel(triples(left), func(c [3]recorded.Run) {
+		r := newRig(t)
+		defer r.close()
+		r.teach(c[0], c[1])
+		tr := r.try(request(c[2]), c[2])
+		third.add(t, c[2].App, tr.right(), fmt.Sprintf("%s after %s and %s: %v", c[2].Name, c[0].Name, c[1].Name, tr))
+		if tr.wrong() {
+			t.Errorf("%s %s: %v", c[2].Task, c[2].Name, tr)
+		}
+	})
+	report(t, third)
 }

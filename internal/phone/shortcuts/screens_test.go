@@ -70,7 +70,9 @@ func TestSelectorFindsItsElementInAnotherStateOrNothing(t *testing.T) {
 				}
 				described++
 				if got, err := s.Find(later); err == nil {
-					if found++; got.Role != e.Role || !sameLabel(nameOf(got), nameOf(e)) {
+					found++
+					byID := s.Label == "" && s.ID != "" && got.Node.ID == e.Node.ID
+					if got.Role != e.Role || !byID && !sameLabel(nameOf(got), nameOf(e)) {
 						t.Errorf("%s: %v found %q", name, s, got.Labels)
 					}
 				}
