@@ -295,7 +295,7 @@ func TestPageFromOneCaptureIsToldFromOthers(t *testing.T) {
 	}
 	t.Logf("same page recognised: %d of %d; different pages confused: %d of %d",
 		taken["same"], pairs["same"], taken["different"], pairs["different"])
-	if taken["same"] < 124 || taken["different"] > 5 {
-		t.Error("that is worse than the 124 and 5 that were reached")
+	if taken["same"] < 125 || taken["different"] > 5 {
+		t.Error("that is worse than the 125 and 5 that were reached")
 	}
 }

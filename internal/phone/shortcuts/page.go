@@ -34,6 +34,8 @@ type Marks struct {
 	Scrims int `json:"scrims,omitempty"`
 	// Floats marks a dialog, a sheet or a pop-up.
 	Floats bool `json:"floats,omitempty"`
+	// Field marks a page on which a field had the focus, so that one without any field is another.
+	Field bool `json:"field,omitempty"`
 }
 
 type markSet map[string]bool
@@ -59,16 +61,19 @@ func (m markSet) among(marks string) string {
 type sight struct {
 	*screen.Listing
 	frame, labels, rows, words, selected, unselected markSet
+	// ids and texts hold both what scrolls and what does not, since a view scrolls only on days when it is full.
+	ids, texts markSet
 
 	title string
 	// named marks a title that the app calls one, and fixed a title that is no suggestion or button.
 	named, fixed bool
-	web          bool
+
+	web, hasField bool
 }
 
 func look(l *screen.Listing) *sight {
 	s := &sight{Listing: l}
-	for _, set := range []*markSet{&s.frame, &s.labels, &s.rows, &s.words, &s.selected, &s.unselected} {
+	for _, set := range []*markSet{&s.frame, &s.labels, &s.rows, &s.words, &s.selected, &s.unselected, &s.ids, &s.texts} {
 		*set = markSet{}
 	}
 	for _, root := range l.Tree.Roots {
@@ -89,14 +94,14 @@ func (s *sight) add(n *phone.Node, scrolls, selected bool) {
 		ids, labels = s.rows, s.words
 	}
 	if !n.Bounds.Empty() && !s.Covered(n) {
-		s.web = s.web || isWeb(n)
+		s.web, s.hasField = s.web || isWeb(n), s.hasField || n.Editable
 		if id := steadyID(n); id != "" {
-			ids[mark(id)] = true
+			ids[mark(id)], s.ids[mark(id)] = true, true
 		}
 		text := []rune(screen.Fold(withoutNumbers(withoutCounter(wordsOn(n)))))
 		if !n.Editable && len(text) <= maxMarkedLabel && slices.ContainsFunc(text, unicode.IsLetter) {
 			label := mark(string(text))
-			labels[label] = true
+			labels[label], s.texts[label] = true, true
 			if selected {
 				s.selected[label] = true
 			} else {
@@ -116,8 +121,13 @@ func showsContent(n *phone.Node) bool {
 	if n.HoldsRows() || !n.Scrolls() {
 		return n.HoldsRows()
 	}
+	window := n
+	for window.Parent != nil {
+		window = window.Parent
+	}
+	fills := n.Bounds.Dy()*10 >= window.Bounds.Dy()*9
 	for inner := range n.All() {
-		if inner != n && isList(inner) && inner.Bounds.Dy()*3 > n.Bounds.Dy() {
+		if inner != n && isList(inner) && (fills || inner.Bounds.Dy()*3 > n.Bounds.Dy()) {
 			return false
 		}
 	}
@@ -162,7 +172,8 @@ func pageOf(l *screen.Listing, ledBy string) Screen {
 		page.Title = s.title
 	}
 	page.Marks = Marks{
-		s.frame.sample(), s.labels.sample(), s.rows.sample(), s.words.sample(), s.selected.sample(), l.Scrims(), floats(l),
+		Frame: s.frame.sample(), Labels: s.labels.sample(), Rows: s.rows.sample(), Words: s.words.sample(), Tabs: s.selected.sample(),
+		Scrims: l.Scrims(), Floats: floats(l), Field: l.Tree.Focused() != nil && !s.web,
 	}
 	return page
 }
@@ -207,15 +218,19 @@ func (t tally) reaches(percent int) bool { return t.found*100 >= t.of*percent }
 // bears reports whether the screen has enough of a page's marks. Less is asked
 // of a page that has the same title, where the app calls that its title.
 func (s *sight) bears(m Marks, titled bool) bool {
-	frame, labels := s.frame.tally(m.Frame), s.labels.tally(m.Labels)
-	rows, said := s.rows.tally(m.Rows), s.words.tally(m.Words)
+	frame, labels := s.ids.tally(m.Frame), s.texts.tally(m.Labels)
+	rows, said := s.ids.tally(m.Rows), s.texts.tally(m.Words)
 	switch {
 	case isDialog(s.Listing) && !labels.reaches(76):
 		return false // Dialogs share a frame, a heading and buttons, and differ in one sentence.
+	case m.Field && !s.hasField && !titled:
+		return false
 	case titled:
 		return frame.plus(labels).reaches(50)
-	case !frame.plus(labels).reaches(60), frame.found*100 < min(len(s.frame), maxMarks)*40:
+	case !frame.plus(labels).reaches(60):
 		return false
+	case s.frame.tally(m.Frame+" "+m.Rows).found*100 < min(len(s.frame), maxMarks)*40:
+		return false // Most of this frame is unknown.
 	case len(s.rows)+len(s.words) == 0:
 		return frame.of+labels.of >= rows.of+said.of || frame.of >= maxMarks/2 // Its content has yet to load.
 	case !s.web && rows.of < 3 && frame.of >= 6 && frame.plus(labels).reaches(85):
@@ -232,16 +247,17 @@ func (s Screen) widenedTo(now Screen, l *screen.Listing, request string) (Screen
 	}
 	seen, old := look(l), s.Marks
 	wide := Screen{App: now.App, Title: s.Title, ID: now.ID, Marks: Marks{
-		seen.frame.among(old.Frame), seen.labels.among(old.Labels), seen.rows.among(old.Rows), seen.words.among(old.Words),
-		seen.selected.among(old.Tabs), max(old.Scrims, l.Scrims()), old.Floats && floats(l),
+		Frame: seen.ids.among(old.Frame), Labels: seen.texts.among(old.Labels),
+		Rows: seen.ids.among(old.Rows), Words: seen.texts.among(old.Words), Tabs: seen.selected.among(old.Tabs),
+		Scrims: max(old.Scrims, l.Scrims()), Floats: old.Floats && floats(l), Field: old.Field && seen.hasField,
 	}}
-	fixed := seen.frame.tally(old.Frame).plus(seen.labels.tally(old.Labels))
+	fixed := seen.ids.tally(old.Frame).plus(seen.texts.tally(old.Labels))
 	alike := s.Shows(l) || fixed.reaches(50) && fixed.found > 0
 	if s.Title != "" && !s.titled(Screen{Title: seen.title}) {
 		// A title may go if it is all that differs, as a greeting or a date does, and is not what was asked for.
 		wide.Title = ""
 		asked := mentions(request, s.Title) || mentions(request, cmp.Or(now.Title, seen.title))
-		alike = !asked && !isDialog(l) && fixed.reaches(50) && seen.words.tally(old.Words).plus(fixed).reaches(40)
+		alike = !asked && !isDialog(l) && fixed.reaches(50) && seen.texts.tally(old.Words).plus(fixed).reaches(40)
 	}
 	return wide, s.App == now.App && alike && wide.Marks != Marks{} && wide.Shows(l)
 }

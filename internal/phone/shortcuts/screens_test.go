@@ -71,7 +71,7 @@ func TestSelectorFindsItsElementInAnotherStateOrNothing(t *testing.T) {
 				described++
 				if got, err := s.Find(later); err == nil {
 					found++
-					byID := s.Label == "" && s.ID != "" && got.Node.ID == e.Node.ID
+					byID := (s.Label == "" || s.Like) && s.ID != "" && got.Node.ID == e.Node.ID
 					if got.Role != e.Role || !byID && !sameLabel(nameOf(got), nameOf(e)) {
 						t.Errorf("%s: %v found %q", name, s, got.Labels)
 					}
