@@ -19,6 +19,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/sim/feishusim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/platforms"
 )
 
 const (
@@ -40,6 +41,7 @@ func TestMain(m *testing.M) {
 // A site is one user's home and environment, with a simulated phone and no fixed port.
 type site struct {
 	*testing.T
+	kinds []platforms.Kind
 	home  string
 	env   map[string]string
 	phone *phonesim.Phone
@@ -101,7 +103,7 @@ func alwaysSay(text string) func(modelsim.Request) modelsim.Reply {
 }
 
 func (s *site) where() config.Options {
-	return config.Options{Home: s.home, Getenv: func(name string) string { return s.env[name] }}
+	return config.Options{Home: s.home, Platforms: s.kinds, Getenv: func(name string) string { return s.env[name] }}
 }
 
 func (s *site) config() *config.Config {

@@ -31,7 +31,8 @@ type Demo struct {
 // models in place of the scripted one, and nothing else of it.
 func Start(out io.Writer, live *config.Config) (_ *Demo, err error) {
 	if live != nil && live.Models.Primary == "" {
-		return nil, errors.New("--live needs a model: run `hermesd setup`, or set HERMESD_MODEL and its provider's key, such as OPENAI_API_KEY")
+		return nil, errors.New("--live needs a model: run `hermesd setup`, or set HERMESD_MODEL and its provider's key, " +
+			"such as OPENAI_API_KEY")
 	}
 	home, err := os.MkdirTemp("", "hermesd-demo")
 	if err != nil {

@@ -145,7 +145,8 @@ func DeedChangeJob(verb string, j Job) Text { return Text{verb + ": " + j.en(), 
 // JobHeldBack tells of a pause, or of skipped dates, that the agent made without a question.
 func JobHeldBack(j Job, paused bool, skips []string) Text {
 	if paused {
-		return Text{j.en() + " is paused. " + j.command("resume") + " lets it run again.", j.zh() + "已暂停，发送 " + j.command("resume") + " 可恢复。"}
+		resume := j.command("resume")
+		return Text{j.en() + " is paused. " + resume + " lets it run again.", j.zh() + "已暂停，发送 " + resume + " 可恢复。"}
 	}
 	return Text{j.en() + " will not run on " + listOf(skips).EN + ".", j.zh() + "在 " + listOf(skips).ZH + " 不运行。"}
 }
