@@ -76,6 +76,9 @@ func (t *loop) run(ctx context.Context) (string, error) {
 		if resp.Blind {
 			footnote.Add(ctx, notice.AgentCannotSeeImage(t.chain.Model().Ref))
 		}
+		if pick := t.picked(resp.Calls); pick != nil {
+			return "", pick
+		}
 		if len(resp.Calls) > 0 {
 			if err := t.runCalls(ctx, resp.Message); err != nil {
 				return "", err

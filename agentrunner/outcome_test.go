@@ -3,6 +3,9 @@ package agentrunner
 import (
 	"strings"
 	"testing"
+
+	"github.com/hermesgateway/hermes-gateway/internal/agent/tools"
+	sim "github.com/hermesgateway/hermes-gateway/internal/sim/modelsim"
 )
 
 func TestOnlyTheTurnsOwnMarkCountsAndNoneIsShown(t *testing.T) {
@@ -33,4 +36,25 @@ func TestOnlyTheTurnsOwnMarkCountsAndNoneIsShown(t *testing.T) {
 			shown = next
 		}
 	}
+}
+
+func TestMarkBecomesAnOutcomeAndReachesNoStream(t *testing.T) {
+	eachAPI(t, func(t *testing.T, ref string) {
+		h := newHarness(t, setup{model: ref}, func(r sim.Request) sim.Reply {
+			return sim.Reply{Reasoning: "I will say" + r.Mark("same"), Text: "It is on." + r.Mark("varies")}
+		})
+		r, turn := h.request("turn it on if it is off")
+		r.Toolsets = []string{tools.Phone}
+		if reply := h.run(r); reply != "It is on." {
+			t.Errorf("the reply is %q", reply)
+		}
+		if last := turn.progress[len(turn.progress)-1]; last.Kind != Finished || last.Outcome != Conditional {
+			t.Errorf("the last report is %+v", last)
+		}
+		for _, p := range turn.progress {
+			if strings.Contains(p.Text, "[") {
+				t.Errorf("streamed %q", p.Text)
+			}
+		}
+	})
 }

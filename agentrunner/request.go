@@ -40,7 +40,9 @@ type Request struct {
 	MaxTokens int
 	// Toolsets are those enabled for this turn. A guest has none.
 	Toolsets []string
-	Turn     Turn
+	// Shortcuts are learned tasks that the agent may [Pick] in place of doing the work.
+	Shortcuts []Shortcut
+	Turn      Turn
 }
 
 // ThinkLevels returns the values of [Request.Think], from the least.

@@ -78,6 +78,9 @@ func (t *loop) gatherTools(ctx context.Context) error {
 	for _, o := range own {
 		t.addTool(tool{Tool: o})
 	}
+	if len(t.req.Shortcuts) > 0 {
+		t.addTool(tool{Tool: pickTool(t.req.Shortcuts)})
+	}
 	if delegate, ok := t.delegateTool(); ok {
 		t.addTool(tool{Tool: delegate})
 	}

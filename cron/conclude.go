@@ -90,8 +90,8 @@ type Outcome struct {
 	Missed bool
 	// Acted marks a run that may have had a side effect, and so is not tried again.
 	Acted bool
-	// Seen reports whether text was on a screen during the run.
-	Seen func(text string) bool
+	// Seen reports whether text was on a screen of the app, or of any if that is empty, during the run.
+	Seen func(app, text string) bool
 	// Approved is what the owner said yes to during an attended run.
 	Approved store.Grant
 	// LeftUndone lists what was outside the grant.
@@ -187,9 +187,9 @@ func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) conclusio
 		v.result = store.RunPartial
 	}
 	v.say = v.detail
-	if j.Proof != "" && (o.Seen == nil || !o.Seen(j.Proof)) {
+	if unseen := unseenProof(j.Proof, o.Seen); unseen != "" {
 		// The reply is held back, since it may well say "done".
-		v.result, v.say = store.RunUnconfirmed, notice.JobUnconfirmed(label(j), j.Proof)
+		v.result, v.say = store.RunUnconfirmed, notice.JobUnconfirmed(label(j), unseen)
 		v.detail = v.say
 	}
 	v.say = notice.Join("\n\n", v.say, notice.JobLeftUndone(label(j), o.LeftUndone))

@@ -47,11 +47,11 @@ func TestWithoutItsProofARunIsNeverDone(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(jobSpec{Schedule: "every 1h", Proof: "签到成功"})
 		o := reply("All done!")
-		o.Seen = func(string) bool { return false }
+		o.Seen = func(_, _ string) bool { return false }
 		if got := h.next(o); !strings.Contains(got, "not confirmed") || strings.Contains(got, "done") {
 			h.t.Errorf("said %q", got)
 		}
-		o.Seen = func(text string) bool { return text == "签到成功" }
+		o.Seen = func(_, text string) bool { return text == "签到成功" }
 		h.says(h.next(o), "All done!")
 		h.wantResults("not confirmed, ok")
 	})

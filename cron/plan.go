@@ -38,7 +38,7 @@ type jobSpec struct {
 	appsGiven bool     // Apps were just asked for, and are not left from before an edit
 	Toolsets  []string // nil for the default ones or, in an edit, those that the job has
 
-	Proof       string        // text that the screen must show for a run to count as done
+	Proof       string        // what the screen must show for a run to count as done, one proof a line
 	OnlyChanges bool          // deliver a result only when it differs from the last
 	Grace       time.Duration // how late a run may start; default one hour
 
@@ -111,7 +111,7 @@ func (s *Scheduler) apply(j *store.Job, spec jobSpec) error {
 	switch length := utf8.RuneCountInString; {
 	case j.Prompt == "" || length(j.Prompt) > maxPrompt:
 		return notice.Fail(notice.JobBadPrompt(maxPrompt))
-	case max(length(j.Name), length(j.Proof), length(spec.Schedule)) > maxWords:
+	case max(length(j.Name), length(j.Proof)/max(1, len(j.Grant.Apps)), length(spec.Schedule)) > maxWords:
 		return notice.Fail(notice.JobWordsTooLong(maxWords))
 	case numeric:
 		return notice.Fail(notice.JobNumericName())

@@ -213,12 +213,12 @@ func (s *Scheduler) readChange(ctx context.Context, c Change) (func(*jobSpec), e
 		}
 		grace = &d
 	}
+	setProofs := s.readProofs(ctx, c.Proof)
 	return func(spec *jobSpec) {
 		setIfGiven(&spec.Schedule, c.Schedule)
 		setIfGiven(&spec.Prompt, c.Prompt)
 		setIfGiven(&spec.Name, c.Name)
 		setIfGiven(&spec.Zone, c.Zone)
-		setIfGiven(&spec.Proof, c.Proof)
 		setIfGiven(&spec.OnlyChanges, c.OnlyChanges)
 		setIfGiven(&spec.Grace, grace)
 		if deliver != nil && *deliver != spec.Deliver {
@@ -230,6 +230,7 @@ func (s *Scheduler) readChange(ctx context.Context, c Change) (func(*jobSpec), e
 		if c.Toolsets != nil {
 			spec.Toolsets = c.Toolsets
 		}
+		setProofs(spec)
 	}, nil
 }
 

@@ -297,8 +297,12 @@ func briefing(j store.Job, attended bool) string {
 	if j.OnlyChanges {
 		text += " Word the result exactly as last time unless the facts have changed."
 	}
-	if j.Proof != "" {
-		text += fmt.Sprintf(" The task counts as done only once the screen has shown %q.", j.Proof)
+	for _, p := range proofsOf(j.Proof) {
+		where, shown := "the screen", p.line
+		if slices.Contains(j.Grant.Apps, p.app) {
+			where, shown = p.app, p.text
+		}
+		text += fmt.Sprintf(" The task counts as done only once %s has shown %q.", where, shown)
 	}
 	return text
 }

@@ -204,7 +204,7 @@ func TestJobDoesWhatAnAttendedRunWasAllowedAndNoMore(t *testing.T) {
 	c.click("签到", "确认")
 	h.wantValue(phonesim.CheckIns, "2")
 	h.wantAsked()
-	if !c.task.Seen("140") || c.task.Seen("150") {
+	if !c.task.Seen("", "140") || c.task.Seen("", "150") {
 		t.Error("the run was not told what its screens showed")
 	}
 }

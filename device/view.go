@@ -147,7 +147,7 @@ func (c *toolCall) show(ctx context.Context, out *outcome) {
 		out.text += " Nothing changed on the screen."
 	}
 	out.listing = fmt.Sprintf("Screen of %s (%s)\n%s%s", screen.Clean(now.App()), v.spaceName(), note, now.Format(v.format(out.format)))
-	c.task.Saw(strings.Join(now.Texts(), "\n"))
+	c.task.Saw(now.App(), strings.Join(now.Texts(), "\n"))
 }
 
 // whyPicture says why the listing of a screen is not enough, or is empty if it is.

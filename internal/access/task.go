@@ -17,7 +17,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/platforms/local"
 )
 
-// maxSeenBytes bounds the screen text that a job's run keeps for its proof.
+// maxSeenBytes bounds the text of each app that a job's run keeps for its proof.
 const maxSeenBytes = 1 << 20
 
 // ErrEnded means that the task is over.
@@ -82,7 +82,7 @@ type Task struct {
 	onAction     func(store.Op)
 	ops          []store.Op
 	unknown      bool
-	seen         strings.Builder
+	seen         map[string]string // by app
 	files        int
 	exposure     Exposure
 	ownersWords  []string
@@ -241,21 +241,29 @@ func (t *Task) messageKey(what string) string {
 	return t.Turn.Key() + "\x00" + what
 }
 
-// Saw notes text that was on the screen, which a job may need as its proof.
-func (t *Task) Saw(text string) {
+// Saw notes text that an app showed, which a job may need as its proof.
+func (t *Task) Saw(app, text string) {
 	if t.Turn.Kind != store.KindJob {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.seen.Len() < maxSeenBytes {
-		t.seen.WriteString(text + "\n")
+	if t.seen == nil {
+		t.seen = map[string]string{}
+	}
+	if len(t.seen[app]) < maxSeenBytes {
+		t.seen[app] += text + "\n"
 	}
 }
 
-// Seen reports whether text was on a screen during a job's run.
-func (t *Task) Seen(text string) bool {
+// Seen reports whether an app, or any if that is empty, showed text during a job's run.
+func (t *Task) Seen(app, text string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.Contains(t.seen.String(), text)
+	for shownBy, shown := range t.seen {
+		if (app == "" || app == shownBy) && strings.Contains(shown, text) {
+			return true
+		}
+	}
+	return false
 }

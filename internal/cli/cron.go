@@ -6,6 +6,7 @@ import (
 	"io"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -34,7 +35,7 @@ func jobFlags(flags *pflag.FlagSet) func() cron.Change {
 	flags.String("deliver", "", "`chat` for the result, as platform:chatId; local, the default, only records it")
 	apps := flags.StringSlice("allow-app", nil, "`app` that it may look at and act in, by name or package; repeatable")
 	toolsets := flags.StringSlice("toolset", nil, "`toolset` that it may use; repeatable")
-	flags.String("proof", "", "`text` that must be seen on the screen for a run to count as done")
+	proofs := flags.StringArray("proof", nil, "`text` that must be seen for a run to count as done, or APP=TEXT for one app; repeatable")
 	onlyChanges := flags.Bool("only-changes", false, "send a result only if it differs from the last")
 	flags.String("grace", "", "how late a run may still start, as a `duration` such as 30m")
 	text := func(name string) *string {
@@ -46,10 +47,13 @@ func jobFlags(flags *pflag.FlagSet) func() cron.Change {
 	return func() cron.Change {
 		r := cron.Change{
 			Schedule: text("schedule"), Prompt: text("prompt"), Name: text("name"), Zone: text("tz"),
-			Deliver: text("deliver"), Proof: text("proof"), Grace: text("grace"),
+			Deliver: text("deliver"), Grace: text("grace"),
 		}
 		if flags.Changed("allow-app") {
 			r.Apps = append([]string{}, *apps...)
+		}
+		if flags.Changed("proof") {
+			r.Proof = new(strings.Join(*proofs, "\n"))
 		}
 		if flags.Changed("toolset") {
 			r.Toolsets = append([]string{}, *toolsets...)

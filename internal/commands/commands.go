@@ -82,6 +82,7 @@ func all() []command {
 		{name: "cron", usage: "[add|edit|pause|resume|skip|run|trial|runs|remove ...]", run: invocation.cron},
 		{name: "save", usage: "NAME", run: invocation.save},
 		{name: "run", usage: "NAME [PARAM=VALUE ...]", become: invocation.runShortcut},
+		{name: "shortcuts", usage: "[forget NAME]", run: invocation.shortcuts},
 		{name: "model", usage: "[NAME|default]", repeatable: true, run: invocation.model},
 		{name: "think", usage: "[LEVEL|default]", repeatable: true, run: invocation.think},
 		{name: "policy", usage: "[safe|standard|yolo|default]", repeatable: true, run: invocation.policy},

@@ -67,6 +67,8 @@ func readFlags(text string, r *cron.Change) (string, error) {
 	flags, values := flagStart.FindAllStringSubmatch(text, -1), flagStart.Split(text, -1)
 	for i, flag := range flags {
 		switch name, value := flag[1], unquote(values[i+1]); {
+		case name == "proof" && r.Proof != nil:
+			*r.Proof += "\n" + value
 		case texts[name] != nil:
 			*texts[name] = &value
 		case name == "allow-app":

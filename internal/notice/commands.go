@@ -22,6 +22,7 @@ func CommandSummary(name string) Text {
 		"screen":    {"Send a picture of the phone's screen", "发送手机屏幕截图"},
 		"cron":      {"List or change scheduled jobs", "查看或修改定时任务"},
 		"save":      {"Keep the last phone task as a shortcut", "把上一个手机任务存为快捷指令"},
+		"shortcuts": {"List or forget shortcuts, and see what is not learned", "查看或删除快捷指令，以及尚未学会的原因"},
 		"run":       {"Run a shortcut, with no model call", "运行快捷指令，不调用模型"},
 		"model":     {"Show or change this chat's model", "查看或切换本会话的模型"},
 		"think":     {"Show or change how hard the model thinks", "查看或调整思考强度"},

@@ -12,14 +12,14 @@ var (
 		"There is no phone task in this chat to save. Ask for one first, then send /save NAME.",
 		"这个对话里还没有可保存的手机任务。请先让我做一次，再发送 /save 名称。",
 	}
-	ShortcutFromFailure = Text{"The last phone task failed or was refused, so it cannot be saved.", "上一个手机任务失败或被拒绝了，不能保存。"}
+	ShortcutFromFailure = Text{"The task failed or was refused, so it cannot be saved.", "这个任务失败或被拒绝了，不能保存。"}
 	ShortcutFromSteered = Text{
-		"The last phone task was steered midway, so it cannot be saved. Ask for it in one message.",
-		"上一个手机任务中途改过方向，不能保存。请用一条消息完整地说一次。",
+		"The task was steered midway, so it cannot be saved. Ask for it in one message.",
+		"这个任务中途改过方向，不能保存。请用一条消息完整地说一次。",
 	}
 	ShortcutFromOtherTool = Text{
-		"The last task also did things outside the phone, which a shortcut cannot repeat.",
-		"上一个任务还做了手机以外的事，快捷指令无法重复。",
+		"The task also did things outside the phone, which a shortcut cannot repeat.",
+		"这个任务还做了手机以外的事，快捷指令无法重复。",
 	}
 	ShortcutHoldsSecret   = Text{"The task involves a password, PIN or code, and those are never stored.", "这个任务涉及密码或验证码，这些内容不会被保存。"}
 	ShortcutUnnamedTarget = Text{
@@ -55,8 +55,8 @@ func ShortcutBadName(limit int) Text {
 // ShortcutNameTaken refuses to overwrite a file.
 func ShortcutNameTaken(name string) Text {
 	return Text{
-		fmt.Sprintf("There is already a shortcut %s. Choose another name, or run `hermesd shortcuts remove %[1]s`.", name),
-		fmt.Sprintf("已经有名为 %s 的快捷指令。请换个名称，或运行 `hermesd shortcuts remove %[1]s`。", name),
+		fmt.Sprintf("There is already a shortcut %s. Choose another name, or send /shortcuts forget %[1]s", name),
+		fmt.Sprintf("已经有名为 %s 的快捷指令。请换个名称，或发送 /shortcuts forget %[1]s", name),
 	}
 }
 
@@ -120,9 +120,12 @@ func ShortcutValue(label, value string, known bool) Text {
 	return Text{name.EN + ": " + text.EN, name.ZH + "：" + text.ZH}
 }
 
-// ReplayStamp is the last line of a replayed reply.
-func ReplayStamp(name string, at time.Time) Text {
+// ReplayStamp is the last line of a replayed reply. picked means that the model chose the shortcut.
+func ReplayStamp(name string, at time.Time, picked bool) Text {
 	start := "⚡ " + at.Format("2006-01-02 15:04")
+	if picked {
+		return Text{start + " · shortcut " + name + ", one model call", start + " · 快捷指令 " + name + "，调用模型 1 次"}
+	}
 	return Text{start + " · shortcut " + name + ", no model call", start + " · 快捷指令 " + name + "，未调用模型"}
 }
 
@@ -143,6 +146,64 @@ func ShortcutStopped(name string, why Text, ran, left []string) Text {
 	}
 	if list := strings.Join(left, "; "); list != "" {
 		t = Join("\n", t, Text{"Not finished: " + list, "未完成：" + list})
+	}
+	return t
+}
+
+// Why a task that could be saved does not replay by itself.
+var (
+	PendingOnce        = Text{"It has run once. It is learned when a second run goes the same way.", "只运行过一次，再有一次做法相同就会学会。"}
+	PendingDisagreed   = Text{"Its last two runs went different ways.", "最近两次的做法不同。"}
+	PendingConditional = Text{"The model said that its steps depend on what the phone shows.", "模型认为它的步骤取决于手机当时显示的内容。"}
+	PendingUnsaid      = Text{
+		"The model did not say whether its steps always hold. If they do, send /save NAME right after it.",
+		"模型没有说明这些步骤是否总是适用。如果是，请在任务之后发送 /save 名称。",
+	}
+	PendingFollowUp = Text{"It does not stand on its own. Ask for it in one whole message.", "它依赖上文。请用一条消息完整地说一次。"}
+	PendingVaries   = Text{
+		"It typed or tapped something that is not in the request and may change, such as a date.",
+		"它输入或点击了请求里没有、且可能变化的内容，例如日期。",
+	}
+)
+
+// ShortcutsInPrivate answers /shortcuts in a group.
+var ShortcutsInPrivate = Text{"Shortcuts are private. Send /shortcuts in a direct chat.", "快捷指令是私人内容，请在私聊里发送 /shortcuts。"}
+
+// ShortcutForgotten confirms /shortcuts forget.
+func ShortcutForgotten(name string) Text {
+	return Text{"Forgot the shortcut " + name + ".", "已删除快捷指令 " + name + "。"}
+}
+
+// ShortcutLine is one shortcut in a list.
+func ShortcutLine(name, description string, successes, runs int, faulty bool) Text {
+	record := Text{fmt.Sprintf("(%d of %d replays worked)", successes, runs), fmt.Sprintf("（重放 %d 次，成功 %d 次）", runs, successes)}
+	if faulty {
+		record = Text{"(its file has a fault: run `hermesd shortcuts check`)", "（文件有错误：请运行 `hermesd shortcuts check`）"}
+	}
+	return Join(" ", Verbatim("-"), Literal(name), Literal(description), record)
+}
+
+// PendingLine says why a task is not learned. Its request, or the number of its job, may be unknown.
+func PendingLine(request, job string, why Text) Text {
+	task := Literal(request)
+	switch {
+	case job != "":
+		task = Join(" ", Text{"Job " + job, "定时任务 " + job}, task)
+	case request == "":
+		task = Text{"A recent task", "最近的一个任务"}
+	}
+	return Join("", Verbatim("- "), task, Text{": ", "："}, why)
+}
+
+// Shortcuts answers /shortcuts.
+func Shortcuts(learned, pending []Text) Text {
+	t := Text{"There are no shortcuts yet.", "还没有快捷指令。"}
+	if len(learned) > 0 {
+		heading := Text{"Shortcuts, which /shortcuts forget NAME removes:", "快捷指令（用 /shortcuts forget 名称 删除）："}
+		t = Join("\n", heading, Join("\n", learned...))
+	}
+	if len(pending) > 0 {
+		t = Join("\n\n", t, Join("\n", Text{"Not learned yet:", "尚未学会："}, Join("\n", pending...)))
 	}
 	return t
 }

@@ -50,7 +50,9 @@ type harness struct {
 
 	// script is the model. Without one, a turn that reaches the model fails with errNoModel.
 	script func(*model) string
-	turns  int64
+	// pick are the values with which the model picks the first shortcut on offer, whatever the request.
+	pick  []string
+	turns int64
 	// Of the latest turn.
 	calls    int
 	briefing string
@@ -250,6 +252,9 @@ func (h *harness) runModel(ctx context.Context, r agentrunner.Request) (string, 
 	h.briefing = r.Briefing
 	r.Turn.Steering()
 	m.spend()
+	if h.pick != nil && len(r.Shortcuts) > 0 {
+		return "", &agentrunner.Pick{Name: r.Shortcuts[0].Name, Values: h.pick}
+	}
 	if h.script == nil {
 		return "", errNoModel
 	}

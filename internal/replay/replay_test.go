@@ -30,7 +30,7 @@ func TestJobLearnsThenReportsAFreshValueWithNoModel(t *testing.T) {
 	h.phone.Set(phonesim.Points, "777")
 	h.contains(h.say("每天签到", job), "Points：787")
 	h.contains(h.footnotes, "未调用模型")
-	if !h.task.Seen("Checked in") {
+	if !h.task.Seen(phonesim.CheckIn, "Checked in") {
 		t.Error("the job's proof was not seen")
 	}
 	// The app is now open on its last page, with an old value.

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	keptEpisodes = 200
-	keptMapRows  = 5000
+	keptEpisodes   = 200
+	recentEpisodes = 30
+	keptMapRows    = 5000
 	// lastRunWeight is the share of a shortcut's score that its latest run makes up.
 	lastRunWeight = 0.4
 )
@@ -141,9 +142,9 @@ func (p Phone) AddEpisode(ctx context.Context, e Episode, seen AppMap, replayed 
 	})
 }
 
-// Episodes returns the latest few that have like's Session or Request, newest first.
+// Episodes returns the latest that have like's Session or Request, newest first.
 func (p Phone) Episodes(ctx context.Context, like Episode) (rows []Episode, err error) {
-	err = p.store.read(ctx).Where(&like).Where("phone = ?", p.Name).Order("id DESC").Limit(3).Find(&rows).Error
+	err = p.store.read(ctx).Where(&like).Where("phone = ?", p.Name).Order("id DESC").Limit(recentEpisodes).Find(&rows).Error
 	return rows, wrap("read episodes", err)
 }
 

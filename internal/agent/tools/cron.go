@@ -33,7 +33,7 @@ func CronTool(scheduler *cron.Scheduler) Tool {
 			optional(text("apps", "apps it may use, or notifications; comma-separated")),
 			optional(text("toolsets", "default phone,memory,skills; web if needed")),
 			optional(text("zone", "")),
-			optional(text("proof", "screen text that proves success")),
+			optional(text("proof", "screen text that proves success; for several apps, a line of app=text each")),
 			toolargs.Flag("only_changes"),
 		),
 		Run: typed(func(ctx context.Context, _ Call, a cronArgs) (string, error) {

@@ -30,7 +30,7 @@ const (
 func (p *player) see(ctx context.Context, now *gate.Screen) (err error) {
 	p.now, err = p.Phone.Permit(ctx, now)
 	if err == nil {
-		p.Task.Saw(strings.Join(p.now.Texts(), "\n"))
+		p.Task.Saw(p.now.App(), strings.Join(p.now.Texts(), "\n"))
 	}
 	return err
 }

@@ -44,6 +44,8 @@ type Run struct {
 	Calls, Tokens int
 	// Mends is the shortcut whose replay the model took over, if any.
 	Mends *Shortcut
+	// Values are those that the request gave a shortcut.
+	Values Values
 	// Redact masks the secrets that no file may hold.
 	Redact func(string) string
 }

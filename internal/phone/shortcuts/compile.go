@@ -60,6 +60,8 @@ type move struct {
 	// ledTo is the last of those before any scrolling, and signs are what was new on it.
 	ledTo *screen.Listing
 	signs []sign
+	// hasValues marks a move of a task with parameters, whose results differ from run to run.
+	hasValues bool
 }
 
 // A route is a trace without its noise.

@@ -87,8 +87,14 @@ func (l *Library) Learn(ctx context.Context, run Run) error {
 	seen := chart(run.Trace)
 	if err != nil {
 		e = episode{Flaw: notice.Explain(err)}
-	} else if err := l.settle(ctx, run, p, &seen); err != nil {
-		return err
+	} else if run.Claim.allowsReplay() {
+		err := l.settle(ctx, run, p, &seen)
+		if err == nil && run.Key != "" && l.Triggered(run.Key) == nil {
+			err = l.generalise(ctx, run, p)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	if err := l.check(ctx, run); err != nil {
 		return err
@@ -130,13 +136,10 @@ func (run Run) leaks(file string) bool {
 
 // settle writes or mends a shortcut, if this run and the one before it agree.
 func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppMap) error {
-	if !run.Claim.allowsReplay() {
-		return nil
-	}
 	old, request := l.learnedFor(run.Key)
 	old = cmp.Or(run.Mends, old)
 	if run.Mends != nil || old != nil && request.Unchecked {
-		if fixed := mended(old.file, p); fixed != nil {
+		if fixed := mended(old.file, p.with(run.Values)); fixed != nil {
 			aliases, err := l.updates(ctx, old.file, fixed, run.Trace)
 			seen.Aliases = aliases
 			return errors.Join(err, l.mend(ctx, old.Name, fixed))
@@ -166,7 +169,7 @@ func (l *Library) settle(ctx context.Context, run Run, p *plan, seen *store.AppM
 		return nil
 	case old != nil && old.Header.Ask == "" && best.Header.Ask != "" && !request.Unchecked:
 		return nil // Both runs found nothing to do, which says nothing against the steps.
-	case old != nil:
+	case old != nil && len(old.Params) == 0:
 		return l.mend(ctx, old.Name, best.file)
 	}
 	row.Name = nameFor(best.Header.Description, run.Key)
@@ -216,7 +219,7 @@ func (l *Library) updates(ctx context.Context, old, fixed *file, t Trace) (alias
 func (l *Library) mend(ctx context.Context, name string, fixed *file) error {
 	records, err := l.records(ctx)
 	e := named(l.scan(), name)
-	if err != nil || e == nil || e.shortcut == nil || !e.untouched(records[name]) || len(e.shortcut.Params) > 0 {
+	if err != nil || e == nil || e.shortcut == nil || !e.untouched(records[name]) || !keepsParams(e.shortcut.file, fixed) {
 		return err
 	}
 	body, err := text(fixed)
@@ -229,6 +232,21 @@ func (l *Library) mend(ctx context.Context, name string, fixed *file) error {
 	}
 	l.opts.Log.Info("mended a shortcut", "name", name)
 	return l.opts.Store.MendShortcut(ctx, name, sum)
+}
+
+// keepsParams reports whether a mended file takes the same values, in steps of the same kind.
+func keepsParams(old, fixed *file) bool {
+	uses := func(f *file) (uses []string) {
+		for _, p := range f.Params {
+			for _, s := range actions(f) {
+				if strings.Contains(string(s.Args)+s.Extra.Target.Label+s.Extra.Target.In+s.Extra.Target.Beside, "{"+p.Name+"}") {
+					uses = append(uses, p.Name+" "+s.Tool)
+				}
+			}
+		}
+		return slices.Sorted(slices.Values(uses))
+	}
+	return len(old.Params) == len(fixed.Params) && slices.Equal(uses(old), uses(fixed))
 }
 
 func (l *Library) pathOf(name string) string { return filepath.Join(l.dir, name+".yaml") }
@@ -295,6 +313,9 @@ func (l *Library) Save(ctx context.Context, session, name string) (notice.Text, 
 		}
 		if records[former.Name].Learned {
 			formerly = former.Name
+		}
+		if len(f.Params) > 0 {
+			key = "" // Only a request that is stored with its values can run it.
 		}
 	case p == nil:
 		return notice.Text{}, notice.Fail(notice.ShortcutNoTask)

@@ -181,12 +181,14 @@ func (p prover) weigh(l label, made move, after *screen.Listing) (s sign, keeps 
 		if m.tool != ToolType || m.args.Text == "" || !mentions(l.text, m.args.Text) {
 			continue
 		}
-		// The step has the text, or the placeholder that keeps it out of the file. Other labels with it are suggestions.
+		// The step has the text, or the placeholder that keeps it out of the file.
 		typed := ArgsOf(p.steps[i]).Text
 		if sameWords(l.text, m.args.Text) {
 			return sign{typed, quoted}, true
 		}
-		return s, false
+		if typed != steps.Escape(m.args.Text) {
+			return s, false
+		}
 	}
 	s = sign{steps.Escape(withoutNumbers(l.text)), incidental}
 	var place image.Rectangle
@@ -217,7 +219,7 @@ func (m move) shared(old Where, now Proof) Proof {
 			both.Shows = append(both.Shows, text)
 		}
 	}
-	if len(old.Proof.Shows) == 0 || len(m.signs) == 0 || !m.effect && !floats(m.ledTo) {
+	if len(old.Proof.Shows) == 0 || len(m.signs) == 0 || !m.effect && !floats(m.ledTo) || m.hasValues && m.signs[0].weight < achieved {
 		return both
 	}
 	// If the app has put its success in other words, what is left may be only what a failure shows too.

@@ -18,6 +18,7 @@ type wording struct {
 	achieved, complaint, unit, model                                            *regexp.Regexp
 	// In requests.
 	filler, followsOn, thisPage, question, idiom, opens, visits, sets, secret *regexp.Regexp
+	opposite, joins, further                                                  *regexp.Regexp
 	// In replies.
 	courtesy *regexp.Regexp
 }
@@ -56,13 +57,18 @@ var words = sync.OnceValue(func() *wording {
 			`^(?:那|然后|还有|再|也|接着|把?[它他她])|继续|重试|再来|再试|刚才|这个|那个|上面|同样|一样|呢$`),
 		thisPage: re(`\b(?:this|the current) (?:page|screen)\b|\bon (?:the|my) screen\b|(?:这个?|当前)(?:页|屏|界面)|屏幕上`),
 		question: re(`\?|^(?:is|are|do|does|did|has|have)\b|` +
-			`\b(?:what|which|how|when|who|where|whether|tell|read|report|show|check|look|get|find|list)\b|` +
-			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉|汇报|报告`),
+			`\b(?:what|which|how|when|who|where|whether|tell (?:me|us)|read|report|show|check|look|get|find|list)\b|` +
+			`多少|什么|[吗几哪谁看查读]|是否|有没有|告诉我|汇报|报告`),
 		idiom: re(`\bcheck[ -]?(?:in|out)\b|\b(?:every|each) (?:\d+ )?(?:day|morning|evening|night|week|weekday|hour|minute|month)s?\b|` +
 			`\btop[ -]up\b|每个(?:工作日|小时|月|星期)`),
 		opens:  re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
 		visits: re(`^(?:please |请|帮我)*(?:open|go to|navigate to|进入)|(?:页面?|界面|设置)[.。]?$`),
 		sets:   re(`\b(?:turn|switch|toggle|enable|disable|set|make)\b|开启|关闭|关掉|启用|[并把]|打开.*打开`),
+		opposite: re(`\b(?:off|not|no|never|don.t|stop|disable|cancel|undo|remove|delete|clear|close|without|except|` +
+			`un(?:follow|like|subscribe|install|mute|block|pin|check))\b|关闭|关掉|关上|^[请帮我]*[关别]|不[要用]|取消|删|移除|清[除空]|停止|退出|禁用`),
+		joins: re(`\b(?:and|then|also|but|after|if|unless|when|once|until)\b|然后|接着|之后|顺便|同时|如果|要是|的话|[再并时]`),
+		further: re(`\b(?:and|,) ?(?:then|also|turn|switch|open|send|tell|add|delete|remove|set|call)\b|, ?then\b|然后|接着|顺便|` +
+			`[再并](?:把|帮|打开|关|发|给|加|删)`),
 		secret: re(`\b(?:password|passcode|passphrase|pin|otp|cvv|verification code)\b|密码|口令|验证码`),
 
 		courtesy: re(`(?:anything|something) else|(?:还有|还需要)(?:什么|其他|别的)`),
