@@ -33,6 +33,7 @@ func TestEveryCommandAnswers(t *testing.T) {
 		{"/approve maybe", "/approve [always]"},
 		{"/deny 7", "No such question"},
 		{"/approvals", "Nothing is approved"},
+		{"/shortcuts", "no shortcuts"},
 		{"/model", "openai/scripted"},
 		{"/model nowhere/x", "nowhere"},
 		{"/think hard", "use one of: off"},
