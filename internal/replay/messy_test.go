@@ -2,14 +2,20 @@ package replay
 
 import (
 	"errors"
+	"flag"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
+	"github.com/hermesgateway/hermes-gateway/internal/store"
 )
 
 const signInRequest = "在商城和集市签到"
+
+var seeds = flag.Uint64("seeds", 2, "how many months of each kind the two-app job runs")
 
 var messyApps = []string{phonesim.Mall, phonesim.Market}
 
@@ -32,7 +38,9 @@ func signInEverywhere(m *model) string {
 		if !strings.Contains(m.last.Screen, "Screen of "+app) {
 			m.open(app)
 		}
-		m.tapLine(`"跳过`)
+		for m.tapLine(`"跳过`) {
+			// The tap is refused if the count has moved on.
+		}
 		m.tapLine(`iv_b`)
 		if m.shows("我的") && !m.shows("金币") {
 			m.tapLine(`"我的"`)
@@ -43,6 +51,7 @@ func signInEverywhere(m *model) string {
 		failed = failed || !m.shows("今日已签到")
 	}
 	if failed {
+		m.outcome = agentrunner.Failed
 		return "抱歉，签到失败了。"
 	}
 	return "两个都签到了。"
@@ -69,7 +78,8 @@ func TestWhatOnlySomeRunsMetIsOptional(t *testing.T) {
 	for name, taught := range map[string][]phonesim.Day{
 		"in one run each": {splash, popup},
 		"in both runs":    {{Splash: true, Popup: true}, {Splash: true, Popup: true}},
-		"after learning":  {quiet, quiet, popup, splash},
+		"after learning":  {quiet, quiet, popup},
+		"after a retry":   {popup, {Failures: 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -109,5 +119,67 @@ func TestNothingIsTappedThroughAnUnknownPopUp(t *testing.T) {
 		if _, err := h.try(signInRequest); !errors.Is(err, errNoModel) || h.briefing == "" || len(h.phone.Taps()) != taps {
 			t.Errorf("a pop-up in %s: %v after the taps %q", app, err, h.phone.Taps())
 		}
+	}
+}
+
+// A month counts the days of a job on which something was so.
+type month struct{ withModel, failing int }
+
+// runMonth runs the job on 30 days, each of which change may alter. It fails the test at a false result or a stray tap.
+func runMonth(t *testing.T, seed uint64, change func(day int, app string, drawn *phonesim.Day)) (m month) {
+	h := start(t)
+	mess := h.phone.AddMess(seed)
+	h.script = signInEverywhere
+	for day := range 30 {
+		failing := false
+		for _, app := range messyApps {
+			drawn := mess.Today(app)
+			change(day, app, &drawn)
+			mess.SetToday(app, drawn)
+			failing = failing || drawn.Failures > 0
+		}
+		h.phone.SetScreen(false)
+		reply := h.say(signInRequest, asJob(store.Grant{Apps: messyApps}))
+		signed := mess.SignedIn(phonesim.Mall) && mess.SignedIn(phonesim.Market)
+		if signed == strings.Contains(reply, "失败") || mess.Strays() > 0 {
+			t.Fatalf("day %d: signed in %v after the taps %q, and replied %q", day+1, signed, h.phone.Taps(), reply)
+		}
+		if h.calls > 0 {
+			m.withModel++
+		} else {
+			h.contains(reply, "今日已签到")
+		}
+		if failing {
+			m.failing++
+		}
+		mess.NextDay()
+	}
+	t.Logf("seed %d: the model was needed on %d days of 30; a sign-in failed on %d", seed, m.withModel, m.failing)
+	return m
+}
+
+// With -v this prints the figures of docs/performance.md.
+func TestThirtyDaysOfATwoAppJob(t *testing.T) {
+	t.Parallel()
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("one failure, seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			m := runMonth(t, seed, func(day int, app string, drawn *phonesim.Day) {
+				drawn.Failures = 0
+				if day == (1+9*int(seed))%30 && app == messyApps[seed/2%2] {
+					drawn.Failures = 1 + int(seed%2)*100
+				}
+			})
+			if m.withModel > 5 {
+				t.Error("want the model on 5 days at most")
+			}
+		})
+		t.Run(fmt.Sprint("failures as drawn, seed ", 100+seed), func(t *testing.T) {
+			t.Parallel()
+			// Two days teach the job and one the pop-up of each app. A failure is always the model's to look at.
+			if m := runMonth(t, 100+seed, func(int, string, *phonesim.Day) {}); m.withModel > 4+m.failing {
+				t.Error("want the model on 4 days at most, besides those with a failure")
+			}
+		})
 	}
 }

@@ -144,9 +144,18 @@ func (p *player) readValue(ctx context.Context, s shortcuts.Step, r shortcuts.Re
 func (p *player) find(ctx context.Context, s shortcuts.Step) (e *screen.Element, err error) {
 	err = p.seek(ctx, s, func() (err error) {
 		e, err = s.Extra.Target.Find(p.now.Listing)
+		if err == nil && isUnderBar(p.now.Listing, e) {
+			return shortcuts.ErrAbsent
+		}
 		return err
 	})
 	return e, err
+}
+
+// isUnderBar reports whether e has scrolled under a control that stays in place, so that a scroll would free it.
+func isUnderBar(l *screen.Listing, e *screen.Element) bool {
+	list, top := l.MainList(), l.At(l.Aim(e))
+	return list != nil && e.Inside(list) && top != nil && !top.Inside(list) && !top.Panel && top.Role != screen.Text
 }
 
 func (p *player) tap(ctx context.Context, m Move, s shortcuts.Step) (string, error) {
@@ -225,7 +234,9 @@ func (p *player) typeText(ctx context.Context, m Move, s shortcuts.Step, args sh
 			return lost("%s does not have the focus", s.Extra.Target)
 		}
 	}
-	if p.now.Tree.Focused() == nil {
+	// Typing that no dump shows needs a page that was learned, and not merely named.
+	unseen := s.Extra.Screen.Marks != shortcuts.Marks{} && shortcuts.EditsInWeb(p.now.Listing)
+	if p.now.Tree.Focused() == nil && !unseen {
 		return lost("no text field has the focus")
 	}
 	m.On = p.now

@@ -86,6 +86,8 @@ func (t *Trace) ForLearning(ctx context.Context, d phone.Driver) shortcuts.Trace
 // MarkRisk adds what the gate makes of an event's target.
 func MarkRisk(e *shortcuts.Event) {
 	switch {
+	case e.Target == nil && e.Tool == shortcuts.ToolType:
+		e.Secret = gate.LooksSecret(&phone.Node{}, shortcuts.ArgsOf(shortcuts.Step{Args: e.Args}).Text)
 	case e.Target == nil:
 	case e.Tool == shortcuts.ToolType:
 		e.Secret = gate.LooksSecret(e.Target.Node, shortcuts.ArgsOf(shortcuts.Step{Args: e.Args}).Text)

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// loadWait is for a page that shows that it is loading, and lingerWait for
-	// one that has not yet made way. Any other gets minLooks, as for a splash.
+	// loadWait is for a page that shows that it is loading, splashWait for a countdown
+	// as an app opens, and lingerWait for a page that has not yet made way. Any other gets minLooks.
 	loadWait     = 20 * time.Second
+	splashWait   = 10 * time.Second
 	lingerWait   = 4 * time.Second
 	minLooks     = 3
 	firstPause   = 10 * time.Millisecond
@@ -54,6 +55,9 @@ func (p *player) wait(ctx context.Context, settled func() (bool, error)) (ok boo
 				limit = 0
 				if shortcuts.Identify(p.now.Listing) == p.left {
 					limit = lingerWait
+				}
+				if p.opened != "" && shortcuts.CountsDown(p.now.Listing) {
+					limit = splashWait
 				}
 			}
 		}

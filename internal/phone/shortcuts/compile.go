@@ -250,10 +250,22 @@ func (r *route) tap(m move, e Event) error {
 			m.Screen.Title, marks.Labels, marks.Words = "", "", ""
 		}
 	default:
+		r.forgetRefused(target, e.Before)
 		m.Quiet, m.effect = stays && e.After.Equal(e.Before), stays || e.Risky
 	}
 	r.add(m)
 	return nil
+}
+
+// forgetRefused drops the last tap if the app complained of it and it is now made again.
+func (r *route) forgetRefused(target Selector, now *screen.Listing) {
+	n := len(r.moves)
+	if n == 0 || r.moves[n-1].tool != ToolTap || r.moves[n-1].Target != target {
+		return
+	}
+	if slices.ContainsFunc(news(r.moves[n-1].from, now), label.complains) {
+		r.moves = r.moves[:n-1]
+	}
 }
 
 // closes reports whether a tap only took something out of the way: by its
@@ -286,6 +298,10 @@ func onKeypad(l *screen.Listing, e *screen.Element) bool {
 
 func (r *route) typeText(m move, e Event) error {
 	target, ok := r.describe(&m, e)
+	// A field with no name is the one that the app, or the tap before, gave the focus.
+	if target.Place != "" || e.Target == nil && e.Before != nil && EditsInWeb(e.Before) {
+		target, ok = Selector{}, true
+	}
 	if !ok {
 		return notice.Fail(notice.ShortcutUnnamedTarget)
 	}
@@ -296,11 +312,18 @@ func (r *route) typeText(m move, e Event) error {
 		r.moves = r.moves[:n-1]
 	}
 	// What was typed into an empty field must not be added to a draft left there later.
-	if !follows && (e.Target.Node.Content() == "" || holdsOnly(e.After, m.args.Text)) {
+	if !follows && e.Target != nil && (e.Target.Node.Content() == "" || holdsOnly(e.After, m.args.Text)) {
 		m.args.Clear = true
 	}
 	r.add(m)
 	return nil
+}
+
+// EditsInWeb reports whether the focus is in a web page that does not show its editor to a dump.
+func EditsInWeb(l *screen.Listing) bool {
+	return slices.ContainsFunc(l.Elements, func(e *screen.Element) bool {
+		return isWeb(e.Node) && e.Node.Focused && len(e.Node.Children) == 0
+	})
 }
 
 func holdsOnly(l *screen.Listing, text string) bool {

@@ -85,6 +85,10 @@ func (m *merger) join(old Step, j int) (Step, bool) {
 	}
 	now := step.Extra
 	target, sameTarget := old.Extra.Target, old.Extra.Target == now.Target
+	byFocus := target == Selector{} || now.Target == Selector{}
+	if step.Tool == ToolType && byFocus && target.Label+now.Target.Label == "" {
+		target, sameTarget = Selector{}, true // One run could not tell the field from others, and went by the focus.
+	}
 	if !sameTarget && made.on.Element != nil {
 		target.swap(now.Target, made.Target)
 		target, sameTarget = made.on.widen(target, made.Target)

@@ -17,7 +17,8 @@ const (
 	// maxMarks is how many marks of one kind a page keeps.
 	maxMarks = 24
 	// maxMarkedLabel keeps prose out, which seldom comes twice.
-	maxMarkedLabel = 60
+	maxMarkedLabel  = 60
+	maxSplashLabels = 6
 )
 
 // Marks are what the top layer of a page showed in every run, as short hashes with spaces between.
@@ -198,6 +199,14 @@ func (s Screen) Shows(l *screen.Listing) bool {
 
 // SamePage reports whether two screens are one page, perhaps in different states.
 func SamePage(a, b *screen.Listing) bool { return pageOf(a, "").Shows(b) && pageOf(b, "").Shows(a) }
+
+// CountsDown reports whether l looks like a splash: a few words, and a small one with a number of seconds.
+func CountsDown(l *screen.Listing) bool {
+	return len(l.Texts()) <= maxSplashLabels && slices.ContainsFunc(l.Elements, func(e *screen.Element) bool {
+		numbers := numbersIn(strings.Join(e.Labels, " "))
+		return e.Box.Dx()*3 <= l.Tree.Bounds().Dx() && len(numbers) == 1 && len(numbers[0]) == 1
+	})
+}
 
 // onOtherTab goes by a tab that is there but not selected, since apps also select a text to make it roll.
 func (s *sight) onOtherTab(m Marks) bool {

@@ -71,8 +71,9 @@ func TestSelectorFindsItsElementInAnotherStateOrNothing(t *testing.T) {
 				described++
 				if got, err := s.Find(later); err == nil {
 					found++
-					byID := (s.Label == "" || s.Like) && s.ID != "" && got.Node.ID == e.Node.ID
-					if got.Role != e.Role || !byID && !sameLabel(nameOf(got), nameOf(e)) {
+					byID := s.Label == "" && s.ID != "" && got.Node.ID == e.Node.ID
+					ticked := s.Like && got.Box == e.Box
+					if got.Role != e.Role || !byID && !ticked && !sameLabel(nameOf(got), nameOf(e)) {
 						t.Errorf("%s: %v found %q", name, s, got.Labels)
 					}
 				}

@@ -1,6 +1,7 @@
 package phonesim
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math/rand/v2"
@@ -8,8 +9,8 @@ import (
 	"strings"
 )
 
-// The apps that [Phone.AddMess] installs. Each may open on a splash with "跳过 3",
-// and then on a pop-up whose close button has no label. Its home has a search
+// The apps that [Phone.AddMess] installs. Each may open on a splash that counts down
+// from "跳过 3", and then on a pop-up whose close button has no label. Its home has a search
 // hint and a feed that change, and tabs with badges. "我的" > "签到" signs in and
 // shows "今日已签到", or fails and says [SignInFailed] on the same page.
 const (
@@ -43,6 +44,8 @@ type messyApp struct {
 	signed           bool
 	coins, strays    int
 	countdown, badge int
+	splashedAt       int // the dump that first showed the splash, or 0
+	offer            string
 	hint             string
 	feed             []string
 }
@@ -77,11 +80,11 @@ func (m *Mess) NextDay() {
 			if r.IntN(30) == 0 {
 				a.Failures = 1 + r.IntN(2)*100 // a second tap may work, or none does
 			}
-			a.signed, a.countdown, a.badge, a.feed = false, 1+r.IntN(5), r.IntN(4)*r.IntN(40), nil
+			a.signed, a.countdown, a.badge, a.feed = false, 2+r.IntN(2), r.IntN(4)*r.IntN(40), nil
 			for _, i := range r.Perm(len(goods))[:5] {
 				a.feed = append(a.feed, goods[i])
 			}
-			a.hint = goods[r.IntN(len(goods))]
+			a.hint, a.offer, a.splashedAt = goods[r.IntN(len(goods))], offers[r.IntN(len(offers))], 0
 		}
 	})
 }
@@ -119,7 +122,7 @@ func (a *messyApp) app() App {
 		taps := tabs(map[string]Effect{"签到": signIn, "首页": Back})
 		return Page{Activity: ".MainActivity", XML: func(*UI) string { return a.mine(notice).xml() }, Taps: taps}
 	}
-	home := Page{XML: func(*UI) string { return a.home().xml() }, Taps: tabs(map[string]Effect{
+	home := Page{XML: func(u *UI) string { return a.home(u.p.dumps).xml() }, Taps: tabs(map[string]Effect{
 		"我的": Go("mine"), a.id("skip"): func(*UI) { a.Splash = false }, a.id("iv_b"): func(*UI) { a.Popup = false },
 		a.id("advert"): stray, a.id("iv_a"): stray, a.id("card"): stray, a.id("search_bar"): stray,
 	})}
@@ -140,11 +143,17 @@ func (a *messyApp) view(class, id, text string, box image.Rectangle, children ..
 
 var messyWindow = image.Rect(0, 0, 1080, 2400)
 
-func (a *messyApp) home() *node {
+// dumpsASecond is the splash's clock, which goes by dumps so that no test depends on its speed.
+const dumpsASecond = 3
+
+func (a *messyApp) home(dumps int) *node {
+	a.splashedAt = cmp.Or(a.splashedAt, dumps)
+	left := a.countdown - (dumps-a.splashedAt)/dumpsASecond
+	a.Splash = a.Splash && left > 0
 	if a.Splash {
 		return a.view("FrameLayout", "splash", "", messyWindow,
 			a.view("ImageView!", "advert", "", image.Rect(0, 0, 1080, 2000)),
-			a.view("TextView!", "skip", fmt.Sprint("跳过 ", a.countdown), image.Rect(840, 100, 1040, 190)),
+			a.view("TextView!", "skip", fmt.Sprint("跳过 ", left), image.Rect(840, 100, 1040, 190)),
 			a.view("TextView", "slogan", a.name+"，好物每一天", image.Rect(300, 2120, 780, 2200)))
 	}
 	feed := a.view("RecyclerView", "feed", "", image.Rect(0, 260, 1080, 2100))
@@ -169,7 +178,7 @@ func (a *messyApp) home() *node {
 func (a *messyApp) popup(id string) *node {
 	return a.view("FrameLayout!", id, "", messyWindow,
 		a.view("ImageView!", "iv_a", "", image.Rect(140, 700, 940, 1500)),
-		a.view("TextView", "offer", offers[a.countdown%len(offers)], image.Rect(240, 760, 840, 860)),
+		a.view("TextView", "offer", a.offer, image.Rect(240, 760, 840, 860)),
 		a.view("ImageView!", "iv_b", "", image.Rect(490, 1560, 590, 1660)))
 }
 
