@@ -22,7 +22,7 @@ func (h *harness) leftToModel(request string) {
 	h.Helper()
 	h.script = nil
 	h.reset()
-	if reply, err := h.try(request); !errors.Is(err, errNoModel) || len(h.phone.Actions()) > 0 {
+	if reply, err := h.try(request); !errors.Is(err, errNoModel) || len(h.phone.Actions()) > 0 || h.briefing != "" {
 		h.Errorf("%q got %q, %v after %q", request, reply, err, h.phone.Log())
 	}
 }
@@ -67,6 +67,9 @@ func TestUncheckedShortcutWaitsForTheModelsWord(t *testing.T) {
 	must.Do(t, rows.SetRequest(t.Context(), learned))
 	lib := must.Get(shortcuts.Open(t.Context(), shortcuts.Options{Home: h.cfg.Home, Store: rows, Changed: h.client.Invalidate}))
 	h.agent = Wrap(h.runModel, Options{Library: lib, Trace: h.server.Trace, Phone: h.client, Config: h.cfg})
+	// The model's word is of no use from a run that did not take the steps.
+	h.script = func(m *model) string { m.battery(); return "There is no need." }
+	h.say(request)
 	for _, outcome := range []agentrunner.Outcome{0, agentrunner.Conditional, agentrunner.Failed, agentrunner.Judged, agentrunner.Repeatable} {
 		h.leftToModel(request)
 		h.script = saying(outcome, saveBattery)

@@ -142,3 +142,14 @@ func TestManyShortcutsKeepTheRequestSmall(t *testing.T) {
 		t.Errorf("a group was offered %s", offers)
 	}
 }
+
+func TestDenialOfAnOppositeIsNoMatch(t *testing.T) {
+	t.Parallel()
+	h := start(t)
+	file := "description: %s {choice}\nparams: [choice]\nsteps: [{tool: ui.tap, target: {label: '{choice}'}, want: '%s'}]\n"
+	h.pick = []string{"Bluetooth"}
+	h.write("switch.yaml", fmt.Sprintf(file, "打开", "on"))
+	h.leftToModel("把Bluetooth关了")
+	h.write("switch.yaml", fmt.Sprintf(file, "Turn off", "off"))
+	h.leftToModel("Do not turn off Bluetooth")
+}

@@ -25,9 +25,9 @@ func pick(steps []Step, keep func(Step) bool) []Step {
 }
 
 // actions are the steps that every run takes.
-func actions(f *file) []Step {
-	return pick(f.Steps, func(s Step) bool { return !isRead(s) && !s.Extra.Optional && s.Tool != toolWait })
-}
+func actions(f *file) []Step { return pick(f.Steps, isAction) }
+
+func isAction(s Step) bool { return !isRead(s) && !s.Extra.Optional && s.Tool != toolWait }
 
 // agreed returns the plan to keep if an earlier run of a request and the latest did the same thing, and otherwise nil.
 func agreed(old, now *plan) *plan {

@@ -96,7 +96,7 @@ func (l *Library) Learn(ctx context.Context, run Run) error {
 			return err
 		}
 	}
-	if err := l.check(ctx, run); err != nil {
+	if err := l.check(ctx, run, p); err != nil {
 		return err
 	}
 	if err := l.addEpisode(ctx, run, e, seen); err != nil {
@@ -106,12 +106,13 @@ func (l *Library) Learn(ctx context.Context, run Run) error {
 }
 
 // check lets a request run its shortcut, or stops it from doing so, by what the model has just said of it.
-func (l *Library) check(ctx context.Context, run Run) error {
+func (l *Library) check(ctx context.Context, run Run, p *plan) error {
 	s, request := l.learnedFor(run.Key)
 	if s == nil {
 		return nil
 	}
-	vouched := run.Claim == Repeatable && !run.Consulted || run.Claim.allowsReplay() && s.Header.Ask != ""
+	vouched := run.Claim == Repeatable && !run.Consulted && p != nil && p.file != nil && endsAlike(s.file, p.file)
+	vouched = vouched || run.Claim.allowsReplay() && s.Header.Ask != ""
 	switch {
 	case request.Unchecked && vouched && run.Flaw.IsZero():
 		request.Unchecked = false
@@ -125,6 +126,12 @@ func (l *Library) check(ctx context.Context, run Run) error {
 		return nil
 	}
 	return l.setRequest(ctx, request)
+}
+
+// endsAlike reports whether a run got as far as a shortcut's last action. It may have begun further on.
+func endsAlike(shortcut, run *file) bool {
+	a, b := actions(shortcut), actions(run)
+	return len(a) == 0 || len(b) > 0 && sameKind(a[len(a)-1], b[len(b)-1])
 }
 
 // leaks reports whether a secret came back in a label, and so got into the file.
@@ -222,6 +229,7 @@ func (l *Library) mend(ctx context.Context, name string, fixed *file) error {
 	if err != nil || e == nil || e.shortcut == nil || !e.untouched(records[name]) || !keepsParams(e.shortcut.file, fixed) {
 		return err
 	}
+	fixed.Params = e.shortcut.Params // with their descriptions and defaults
 	body, err := text(fixed)
 	if err != nil {
 		return err

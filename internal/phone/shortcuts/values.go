@@ -42,7 +42,7 @@ func differences(old, now *plan) (was, is Values, ok bool) {
 	}
 	earlier := actions(old.file)
 	for i, step := range now.Steps {
-		if len(actions(&file{Steps: []Step{step}})) == 0 {
+		if !isAction(step) {
 			continue
 		}
 		if len(earlier) == 0 || earlier[0].Tool != step.Tool {
@@ -210,7 +210,8 @@ func (l *Library) keepGeneral(ctx context.Context, run Run, f *file) error {
 // covers reports whether s takes values, and takes the steps of f with some values or other.
 func (s *Shortcut) covers(f *file) bool {
 	fits := func(open, text string) bool { return open == text || strings.Contains(open, "{") }
-	return s.takesValues() && slices.EqualFunc(actions(s.file), actions(f), func(a, b Step) bool {
+	sameReads := len(pick(s.Steps, isRead)) == len(pick(f.Steps, isRead))
+	return s.takesValues() && sameReads && slices.EqualFunc(actions(s.file), actions(f), func(a, b Step) bool {
 		x, y := ArgsOf(a), ArgsOf(b)
 		return a.Tool == b.Tool && x.Package == y.Package && a.Extra.Want == b.Extra.Want &&
 			fits(x.Text, y.Text) && fits(a.Extra.Target.Label, b.Extra.Target.Label)
@@ -270,13 +271,15 @@ func (s *Shortcut) Fit(request string, given []string) (Values, bool) {
 		}
 	}
 	rest := values.placer()(steps.Escape(screen.Clean(request)))
-	joins := func(text string) int { return len(words().joins.FindAllString(screen.Fold(text), -1)) }
-	return values, !turnsAround(s.Header.Description, rest) && joins(rest) <= joins(s.Header.Description)
+	asksMore := count(words().joins, rest) > count(words().joins, s.Header.Description)
+	return values, !turnsAround(s.Header.Description, rest) && !asksMore
 }
 
-// turnsAround reports whether only one of two requests has a word that denies or undoes.
-func turnsAround(a, b string) bool {
-	return words().opposite.MatchString(screen.Fold(a)) != words().opposite.MatchString(screen.Fold(b))
+// turnsAround reports whether one of two requests has more words that deny or undo.
+func turnsAround(a, b string) bool { return count(words().opposite, a) != count(words().opposite, b) }
+
+func count(pattern *regexp.Regexp, text string) int {
+	return len(pattern.FindAllString(screen.Fold(text), -1))
 }
 
 // ValuesFor returns the values that a request's [Key] gives its shortcut, if any.

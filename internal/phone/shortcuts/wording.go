@@ -65,7 +65,7 @@ var words = sync.OnceValue(func() *wording {
 		visits: re(`^(?:please |请|帮我)*(?:open|go to|navigate to|进入)|(?:页面?|界面|设置)[.。]?$`),
 		sets:   re(`\b(?:turn|switch|toggle|enable|disable|set|make)\b|开启|关闭|关掉|启用|[并把]|打开.*打开`),
 		opposite: re(`\b(?:off|not|no|never|don.t|stop|disable|cancel|undo|remove|delete|clear|close|without|except|` +
-			`un(?:follow|like|subscribe|install|mute|block|pin|check))\b|关闭|关掉|关上|^[请帮我]*[关别]|不[要用]|取消|删|移除|清[除空]|停止|退出|禁用`),
+			`un(?:follow|like|subscribe|install|mute|block|pin|check))\b|关(?:[^注于键联]|$)|别|不[要用]|取消|删|移除|清[除空]|停止|退出|禁用`),
 		joins: re(`\b(?:and|then|also|but|after|if|unless|when|once|until)\b|然后|接着|之后|顺便|同时|如果|要是|的话|[再并时]`),
 		further: re(`\b(?:and|,) ?(?:then|also|turn|switch|open|send|tell|add|delete|remove|set|call)\b|, ?then\b|然后|接着|顺便|` +
 			`[再并](?:把|帮|打开|关|发|给|加|删)`),
