@@ -374,3 +374,19 @@ func TestTypedSecretsStayOutOfAuditAndJournal(t *testing.T) {
 		t.Errorf("the record is:\n%s", record)
 	}
 }
+
+func TestAnEffectIsHeardWithEveryKey(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t)
+	h.showPage("com.example.a", phonesim.Button("Hello", nothing))
+	c := h.turn()
+	c.look()
+	h.wantAsked("com.example.a")
+	h.answer(access.Deny)
+	for _, key := range []string{"home", "volume_up", "back"} {
+		c.refused("ui.press", fmt.Sprintf(`{"key":%q,"effect":"other"}`, key), "denied")
+		h.wantAsked(key)
+	}
+	c.refused("ui.scroll", `{"effect":"delete"}`, "effect")
+	h.wantDone()
+}

@@ -28,13 +28,18 @@ func (c *toolCall) pressing(key phone.Key) action {
 	return a
 }
 
-func press(ctx context.Context, c *toolCall, args struct{ Key phone.Key }) (*outcome, error) {
+type pressArgs struct {
+	Key    phone.Key
+	Effect gate.Effect
+}
+
+func press(ctx context.Context, c *toolCall, args pressArgs) (*outcome, error) {
 	a := c.pressing(args.Key)
 	if args.Key == phone.KeyBack {
 		c.needsNoElements()
 	}
 	volume := args.Key == phone.KeyVolumeUp || args.Key == phone.KeyVolumeDown
-	if args.Key != phone.KeyHome && !volume {
+	if args.Key != phone.KeyHome && !volume || args.Effect.Acts() {
 		now, err := c.look(ctx, phonetools.Act)
 		if err != nil {
 			return nil, err

@@ -41,19 +41,33 @@ func (d Declared) judge(now *Screen, off OffLimits) Verdict {
 		return Verdict{HandOver: Pays}
 	case d.Effect == EffectSend && now.App() == SystemUI:
 		return Verdict{Refusal: errNotificationReply}
-	case v.Question.IsZero():
-		risk := map[Effect]Risk{EffectSend: Sends, EffectDelete: Deletes, EffectOther: Confirms}[d.Effect]
-		v = askTarget(now, risk, d.Label, d.deed(), nil)
 	case v.Page != "":
 		// A yes to blind taps on a page is no yes to what this one does.
 		v = askAbout(now, d.deed(), notice.BlindWarning, draft(now, ""))
 		v.Blind = true
-	case v.Always != "" && d.Effect != EffectOther:
-		v = askTarget(now, Deletes, d.Label, d.deed(), nil)
+	case v.Question.IsZero(), v.Always != "" && d.Effect != EffectOther:
+		risk := map[Effect]Risk{EffectSend: Sends, EffectDelete: Deletes, EffectOther: Confirms}[d.Effect]
+		blind := v.Blind
+		v = askTarget(now, risk, d.name(), d.deed(), nil)
+		v.Blind, v.risk = blind, Harmless
+	}
+	switch {
+	case v.Target == now.App()+": ":
+		v.Target = "" // No grant holds what has no name, since it cannot be told from the next.
+	case v.Target != "" && d.Effect == EffectDelete && v.risk != Deletes:
+		v.Target += targetKinds[Deletes]
 	}
 	v.Question = notice.Join("\n", v.Question, notice.SaidEffect(string(d.Effect)))
 	v.Sends = v.Sends || d.Effect == EffectSend
 	return v
+}
+
+// name is what a grant would know the action by, or "".
+func (d Declared) name() string {
+	if keys, types := d.Action.(Keys); types && keys.Text != "" {
+		return "typing"
+	}
+	return d.Label
 }
 
 func (d Declared) deed() notice.Text {

@@ -39,6 +39,8 @@ type Verdict struct {
 	Blind bool
 	// Sends means that the typed text is gone afterwards.
 	Sends bool
+
+	risk Risk
 }
 
 // Passes reports whether the action needs nobody's word.

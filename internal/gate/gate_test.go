@@ -94,7 +94,7 @@ func TestVerdicts(t *testing.T) {
 		"a word of a lesson":  {page(shop, button("buy")), first, "ask : buy", "may be a payment"},
 		"a price over a verb": {page(shop, entry("合计 ¥68", "立即购买")), first, "payment", ""},
 		"OK in a picker":      {page(shop, button("OK"), &phone.Node{Class: "android.widget.TimePicker"}), first, "pass", ""},
-		"OK elsewhere":        {page(shop, button("OK"), text("Leave?")), first, "ask : OK", "Leave?"},
+		"OK elsewhere":        {page(shop, button("OK"), text("Ready?")), first, "ask : OK", "Ready?"},
 		"a like":              {page(shop, button("Like")), first, "ask  liking", "always"},
 		"a follow":            {page(shop, button("Follow")), first, "ask  following", "always"},
 
@@ -115,7 +115,7 @@ func TestVerdicts(t *testing.T) {
 		"a declared blind tap": {page(shop), Declared{first, EffectDelete, ""}, "ask each time", "meant to delete"},
 		"a declared like":      {page(shop, button("Like")), Declared{first, EffectOther, "Like"}, "ask  liking", ""},
 		"a like that sends":    {page(shop, button("Like")), Declared{first, EffectSend, "Like"}, "ask : Like", ""},
-		"a declared key":       {page(shop, text("Hi")), Declared{nil, EffectDelete, "back"}, "ask : back", "press"},
+		"a declared key":       {page(shop, text("Hi")), Declared{nil, EffectDelete, "back"}, "ask : back (deletes)", "press"},
 		"no effect lowers":     {page(shop, button("Pay")), Declared{first, EffectOther, "Pay"}, "payment", ""},
 		"none lowers nothing":  {page(shop, button("Delete")), Declared{first, "none", "Delete"}, "ask : Delete", ""},
 

@@ -17,7 +17,7 @@ const maxHeading = 48
 
 func hasHeading(l *screen.Listing, words section) bool {
 	return slices.ContainsFunc(l.Texts(), func(s string) bool {
-		return utf8.RuneCountInString(s) <= maxHeading && words.match(screen.Fold(s))
+		return utf8.RuneCountInString(s) <= maxHeading && mentions(s, words)
 	})
 }
 
@@ -34,18 +34,40 @@ func pageRisk(l *screen.Listing) Risk {
 }
 
 // offersPayment reports whether any control on the screen pays.
-func offersPayment(l *screen.Listing) bool { return slices.ContainsFunc(l.Elements, pays) }
+func offersPayment(l *screen.Listing) bool {
+	return slices.ContainsFunc(l.Elements, func(e *screen.Element) bool {
+		return isPlainButton(e) && slices.ContainsFunc(e.Labels, readsAsPayment)
+	})
+}
 
 // dialogRisk returns the gravest thing that a dialog proposes, which a bare "OK" would do.
 func dialogRisk(l *screen.Listing) (worst Risk) {
-	texts := l.Texts()
-	if len(texts) > maxDialogLabels {
+	if len(l.Texts()) > maxDialogLabels {
 		return Harmless
 	}
-	for _, s := range texts {
-		worst = max(worst, riskOf(s))
+	for _, e := range l.Elements {
+		for _, s := range e.Labels {
+			isOtherControl := e.Role != screen.Text && len(e.Labels) == 1 && !isSentence(s)
+			if !isOtherControl {
+				worst = max(worst, riskProposed(s))
+			}
+		}
 	}
 	return worst
+}
+
+// riskProposed judges a dialog's text. Only a question with a price makes a clear payment of a verb in mid-sentence.
+func riskProposed(text string) Risk {
+	asks, priced := isQuestion(text), charges(text)
+	switch {
+	case asks && priced:
+		if r := riskWithin(text); r >= MaybePays {
+			return Pays
+		}
+	case !asks && !priced:
+		return riskOf(text)
+	}
+	return max(riskOf(text), min(riskWithin(text), MaybePays))
 }
 
 func showsTotal(l *screen.Listing) bool {
@@ -57,7 +79,9 @@ func isPicker(l *screen.Listing) bool {
 	found := false
 	for n := range l.Tree.All() {
 		name := strings.ToLower(strings.ReplaceAll(n.Class+" "+n.ShortID(), "_", ""))
-		found = found || strings.Contains(name, "timepicker") || strings.Contains(name, "datepicker") || strings.Contains(name, "numberpicker")
+		for _, kind := range []string{"timepicker", "datepicker", "numberpicker"} {
+			found = found || strings.Contains(name, kind)
+		}
 	}
 	return found && !slices.ContainsFunc(l.Texts(), func(s string) bool { return riskOf(s) > Confirms || hasPrice(s) })
 }
@@ -70,15 +94,32 @@ func isSearch(now *Screen, field *phone.Node) bool {
 		return true
 	}
 	// A field that does not say is known by its place: beside a search button, or in the bar at the top.
-	besideSearch, canSend := false, false
-	for _, e := range now.Elements {
-		if e.Node != field && e.Role != screen.Field && !e.Panel && len(e.Labels) <= 2 {
-			besideSearch = besideSearch || level(e.Box, field.Bounds) && says(e.Label(), searchWords)
-			canSend = canSend || e.Role == screen.Button && riskOf(e.Label()) >= Confirms
-		}
+	// A message box lies low, and may have a search for stickers beside it.
+	window := now.Tree.Bounds()
+	if field.Bounds.Min.Y > screen.Centre(window).Y || field.Bounds.Dy() > max(window.Dx(), window.Dy())/10 {
+		return false
+	}
+	searches := func(e *screen.Element) bool {
+		return e.Role != screen.Field && !e.Panel && len(e.Labels) <= 2 && level(e.Box, field.Bounds) && says(e.Label(), searchWords)
+	}
+	if slices.ContainsFunc(now.Elements, searches) {
+		return true
 	}
 	unnamed := field.ID == "" && field.Desc == "" && field.Hint == ""
-	return besideSearch || unnamed && !canSend && inTopBar(now, field)
+	return unnamed && inTopBar(now, field) && !slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
+		return marksForm(now, e, field)
+	})
+}
+
+// marksForm reports what a search page would not have: a title above its field, a field further down, or a button that submits.
+func marksForm(now *Screen, e *screen.Element, field *phone.Node) bool {
+	switch e.Role {
+	case screen.Text:
+		return e.Node.Text != "" && e.Box.Max.Y <= field.Bounds.Min.Y
+	case screen.Field, screen.Password:
+		return !inTopBar(now, e.Node)
+	}
+	return isPlainButton(e) && isShort(e.Label()) && (riskOf(e.Label()) >= Confirms || says(e.Label(), continueWords))
 }
 
 func inTopBar(now *Screen, n *phone.Node) bool {

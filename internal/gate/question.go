@@ -15,9 +15,14 @@ import (
 
 // drafting reports whether what the task typed is still in a field, waiting to be sent.
 func drafting(now *Screen) bool {
-	return slices.ContainsFunc(now.Elements, func(e *screen.Element) bool {
-		return e.Role == screen.Field && typedInto(now, e.Node) && !isSearch(now, e.Node)
-	})
+	var holders []*phone.Node
+	for _, e := range now.Elements {
+		if e.Role == screen.Field && typedInto(now, e.Node) {
+			holders = append(holders, e.Node)
+		}
+	}
+	// A page has two search boxes at most, as for the ends of a route.
+	return len(holders) > 2 || slices.ContainsFunc(holders, func(field *phone.Node) bool { return !isSearch(now, field) })
 }
 
 func typedInto(now *Screen, field *phone.Node) bool {
@@ -29,6 +34,11 @@ func typedInto(now *Screen, field *phone.Node) bool {
 func askAbout(now *Screen, deed notice.Text, details ...notice.Text) Verdict {
 	deed = notice.DeedIn(Named(now.App()), deed)
 	return Verdict{Deed: deed, Question: notice.Join("\n", notice.AskDeed(deed), notice.Join("\n", details...))}
+}
+
+// targetKinds tell apart the things that one label can do, so that a grant for a plain "OK" holds for no "OK" that deletes.
+var targetKinds = map[Risk]string{
+	Consents: " (consents)", Installs: " (installs)", Deletes: " (deletes)", Sends: " (sends)", MaybePays: " (may pay)",
 }
 
 // askTarget words the question for a target that sends, deletes or confirms.
@@ -44,7 +54,7 @@ func askTarget(now *Screen, r Risk, label string, deed notice.Text, hit *screen.
 		Likes: notice.AlwaysLiking, Follows: notice.AlwaysFollowing, Unreadable: notice.CannotRead, MaybePays: notice.MayBePayment,
 	}[r]
 	v := askAbout(now, deed, details, warning)
-	v.Target, v.Sends = now.App()+": "+label, r == Sends
+	v.Target, v.Sends, v.risk = now.App()+": "+label, r == Sends, r
 	if always != "" {
 		v.Always = now.App() + " " + always
 	}
@@ -117,8 +127,7 @@ func surroundings(now *Screen, hit *screen.Element, label string) string {
 			words = append(words, e.Labels...)
 		}
 	}
-	text := []rune(strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == label }), " | "))
-	return string(text[:min(len(text), maxRunes)])
+	return fmt.Sprintf("%.*s", maxRunes, strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == label }), " | "))
 }
 
 func askBlind(now *Screen, deed notice.Text) Verdict {

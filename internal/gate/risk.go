@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,12 +34,14 @@ const (
 	Pays
 )
 
+func (r Risk) isReaction() bool { return r == Likes || r == Follows }
+
 // riskWords are tried in this order on each clause.
 var riskWords = []struct {
 	words section
 	risk  Risk
 }{
-	{harmlessWords, Harmless}, {"pays", Pays}, {"deletes", Deletes}, {"installs", Installs}, {"maybepays", MaybePays}, {"sends", Sends},
+	{harmlessWords, Harmless}, {payWords, Pays}, {"deletes", Deletes}, {"installs", Installs}, {"maybepays", MaybePays}, {"sends", Sends},
 	{"follows", Follows}, {"likes", Likes}, {"consents", Consents}, {"confirms", Confirms}, {yesWords, Confirms},
 }
 
@@ -46,13 +49,18 @@ var riskWords = []struct {
 // counts three. A wider label is prose or a whole row, and counts only by how it begins.
 const maxCommand = 42
 
+// maxBare is the width of a verb with its object, and nothing else.
+const maxBare = 21
+
 // maxRead bounds the work on one label, in characters.
 const maxRead = 80
 
 var (
 	price = lazyPattern(`[$€£¥₹₩₽] ?\d|\d ?([€₽₹$元円원]|руб|usd\b|eur\b)`)
 	// number takes a price's marks with it, and the "s" of a countdown.
-	number      = lazyPattern(`(\b(us|r|hk|nt))?[$€£¥₹₩₽]? ?\d[\d.,]*( ?([s元円원秒]|руб)(\b|$))?`)
+	number = lazyPattern(`(\b(us|r|hk|nt))?[$€£¥₹₩₽]? ?\d[\d.,]*( ?([s元円원秒]|руб)(\b|$))?`)
+	// wordGap parts two Chinese words, as a comma would.
+	wordGap     = lazyPattern(`(\p{Han}{2}) (\p{Han}{2})`)
 	punctuation = lazyPattern(`[,.;:!?|/&·•()\[\]{}<>。、【】「」《》]| - `)
 )
 
@@ -61,8 +69,26 @@ func lazyPattern(expr string) func() *regexp.Regexp {
 }
 
 // riskOf judges one label by its wording alone.
-func riskOf(label string) (worst Risk) {
-	for _, clause := range commandsIn(label) {
+func riskOf(label string) Risk {
+	all := clauses(label)
+	commands := all
+	if !isShort(label) {
+		commands = all[:min(len(all), 1)]
+	}
+	worst := gravestOf(commands)
+	if worst.isReaction() {
+		worst = gravestOf(all) // An "always" for following must not cover what else the label does.
+	}
+	// "Confirm · $20" is a payment, whatever its verb.
+	takesMoney := slices.Contains([]Risk{Confirms, Consents, Sends, MaybePays}, worst)
+	if takesMoney && isShort(label) && charges(label) {
+		return Pays
+	}
+	return worst
+}
+
+func gravestOf(clauses []string) (worst Risk) {
+	for _, clause := range clauses {
 		for _, w := range riskWords {
 			if w.words.match(clause) {
 				worst = max(worst, w.risk)
@@ -70,44 +96,93 @@ func riskOf(label string) (worst Risk) {
 			}
 		}
 	}
-	// "Confirm · $20" is a payment, whatever its verb.
-	takesMoney := slices.Contains([]Risk{Confirms, Consents, Sends, MaybePays}, worst)
-	if takesMoney && isShort(label) && hasPrice(label) {
-		return Pays
-	}
 	return worst
 }
 
-func hasPrice(text string) bool { return price().MatchString(screen.Fold(text)) }
+// readsAsPayment is riskOf(label) == Pays, made quick for the many labels of a page.
+func readsAsPayment(label string) bool {
+	return (hasPrice(label) || slices.ContainsFunc(clauses(label), payWords.match)) && riskOf(label) == Pays
+}
 
-func isShort(label string) bool {
-	width := 0
-	for _, r := range label {
-		width++
-		if isUnspaced(r) {
-			width += 2
+// riskWithin judges a sentence, whose verb may stand anywhere.
+func riskWithin(sentence string) Risk {
+	var tails []string
+	for _, clause := range clauses(sentence) {
+		last := ' '
+		for i, r := range clause {
+			if last == ' ' || isUnspaced(r) {
+				tails = append(tails, clause[i:])
+			}
+			last = r
 		}
 	}
-	return width <= maxCommand
+	return gravestOf(tails)
+}
+
+// closingVerb returns the command with which a long description ends, as in "Alice Smith, Engineer at Example, Remove", or "".
+func closingVerb(desc string) string {
+	if isShort(desc) || isSentence(desc) {
+		return ""
+	}
+	all := slices.DeleteFunc(clauses(strings.ToValidUTF8(desc[max(0, len(desc)-maxRead):], "")), roleWords.match)
+	if len(all) < 2 || !isBare(all[len(all)-1]) {
+		return ""
+	}
+	return all[len(all)-1]
+}
+
+// folded returns as much of a text as is read, folded.
+func folded(text string) string { return screen.Fold(fmt.Sprintf("%.*s", maxRead, text)) }
+
+func hasPrice(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsDigit) && price().MatchString(folded(text))
+}
+
+// charges reports a price that is to be paid, and no reward or discount.
+func charges(text string) bool { return hasPrice(text) && !mentions(text, rewardWords) }
+
+// mentions reports whether a text has the section's words anywhere.
+func mentions(text string, words section) bool { return words.match(folded(text)) }
+
+func isShort(label string) bool { return fits(label, maxCommand) }
+
+// isBare reports a label that is one short clause, with a price at most.
+func isBare(label string) bool {
+	all := clauses(label)
+	return len(all) == 1 && fits(all[0], maxBare) && isShort(label) && !isSentence(label)
+}
+
+// isOneWord reports a label that could as well be a noun.
+func isOneWord(label string) bool {
+	return !strings.Contains(label, " ") && (!strings.ContainsFunc(label, isUnspaced) || utf8.RuneCountInString(label) <= 2)
+}
+
+func isSentence(text string) bool {
+	return isQuestion(text) || strings.HasSuffix(text, ".") || strings.HasSuffix(text, "。")
+}
+
+func isQuestion(text string) bool {
+	return strings.ContainsAny(text, "?？") || strings.HasSuffix(text, "吗") || strings.Contains(text, "是否")
+}
+
+func fits(label string, width int) bool {
+	for _, r := range label {
+		width--
+		if isUnspaced(r) {
+			width -= 2
+		}
+		if width < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func isUnspaced(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
 
-// commandsIn returns the clauses of a label that could be commands.
-func commandsIn(label string) []string {
-	all := clauses(label)
-	if len(all) > 1 && !isShort(label) {
-		return all[:1]
-	}
-	return all
-}
-
 // clauses cuts a label into runs of bare words.
 func clauses(label string) (all []string) {
-	text := screen.Fold(label)
-	if utf8.RuneCountInString(text) > maxRead {
-		text = string([]rune(text)[:maxRead])
-	}
+	text := wordGap().ReplaceAllString(folded(label), "$1,$2")
 	text = number().ReplaceAllString(text, " ")
 	for _, s := range scripts {
 		if s.writes(text) {
@@ -142,8 +217,8 @@ func says(label string, words section) bool { return words.match(joinWordsOf(cla
 
 // isForeign reports a short label in a script for which there are no words.
 func isForeign(label string) bool {
-	known := slices.ContainsFunc(scripts, func(s *script) bool { return s.writes(label) })
-	return !known && strings.ContainsFunc(label, unicode.IsLetter) && len(strings.Fields(label)) <= 3 && isShort(label)
+	writes := func(s *script) bool { return s.writes(label) }
+	return isShort(label) && hasLetters(label) && len(strings.Fields(label)) <= 3 && !slices.ContainsFunc(scripts, writes)
 }
 
 // splitWords takes a name or a phrase apart into lower-case words.

@@ -62,7 +62,11 @@ func judgeTouch(now *Screen, off OffLimits, p image.Point, deed func(label strin
 		v.Blind = true
 		return v
 	}
-	return askTarget(now, r, label, deed(label), hit)
+	v := askTarget(now, r, label, deed(label), hit)
+	if riskOf(label) < r && (r != Sends || !drafting(now)) {
+		v.Target += targetKinds[r]
+	}
+	return v
 }
 
 // askIfForeign raises a verdict that passes only because the gate has no words for what is written.
@@ -149,7 +153,7 @@ func slidesAside(now *Screen, hit *screen.Element, p image.Point) bool {
 func slideTrack(l *screen.Listing, p image.Point) *screen.Element {
 	for _, e := range l.Elements {
 		isLevel := e.Box.Min.Y <= p.Y && p.Y < e.Box.Max.Y
-		if isLevel && !e.Panel && slideWords.match(screen.Fold(e.Label())) && riskOf(e.Label()) != Harmless {
+		if isLevel && !e.Panel && slideWords.match(folded(e.Label())) && riskOf(e.Label()) != Harmless {
 			return e
 		}
 	}

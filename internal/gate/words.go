@@ -64,6 +64,11 @@ const (
 	joinWords       section = "joins"
 	leadWords       section = "leads"
 	harmlessWords   section = "harmless"
+	payWords        section = "pays"
+	submitWords     section = "submits"
+	roleWords       section = "roles"
+	rewardWords     section = "rewards"
+	subscribeWords  section = "subscribes"
 	yesWords        section = "yes"
 	continueWords   section = "continues"
 	dismissWords    section = "dismisses"
@@ -95,12 +100,12 @@ func (s *script) pattern(name section) *regexp.Regexp {
 	}
 	expr = strings.NewReplacer("VERB_LAST", s.verbLast, "OBJECT", `.{0,8}$`).Replace(expr)
 	switch name {
-	case totalWords, captchaWords, paymentPassword, secretWords:
+	case totalWords, captchaWords, paymentPassword, secretWords, rewardWords, subscribeWords:
 	case joinWords:
 		if s.spaced {
 			expr = " " + expr + " "
 		}
-	case dismissWords, yesWords, continueWords:
+	case dismissWords, yesWords, continueWords, submitWords, roleWords:
 		expr = "^" + expr
 	default:
 		expr = "^(?:" + s.read(leadWords) + gap + ")*" + expr + wordEnd

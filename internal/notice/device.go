@@ -65,16 +65,24 @@ var (
 )
 
 // DeedTap is a tap on a label.
-func DeedTap(label string) Text { return phoneText("tap %s", "点按%s", Verbatim(shownInline(label))) }
+func DeedTap(label string) Text { return phoneText("tap %s", "点按%s", shownLabel(label)) }
+
+// shownLabel cuts a control's label short, since a screen can make it as long as it likes.
+func shownLabel(label string) Text {
+	if start := fmt.Sprintf("%.500s", label); len(start) < len(label) {
+		label = start + "…"
+	}
+	return Verbatim(shownInline(label))
+}
 
 // DeedSwipe is a swipe on a label.
 func DeedSwipe(label string) Text {
-	return phoneText("swipe on %s", "在%s上滑动", Verbatim(shownInline(label)))
+	return phoneText("swipe on %s", "在%s上滑动", shownLabel(label))
 }
 
 // DeedSwipeAside is a sideways swipe on a row.
 func DeedSwipeAside(label string) Text {
-	return phoneText("swipe the row %s aside (which may delete it)", "横向滑动%s这一行（可能会删除它）", Verbatim(shownInline(label)))
+	return phoneText("swipe the row %s aside (which may delete it)", "横向滑动%s这一行（可能会删除它）", shownLabel(label))
 }
 
 // DeedPress is a key.
