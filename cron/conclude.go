@@ -92,6 +92,8 @@ type Outcome struct {
 	Acted bool
 	// Seen reports whether text was on a screen of the app, or of any if that is empty, during the run.
 	Seen func(app, text string) bool
+	// SuccessUnseen marks a replay whose screens could not show that it worked.
+	SuccessUnseen bool
 	// Approved is what the owner said yes to during an attended run.
 	Approved store.Grant
 	// LeftUndone lists what was outside the grant.
@@ -182,6 +184,9 @@ func (s *Scheduler) finished(j store.Job, run store.JobRun, o Outcome) conclusio
 	v := conclusion{result: store.RunOK, detail: notice.Verbatim(o.Reply)}
 	if markup.IsSilent(o.Reply) {
 		v.result, v.detail = store.RunSilent, notice.Text{}
+	}
+	if o.SuccessUnseen && j.Proof == "" {
+		v.result = store.RunUnconfirmed
 	}
 	if len(o.LeftUndone) > 0 {
 		v.result = store.RunPartial

@@ -57,6 +57,16 @@ func TestWithoutItsProofARunIsNeverDone(t *testing.T) {
 	})
 }
 
+func TestAReplayThatSawNoSuccessIsNotOK(t *testing.T) {
+	inHarness(t, func(h *harness) {
+		h.add(jobSpec{Schedule: "every 1h"})
+		o := reply("The steps ran.")
+		o.SuccessUnseen = true
+		h.says(h.next(o), "The steps ran.")
+		h.wantResults("not confirmed")
+	})
+}
+
 func TestWhatWasLeftUndoneIsToldWithTheOfferOfATrial(t *testing.T) {
 	inHarness(t, func(h *harness) {
 		h.add(jobSpec{Schedule: "every 1h"})

@@ -86,7 +86,7 @@ func (m *Manager) ending(r *attempt, o outcome) (e store.Ending, err error) {
 		e.Run = new(store.RunEnding)
 		turn.Reply, *e.Run, err = m.opts.Cron.Conclude(context.WithoutCancel(m.ctx), turn, cron.Outcome{
 			State: o.state, Reply: o.reply, Notice: o.notice, Acted: acted,
-			Unavailable: o.halt == access.Unavailable, Missed: o.halt == access.Missed,
+			Unavailable: o.halt == access.Unavailable, Missed: o.halt == access.Missed, SuccessUnseen: r.task.SuccessUnseen(),
 			Seen: r.task.Seen, Approved: r.task.Approved(), LeftUndone: r.task.LeftUndone(), NeverGranted: r.task.NeverGranted(),
 		})
 	}

@@ -81,6 +81,7 @@ type Task struct {
 	neverGranted []notice.Text
 	onAction     func(store.Op)
 	ops          []store.Op
+	unseen       bool
 	unknown      bool
 	seen         map[string]string // by app
 	files        int

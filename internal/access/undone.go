@@ -20,6 +20,20 @@ func (t *Task) LeftUndone() []notice.Undone {
 	return slices.Clone(t.undone)
 }
 
+// NoteSuccessUnseen records that the task's steps ran, and that no screen showed whether they worked.
+func (t *Task) NoteSuccessUnseen() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unseen = true
+}
+
+// SuccessUnseen reports whether NoteSuccessUnseen was called.
+func (t *Task) SuccessUnseen() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.unseen
+}
+
 // Denied returns what an owner has said no to, and not later allowed.
 func (t *Task) Denied() (deeds []notice.Text) {
 	t.mu.Lock()

@@ -173,6 +173,9 @@ func (t *ownerRequest) play(ctx context.Context, s *shortcuts.Shortcut) (string,
 	} else {
 		t.logLearnError(t.Library.Replayed(ctx, s, run))
 	}
+	if report.Unseen {
+		t.task.NoteSuccessUnseen()
+	}
 	// As a footnote, the time stays out of the result that a job compares with its last.
 	footnote.Add(ctx, notice.ReplayStamp(s.Name, time.Now().In(cmp.Or(t.Config.Zone, time.Local)), t.picked))
 	return t.reply(report), nil
