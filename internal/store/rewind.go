@@ -32,7 +32,9 @@ const (
 	minDatabase = 512
 	// questionGap is more questions than a rewind is likely to have forgotten.
 	questionGap = 1000
-	heldBack    = "held back, since it may have been sent before the database was restored"
+	// jobGap is the same for jobs, and is smaller since owners type their numbers.
+	jobGap   = 100
+	heldBack = "held back, since it may have been sent before the database was restored"
 )
 
 var errEmptied = errors.New("it is empty")
@@ -128,11 +130,15 @@ func recordRewind(tx *gorm.DB, cause RewindCause, to Millis) error {
 		// The number on a forgotten question's card must not answer a new question.
 		`INSERT INTO sqlite_sequence SELECT 'approvals', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'approvals')`,
 		`UPDATE sqlite_sequence SET seq = seq + @gap WHERE name = 'approvals'`,
+		// Nor may an old "/cron remove" reach a new job. A restore knows the true count, and keeps it.
+		`INSERT INTO sqlite_sequence SELECT 'jobs', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'jobs')`,
+		`UPDATE sqlite_sequence SET seq = seq + @jobGap WHERE name = 'jobs' AND @putBack`,
 		`UPDATE outbox SET state = 'FAILED', error = @heldBack, unsure_since = created_at WHERE state <> 'SENT' AND state = 'PENDING'`,
 		`UPDATE lineage SET rewind = @cause, rewound_to = @to, cut_at = 0, held_back = held_back + changes(),
 			forgot_from = iif(forgot_to = 0, @to, min(forgot_from, @to)), forgot_to = @now`,
 	} {
 		_, err := exec(tx, nil, statement, sql.Named("gap", questionGap), sql.Named("heldBack", heldBack),
+			sql.Named("jobGap", jobGap), sql.Named("putBack", cause == Copied || cause == LostCommits),
 			sql.Named("cause", cause), sql.Named("to", to), sql.Named("now", Now()))
 		if err != nil {
 			return err

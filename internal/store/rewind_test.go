@@ -88,6 +88,10 @@ func TestEveryWayBackInTimeIsNoticedAndNoRestartIs(t *testing.T) {
 			if rewound := way.want != ""; rewind.Cause != way.want || rewound == (backlog.Pending == 1) || rewound == (question == 1) {
 				t.Errorf("got %+v, want %q; the outbox has %+v, and the next question is %d", rewind, way.want, backlog, question)
 			}
+			job := must.Get(s.AddJob(t.Context(), Job{State: JobActive}))
+			if putBack := way.want == Copied || way.want == LostCommits; putBack == (job.ID == 1) {
+				t.Errorf("the next job is %d", job.ID)
+			}
 			must.Do(t, errors.Join(s.SaveRewind(t.Context(), Rewind{}), s.Close()))
 			if again, _ := openAt(t, path).Rewind(t.Context()); again.Cause != "" {
 				t.Errorf("it was noticed again: %+v", again)
