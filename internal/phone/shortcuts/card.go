@@ -167,7 +167,8 @@ func askedIn(request string, labels ...string) (found []string) {
 		}
 	}
 	request = screen.Fold(request)
-	for word := range strings.FieldsFuncSeq(request, func(r rune) bool { return unspaced(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	endsWord := func(r rune) bool { return unspaced(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(request, endsWord) {
 		if len(word) >= 3 && mentions(text, word) {
 			keep(word)
 		}

@@ -115,8 +115,12 @@ func (c control) inContext(s Selector) Selector {
 		byName.ID = s.ID
 	}
 	hasTwins := !byName.finds(c.on, c.Element)
-	isTitle := len(s.Label) >= ownTitleSize || namedAsTitle(c.Node.ShortID())
-	if card != nil && (hasTwins || !isItem(c.on, c.Element) && !isTitle && repeats(card)) {
+	longest := !slices.ContainsFunc(labelsIn(c.on, card), func(label string) bool {
+		return len(label) > len(s.Label) && !hasDigit(label) && !hasLabel(c.Labels, label)
+	})
+	isTitle := len(s.Label) >= ownTitleSize && longest || namedAsTitle(c.Node.ShortID())
+	item := isItem(c.on, c.Element)
+	if card != nil && (hasTwins || !item && !isTitle && repeats(card)) {
 		s.In = c.cardName(s)
 	}
 	if s.In != "" && (s.Label == "" || c.foundBy(s)) {
@@ -124,12 +128,17 @@ func (c control) inContext(s Selector) Selector {
 	}
 	s.In = ""
 	s.Beside = c.rowName(s)
-	if c.Role != screen.Field && !isSearchBar(c.on, c.Element) && (card == nil || !mentions(c.request, s.Label)) {
+	if c.Role != screen.Field && !isSearchBar(c.on, c.Element) && (!item || !mentions(c.request, s.Label)) {
 		around := slices.DeleteFunc(surroundings(c.on, c.Element), func(label string) bool { return sameLabel(label, s.Label) })
-		asked := slices.DeleteFunc(askedIn(c.request, around...), func(word string) bool { return mentions(s.Label, word) })
-		s.About = strings.Join(asked, " ")
+		s.About = c.askedBeyond(s.Label, around...)
 	}
 	return s
+}
+
+// askedBeyond returns the words of the request that the labels hold and the control's own does not.
+func (c control) askedBeyond(own string, labels ...string) string {
+	asked := slices.DeleteFunc(askedIn(c.request, labels...), func(word string) bool { return mentions(own, word) })
+	return strings.Join(asked, " ")
 }
 
 // rowName is the label to the left of the control, where that tells one row's control from the next.
@@ -171,7 +180,8 @@ func (c control) cardName(s Selector) string {
 	}
 	labels := slices.DeleteFunc(labelsIn(c.on, card), func(label string) bool {
 		folded := screen.Fold(withoutCounter(label))
-		return taken[folded] || words().state.MatchString(folded) || !strings.ContainsFunc(label, unicode.IsLetter) && !mentions(c.request, label)
+		names := strings.ContainsFunc(label, unicode.IsLetter) || mentions(c.request, label)
+		return !names || taken[folded] || words().state.MatchString(folded)
 	})
 	if len(labels) == 0 {
 		return ""
@@ -182,9 +192,7 @@ func (c control) cardName(s Selector) string {
 			titles = append(titles, wordsOn(n))
 		}
 	}
-	asked := func(label string) int {
-		return len(strings.Join(slices.DeleteFunc(askedIn(c.request, label), func(word string) bool { return mentions(s.Label, word) }), ""))
-	}
+	asked := func(label string) int { return len(c.askedBeyond(s.Label, label)) }
 	most := asked(slices.MaxFunc(labels, func(a, b string) int { return asked(a) - asked(b) }))
 	labels = prefer(labels, func(label string) bool { return mentions(c.request, label) && asked(label) == most })
 	labels = prefer(labels, func(label string) bool { return asked(label) == most })
@@ -203,79 +211,4 @@ func (c control) placed(s Selector) Selector {
 		s.Place = placeOf(c.on, c.Element)
 	}
 	return s
-}
-
-// widen returns what an earlier run's selector shares with now, which describes the
-// control. It reports false if they name different things, or if the rest does not find it alone.
-func (c control) widen(old, now Selector) (Selector, bool) {
-	wide := old
-	wide.Layers = max(old.Layers, now.Layers)
-	if wide.finds(c.on, c.Element) {
-		return wide, true
-	}
-	if old.ID != now.ID {
-		wide.ID = ""
-	}
-	if !c.widenLabel(&wide, old, now) || !c.widenContext(&wide, old, now) {
-		return old, false
-	}
-	if c.foundBy(wide) {
-		return wide, true
-	}
-	// This run needed more to tell it from others, and the earlier one says nothing against that.
-	return now, old.Label == now.Label && old.Label != "" && old.In+old.Beside+old.About == "" && old.Role == now.Role
-}
-
-func (c control) widenLabel(wide *Selector, old, now Selector) bool {
-	if old.Label == "" {
-		return old.ID == now.ID || old.Place+old.In+old.Beside != ""
-	}
-	if old.namer()(c.Element) {
-		return true
-	}
-	named := func(s Selector) bool { return s.Like && s.namer()(c.Element) }
-	if loose := c.withoutCount(*wide); named(loose) {
-		*wide = loose
-		return true
-	}
-	// A row that is read out as one label begins with its name.
-	if end := words().clause.FindStringIndex(old.Label); end != nil && end[0] > 0 && !c.risky {
-		start := Selector{Label: strings.TrimSpace(old.Label[:end[0]]) + "…", Like: true}
-		if named(start) && slices.Equal(askedIn(c.request, old.Label), askedIn(c.request, start.Label)) {
-			wide.Label, wide.Like = start.Label, true
-			return true
-		}
-	}
-	// Only what shows a suggestion may lose its label: a button that says something else does something else.
-	wide.Label, wide.Like = "", false
-	isBar := isTopBar(c.on, c.Element)
-	if wide.ID == "" && isBar && c.Role != screen.Field {
-		wide.Place = placeOf(c.on, c.Element)
-	}
-	return (c.Role == screen.Field || isBar && !c.risky) && old.ID == now.ID && !mentions(c.request, old.Label)
-}
-
-func (c control) widenContext(wide *Selector, old, now Selector) bool {
-	around := surroundings(c.on, c.Element)
-	kept := shownOf(strings.Fields(old.About), around)
-	if old.About != "" && len(kept) == 0 && cardOf(c.on, c.Element) != nil && now.In != "" {
-		return false
-	}
-	wide.About = strings.Join(kept, " ")
-	if old.Beside != "" && !isBeside(c.on, c.Element, old.Beside) {
-		wide.Beside = ""
-		if wide.Label == "" || len(askedIn(c.request, old.Beside)) > 0 {
-			return false
-		}
-	}
-	if old.In == "" || hasLabel(labelsIn(c.on, cardOf(c.on, c.Element)), old.In) {
-		return true
-	}
-	// Two cards are one if they hold the same words of the request, or differ only in a number.
-	asked := askedIn(c.request, old.In)
-	wide.In, wide.About = "", strings.Join(asked, " ")
-	if bare := withoutNumbers(old.In); len(asked) == 0 && bare == withoutNumbers(now.In) {
-		wide.About = strings.Join(strings.FieldsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
-	}
-	return slices.Equal(asked, askedIn(c.request, now.In)) && (wide.About != "" || !c.risky)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/dev/testenv"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/recorded"
+	"github.com/hermesgateway/hermes-gateway/internal/steps"
 )
 
 // view writes a node. An attribute is "clickable", "selected", "#id", ".Class" or else its text.
@@ -89,6 +90,20 @@ func TestButtonKeepsToItsCard(t *testing.T) {
 			wantFound(t, s, shop("Green tea!", "Black tea"), -1)
 			wantFound(t, s, shop("Green tea cake", "Rice"), -1)
 		})
+	}
+}
+
+func TestContextTakesAParameter(t *testing.T) {
+	f := must.Get(parse("add.yaml", `
+params: [item]
+steps:
+  - {tool: ui.tap, target: {label: Add, in: "{item}"}}
+  - {tool: ui.tap, target: {label: Add, about: "{item}"}}`))
+	for _, step := range f.Steps {
+		scope := must.Get(f.Params.Bind([]byte(`{"item":"black tea"}`), steps.Shortcut))
+		target := must.Get(step.Fill(scope)).Extra.Target
+		wantFound(t, target, shop("Green tea", "Black tea"), 1)
+		wantFound(t, target, shop("Green tea", "Black tea!"), -1)
 	}
 }
 
