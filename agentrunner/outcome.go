@@ -26,12 +26,13 @@ const (
 	Failed
 )
 
-// markBriefing is not in the prompt files, which a home keeps as they were when it was made.
-const markBriefing = "If you used the phone, end your final reply with one hidden mark, CODE being the turn's code. " +
+// phoneBriefing is not in the prompt files, which a home keeps as they were when it was made.
+const phoneBriefing = "Give an action's effect unless it navigates. " +
+	"After using the phone, end your final reply with one hidden mark and the turn's CODE. " +
 	"[[failed CODE]]: it did not work. " +
-	"[[varies CODE]]: the request has a condition or a choice (if, latest, cheapest), so other values could need other steps or none. " +
-	"[[judged CODE]]: the steps are fixed, but the reply takes judgement (a summary, an alert), or all was done already. " +
-	"[[same CODE]]: the same steps would be right whatever values were shown, pop-ups aside, and you only report the result."
+	"[[varies CODE]]: the request has a condition or choice (if, latest, cheapest). " +
+	"[[judged CODE]]: fixed steps, but the reply takes judgement (a summary, an alert), or all was done already. " +
+	"[[same CODE]]: the same steps are right whatever values show, pop-ups aside, and you only report."
 
 var markedAs = map[string]Outcome{"same": Repeatable, "judged": Judged, "varies": Conditional, "failed": Failed}
 

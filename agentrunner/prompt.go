@@ -70,7 +70,7 @@ func (t *loop) open(ctx context.Context) error {
 	}
 	if t.tools.phone != nil {
 		t.code = newMarkCode()
-		t.conv.about = paragraphs(markBriefing, t.conv.about)
+		t.conv.about = paragraphs(phoneBriefing, t.conv.about)
 	}
 	files, images, err := t.readAttachments(ctx)
 	if err != nil {

@@ -90,7 +90,7 @@ func consoleShowsMarkupAsText(t *testing.T, browser context.Context, h *harness)
 	h.Model.SetScript(func(r modelsim.Request) modelsim.Reply {
 		return []modelsim.Reply{
 			modelsim.Use("app_open", `{"package_name":"com.example.odd"}`),
-			modelsim.Use("ui_click_text", `{"text":"`+markup+`"}`),
+			modelsim.Use("ui_click_text", `{"text":"`+markup+`","effect":"send"}`),
 			modelsim.Say("Pressed " + markup + " **" + markup + "**"),
 		}[len(r.Results())]
 	})
