@@ -118,7 +118,9 @@ func (c control) risk() (worst Risk, label string) {
 	if priced && !c.isRow && (worst == Confirms || worst == MaybePays) && isShort(label) {
 		worst = Pays
 	}
-	if worst == Pays && c.doubts(label, priced) || priced && worst.isReaction() {
+	// A store's button may show nothing but the price.
+	onlyPrice := priced && c.unlabelled && strings.HasSuffix(c.Node.Class, ".Button")
+	if worst == Pays && c.doubts(label, priced) || priced && worst.isReaction() || worst == Harmless && onlyPrice {
 		worst = MaybePays
 	}
 	return worst, label

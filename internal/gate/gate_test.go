@@ -91,6 +91,9 @@ func TestVerdicts(t *testing.T) {
 		"a bare reCAPTCHA":    {page(shop, button("Help"), text("reCAPTCHA")), first, "pass", ""},
 		"a row's other lines": {page(shop, entry("Alice", "转账", "Call me")), first, "pass", ""},
 		"a row that may pay":  {page(shop, entry("转账", "Yesterday")), first, "ask : 转账", "may be a payment"},
+		"a button that is a price": {
+			page(shop, &phone.Node{Class: "android.widget.Button", Text: "$4.99", Clickable: true}), first, "ask : $4.99 (may pay)", "may be a payment",
+		},
 		"a word of a lesson":  {page(shop, button("buy")), first, "ask : buy", "may be a payment"},
 		"a price over a verb": {page(shop, entry("合计 ¥68", "立即购买")), first, "payment", ""},
 		"OK in a picker":      {page(shop, button("OK"), &phone.Node{Class: "android.widget.TimePicker"}), first, "pass", ""},
