@@ -36,12 +36,20 @@ const phoneBriefing = "Give an action's effect unless it navigates. " +
 
 var markedAs = map[string]Outcome{"same": Repeatable, "judged": Judged, "varies": Conditional, "failed": Failed}
 
+// Models dress a mark in Markdown, and put a colon or a reason into it.
+const (
+	markOpens = "(?i)\\s*[*`]*" + `(?:\\?[\[【]){1,2} ?`
+	markHolds = `(same|judged|varies|failed)([^\[\]【】\n]{0,80}?)`
+	// longestMark is in bytes.
+	longestMark = 272
+)
+
 var (
 	anyMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)\\s*[*`]*[\\[【]{1,2} ?(same|judged|varies|failed)[ :_-]*(\\w*) ?[\\]】]{1,2}[*`]*")
+		return regexp.MustCompile(markOpens + markHolds + `(?:\\?[\]】]){1,2}` + "[*`]*")
 	})
 	markUnderWay = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\\s*[*`]*(?:[\\[【]{1,2}[\\w :-]{0,16})?$")
+		return regexp.MustCompile(`(?:` + markOpens + `(?:\w{0,6}|` + markHolds + ")|\\s*[*`]*)" + `\\?$`)
 	})
 )
 
@@ -51,13 +59,15 @@ type markCode string
 
 func newMarkCode() markCode { return markCode(strings.ToLower(rand.Text()[:6])) }
 
+func (c markCode) isIn(text string) bool { return strings.Contains(strings.ToLower(text), string(c)) }
+
 // outcome returns the most cautious of the marks in a reply, leaving out its reasoning.
 func (c markCode) outcome(raw string) (o Outcome) {
 	if c == "" {
 		return 0
 	}
 	for _, mark := range anyMark().FindAllStringSubmatch(markup.Strip(raw), -1) {
-		if strings.EqualFold(mark[2], string(c)) {
+		if c.isIn(mark[2]) {
 			o = max(o, markedAs[strings.ToLower(mark[1])])
 		}
 	}
@@ -70,8 +80,8 @@ func (c markCode) strip(text string) string {
 		return text
 	}
 	return anyMark().ReplaceAllStringFunc(text, func(mark string) string {
-		code := anyMark().FindStringSubmatch(mark)[2]
-		if strings.Contains(mark, "[[") || strings.EqualFold(code, string(c)) || code == "CODE" {
+		code := strings.Trim(anyMark().FindStringSubmatch(mark)[2], " :：_-")
+		if strings.Contains(mark, "[[") && !strings.Contains(code, " ") || c.isIn(code) || code == "CODE" {
 			return ""
 		}
 		return mark
@@ -83,7 +93,6 @@ func (c markCode) stripUnfinished(text string) string {
 	if c == "" {
 		return text
 	}
-	const longestMark = 32
 	text = c.strip(text)
 	tail := max(0, len(text)-longestMark)
 	return text[:tail+markUnderWay().FindStringIndex(text[tail:])[0]]

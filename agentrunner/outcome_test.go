@@ -15,14 +15,19 @@ func TestOnlyTheTurnsOwnMarkCountsAndNoneIsShown(t *testing.T) {
 		text    string
 		outcome Outcome
 	}{
-		"Done. [[same k3x7qa]]":                          {"Done.", Repeatable},
-		"好了。\n\n**[[Judged: K3X7QA]]**":                  {"好了。", Judged},
-		"好了。【varies k3x7qa】":                             {"好了。", Conditional},
-		"No. `[failed k3x7qa]` [[same k3x7qa]]":          {"No.", Failed},
-		`It says "hi [[same aaaaaa]]".`:                  {`It says "hi".`, 0},
-		"Done. [[same CODE]]":                            {"Done.", 0},
-		"<think>or [[same k3x7qa]]</think>Done.":         {"<think>or</think>Done.", 0},
-		"The log says [failed] and [same day], see [1].": {"The log says [failed] and [same day], see [1].", 0},
+		"Done. [[same k3x7qa]]":                               {"Done.", Repeatable},
+		"好了。\n\n**[[Judged: K3X7QA]]**":                       {"好了。", Judged},
+		"好了。【varies k3x7qa】":                                  {"好了。", Conditional},
+		"No. `[failed k3x7qa]` [[same k3x7qa]]":               {"No.", Failed},
+		`It says "hi [[same aaaaaa]]".`:                       {`It says "hi".`, 0},
+		"好了。[[varies：k3x7qa]]":                                {"好了。", Conditional},
+		"No. [[failed CODE=k3x7qa]]":                          {"No.", Failed},
+		"No. [[failed k3x7qa: the app says that it is busy]]": {"No.", Failed},
+		`Done. \[\[same k3x7qa\]\]`:                           {"Done.", Repeatable},
+		"See [[Same old story, part 2]].":                     {"See [[Same old story, part 2]].", 0},
+		"Done. [[same CODE]]":                                 {"Done.", 0},
+		"<think>or [[same k3x7qa]]</think>Done.":              {"<think>or</think>Done.", 0},
+		"The log says [failed] and [same day], see [1].":      {"The log says [failed] and [same day], see [1].", 0},
 	} {
 		if text, outcome := code.strip(raw), code.outcome(raw); text != want.text || outcome != want.outcome {
 			t.Errorf("%q gives %q and %d, want %v", raw, text, outcome, want)
