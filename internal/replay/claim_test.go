@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesgateway/hermes-gateway/agentrunner"
 	"github.com/hermesgateway/hermes-gateway/internal/dev/must"
+	"github.com/hermesgateway/hermes-gateway/internal/notice"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/sim/phonesim"
 	"github.com/hermesgateway/hermes-gateway/internal/store"
@@ -70,7 +71,7 @@ func TestUncheckedShortcutWaitsForTheModelsWord(t *testing.T) {
 	// The model's word is of no use from a run that did not take the steps.
 	h.script = func(m *model) string { m.battery(); return "There is no need." }
 	h.say(request)
-	for _, outcome := range []agentrunner.Outcome{0, agentrunner.Conditional, agentrunner.Failed, agentrunner.Judged, agentrunner.Repeatable} {
+	for _, outcome := range []agentrunner.Outcome{agentrunner.Conditional, 0, agentrunner.Failed, agentrunner.Judged, agentrunner.Repeatable} {
 		h.leftToModel(request)
 		h.script = saying(outcome, saveBattery)
 		h.say(request)
@@ -91,4 +92,47 @@ func TestConditionSeenDuringAHandOverStopsTheReplays(t *testing.T) {
 	h.script = saying(agentrunner.Conditional, func(m *model) string { m.tap("WLAN"); return "On." })
 	h.say("Turn on Wi-Fi")
 	h.leftToModel("Turn on Wi-Fi")
+}
+
+func TestConditionOutweighsLaterMarks(t *testing.T) {
+	t.Parallel()
+	const request = "Con poca batería, activa el ahorro"
+	h := start(t)
+	h.script = saying(agentrunner.Conditional, func(m *model) string { m.battery(); return "No hace falta. ¿Lo activo?" })
+	h.say(request)
+	h.teach(request, saveBattery)
+	h.leftToModel(request)
+	if pending := must.Get(h.lib.Pending(t.Context())); len(pending) != 1 || pending[0].Why.EN != notice.PendingConditional.EN {
+		t.Errorf("pending: %+v", pending)
+	}
+}
+
+func TestConditionOutweighsAPick(t *testing.T) {
+	t.Parallel()
+	const request = "Con poca batería, busca milk"
+	h := start(t)
+	h.teachEach("Search the shop for ", search, "tea", "rice")
+	h.script = saying(agentrunner.Conditional, func(m *model) string { m.battery(); return "No hace falta." })
+	h.say(request)
+	h.pick = []string{"milk"}
+	h.leftToModel(request)
+}
+
+func TestNamedShortcutDoesNotVouchForAPickedRequest(t *testing.T) {
+	t.Parallel()
+	const request = "Con poca carga, abre Battery"
+	h := start(t)
+	h.write("show.yaml", "description: Show {page}\nparams: [page]\nsteps:\n"+
+		"- {tool: app.open, args: {package_name: "+phonesim.Settings+"}}\n- {tool: ui.tap, target: {label: '{page}'}}\n")
+	h.pick = []string{"Battery"}
+	for range 2 {
+		h.reset()
+		h.say(request)
+	}
+	h.reset()
+	h.phone.Rename("Battery", "Power")
+	h.pick, h.script = nil, saying(agentrunner.Conditional, func(*model) string { return "No hace falta." })
+	h.say(request)
+	h.contains(h.briefing, "run partway")
+	h.leftToModel(request)
 }

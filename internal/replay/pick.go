@@ -9,7 +9,7 @@ import (
 
 // offers are the shortcuts that the model may fill in for this request. A group
 // gets none, since they tell what the owner has asked for elsewhere.
-func (t *ownerRequest) offers() (offers []agentrunner.Shortcut) {
+func (t *ownerRequest) offers(ctx context.Context) (offers []agentrunner.Shortcut) {
 	if t.task.Turn.Details.InGroup {
 		return nil
 	}
@@ -18,7 +18,7 @@ func (t *ownerRequest) offers() (offers []agentrunner.Shortcut) {
 			offers = append(offers, agentrunner.Shortcut{Name: s.Name, Task: s.Header.Description})
 		}
 	}
-	if len(offers) == 0 || t.key() == "" || t.Config.RedactWithPIN(t.req.Text) != t.req.Text {
+	if len(offers) == 0 || t.key() == "" || t.Config.RedactWithPIN(t.req.Text) != t.req.Text || t.Library.HasCondition(ctx, t.key()) {
 		return nil
 	}
 	return offers

@@ -146,3 +146,49 @@ func TestValueKeepsItsUnitAndANameIsNoValue(t *testing.T) {
 		t.Errorf("the reply is %q", reply)
 	}
 }
+
+func TestComplaintOutweighsTheUsualLabel(t *testing.T) {
+	t.Parallel()
+	const app = "com.example.first"
+	h := start(t)
+	h.phone.Add(phonesim.App{Package: app, Pages: map[string]phonesim.Page{
+		"main": {Title: "Rewards", Items: func(u *phonesim.UI) []phonesim.Item {
+			items := []phonesim.Item{phonesim.Button("Collect", phonesim.Set(app+".said", "Collected"))}
+			if said := u.Get(app + ".said"); said != "" {
+				items = append(items, phonesim.Text(said), phonesim.Text(u.Get(app+".answer")))
+			}
+			return items
+		}},
+	}})
+	h.write("collect.yaml", "steps:\n- {tool: app.open, args: {package_name: "+app+"}}\n"+
+		"- {tool: ui.tap, target: {label: Collect}, proof: {shows: [Collected]}}\n")
+	for answer, fails := range map[string]bool{
+		"Something went wrong while we were handling your request. Please try again later.": true,
+
+		"No internet connection": true, "Request timed out": true, "Can’t connect to the server": true,
+		"网络不给力": true, "请求超时": true, "无法连接服务器": true, "登录已过期，请重新登录": true,
+		"Come back tomorrow": false, "Can't wait to see you again": false, "明天再来": false,
+	} {
+		h.newDay(map[string]string{app: answer})
+		if reply, err := h.try("/run collect"); errors.Is(err, errNoModel) != fails {
+			t.Errorf("%q: got %q, %v", answer, reply, err)
+		}
+	}
+}
+
+func TestSecondAppDoesNotVouchForTheFirst(t *testing.T) {
+	t.Parallel()
+	const request, first, second = "Collect in both apps", "com.example.first", "com.example.second"
+	h := start(t)
+	h.addRewards(first, false)
+	h.addRewards(second, false)
+	h.teach(request, func(m *model) string {
+		h.newDay(map[string]string{second: "Erhalten"})
+		m.open(first).tap("Collect").open(second).tap("Collect")
+		return "Erledigt."
+	})
+	h.newDay(map[string]string{second: "Erhalten"})
+	if reply := h.say(request); strings.Contains(reply, "Done") {
+		t.Errorf("the reply is %q", reply)
+	}
+}

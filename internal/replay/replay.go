@@ -223,7 +223,7 @@ func (t *ownerRequest) askModel(ctx context.Context, from *partialReplay) (strin
 		req.Briefing = strings.TrimSpace(strings.Join(parts, "\n\n"))
 	}
 	if from == nil && !t.picked {
-		req.Shortcuts = t.offers()
+		req.Shortcuts = t.offers(ctx)
 	}
 	reply, err := t.next(ctx, req)
 	if pick, ok := errors.AsType[*agentrunner.Pick](err); ok && len(req.Shortcuts) > 0 {

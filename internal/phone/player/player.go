@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hermesgateway/hermes-gateway/device/phone"
@@ -92,6 +93,8 @@ type player struct {
 	// witness awaits the proof of the last step, in the app witnessed. quoted is the app of the last of Report.Seen.
 	witness           *shortcuts.Witness
 	witnessed, quoted string
+	// unseen marks the apps in which the last tap left the screen as it was.
+	unseen map[string]bool
 }
 
 // ToolOf returns the tool whose tier and journal entry a step has.
@@ -108,9 +111,10 @@ func ToolOf(stepTool string) phonetools.Tool {
 
 // Play replays a shortcut with the arguments in scope.
 func Play(ctx context.Context, stage Stage, sc *shortcuts.Shortcut, scope *steps.Scope) Run {
-	p := &player{Stage: stage, shortcut: sc, scope: scope, plan: map[int]access.Op{}}
+	p := &player{Stage: stage, shortcut: sc, scope: scope, plan: map[int]access.Op{}, unseen: map[string]bool{}}
 	next, err := p.play(ctx)
 	p.report.Ending = p.ending(err)
+	p.report.Unseen = slices.Contains(slices.Collect(maps.Values(p.unseen)), true)
 	for _, step := range sc.Steps[next:] {
 		if !step.Extra.Optional {
 			p.report.Left = append(p.report.Left, p.describe(step))

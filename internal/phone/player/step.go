@@ -176,7 +176,9 @@ func (p *player) tap(ctx context.Context, m Move, s shortcuts.Step) (string, err
 	}
 	m.On, m.Target, m.Already = before, e, want != "" && e.On() == on
 	_, err = p.makeMove(ctx, m, &s)
-	p.report.Unseen = err == nil && s.Extra.Quiet && s.Extra.Proof.Wordless && p.now != nil && p.now.Same(before)
+	if !s.Extra.Optional {
+		p.unseen[before.App()] = err == nil && s.Extra.Quiet && s.Extra.Proof.Wordless && p.now != nil && p.now.Same(before)
+	}
 	switch {
 	case err != nil:
 		return "", err

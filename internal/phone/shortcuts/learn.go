@@ -44,6 +44,21 @@ func readEpisode(row store.Episode) (e episode, p *plan) {
 	return e, p
 }
 
+// heldConditional reports whether the model found a condition in any of a request's stored runs.
+// That outweighs its other marks, since it may overlook a condition on the days when it holds.
+func heldConditional(rows []store.Episode, key string) bool {
+	return key != "" && slices.ContainsFunc(rows, func(row store.Episode) bool {
+		var e episode
+		return row.Request == key && json.Unmarshal([]byte(row.Body), &e) == nil && e.Claim == Conditional
+	})
+}
+
+// HasCondition reports whether a request's [Key] is left to the model for what it said of a recent run.
+func (l *Library) HasCondition(ctx context.Context, key string) bool {
+	rows, err := l.opts.Store.Episodes(ctx, store.Episode{Request: key})
+	return err != nil || heldConditional(rows, key)
+}
+
 // text writes a file, and makes sure that it can be loaded.
 func text(f *file) (string, error) {
 	data, err := f.YAML()
@@ -84,9 +99,12 @@ func (l *Library) Learn(ctx context.Context, run Run) error {
 	if err == nil && run.leaks(e.File) {
 		err = notice.Fail(notice.ShortcutHoldsSecret)
 	}
+	if run.Claim.allowsReplay() && l.HasCondition(ctx, run.Key) {
+		run.Claim = ""
+	}
 	seen := chart(run.Trace)
 	if err != nil {
-		e = episode{Flaw: notice.Explain(err)}
+		e = episode{facts: facts{Claim: run.Claim}, Flaw: notice.Explain(err)}
 	} else if run.Claim.allowsReplay() {
 		err := l.settle(ctx, run, p, &seen)
 		if err == nil && run.Key != "" && l.Triggered(run.Key) == nil {
@@ -118,8 +136,8 @@ func (l *Library) check(ctx context.Context, run Run, p *plan) error {
 		request.Unchecked = false
 	case !request.Unchecked && run.Claim == Conditional:
 		records, err := l.records(ctx)
-		if err != nil || !records[s.Name].Learned {
-			return err // An owner has named it, and so has the last word.
+		if err != nil || !records[s.Name].Learned && request.Args == "" {
+			return err // An owner has saved these very words, and so has the last word.
 		}
 		request.Unchecked = true
 	default:

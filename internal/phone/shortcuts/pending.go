@@ -42,7 +42,7 @@ func (l *Library) Pending(ctx context.Context) ([]Pending, error) {
 
 func whyNotLearned(p *plan, key string, earlier []store.Episode) notice.Text {
 	switch {
-	case p.Claim == Conditional:
+	case p.Claim == Conditional, heldConditional(earlier, key):
 		return notice.PendingConditional
 	case key == "":
 		return notice.PendingFollowUp

@@ -17,6 +17,9 @@ import (
 // maxNews is the most new labels that are an app's answer to an action. More are a page of content.
 const maxNews = 8
 
+// maxComplaint is the length of two or three sentences, beyond which a label is content.
+const maxComplaint = 160
+
 // A Proof is what changes on the screen when a step works.
 type Proof struct {
 	// Shows are whole labels that must all be new after the step, with # for any number.
@@ -71,7 +74,7 @@ func sameWords(a, b string) bool {
 func (l label) isShort() bool { return utf8.RuneCountInString(l.text) <= maxMarkedLabel }
 
 func (l label) complains() bool {
-	return l.isShort() && words().complaint.MatchString(screen.Fold(l.text))
+	return utf8.RuneCountInString(l.text) <= maxComplaint && words().complaint.MatchString(screen.Fold(l.text))
 }
 
 // A sign is a new label that may show that a move worked.
@@ -264,17 +267,36 @@ func (w *Witness) See(l *screen.Listing) {
 // hasMoved reports whether text has left its field and is on the page. In a chat
 // that is full of the same message, a new one pushes an old one out of sight.
 func (w *Witness) hasMoved(text string, l *screen.Listing) bool {
-	was, is := w.before.Tree.Focused(), l.Tree.Focused()
-	return was != nil && was.Text == text && (is == nil || is.Text != text) && slices.Contains(l.Texts(), screen.Clean(text))
+	was := w.before.Tree.Focused()
+	stays := slices.ContainsFunc(l.Elements, func(e *screen.Element) bool { return e.Node.Editable && e.Node.Text == text })
+	if was == nil || was.Text != text || stays {
+		return false
+	}
+	rows := scrollingWords(l)
+	first := slices.Index(rows, screen.Clean(text))
+	// A lone copy in a list that has not moved is an earlier day's.
+	return first >= 0 && (slices.Contains(rows[first+1:], rows[first]) || !slices.Equal(rows, scrollingWords(w.before)))
+}
+
+func scrollingWords(l *screen.Listing) (texts []string) {
+	for n := range l.Tree.All() {
+		if text := wordsOn(n); text != "" && !n.Editable && within(n, func(o *phone.Node) bool { return o.Scrollable }) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // objectionIn returns a new label by which the app seems to refuse the step, if there is one.
 func (w *Witness) objectionIn(fresh []label, l *screen.Listing) string {
 	proof, field := w.step.Extra.Proof, w.before.Tree.Focused()
 	for _, f := range fresh {
-		expected := field != nil && mentions(f.text, field.Text) ||
-			slices.ContainsFunc(proof.Shows, func(wanted string) bool { return sameWords(f.text, wanted) })
+		expected := slices.ContainsFunc(proof.Shows, func(wanted string) bool { return sameWords(f.text, wanted) })
 		suspect := f.complains() || proof.Wordless && !hasDigit(f.text) && !suggests(f.node) && !Loading(l)
+		if field != nil && mentions(f.text, field.Text) {
+			// What was typed may say anything. Only the words around it are the app's.
+			suspect = label{text: strings.Replace(screen.Fold(f.text), screen.Fold(field.Text), "", 1)}.complains()
+		}
 		// On another page the same words are only its content, unless that page is the task's result.
 		answers := func() bool { return len(fresh) <= maxNews && (!proof.IsZero() || floats(l) || SamePage(w.before, l)) }
 		if suspect && !expected && answers() {

@@ -182,7 +182,7 @@ func (l *Library) generalise(ctx context.Context, run Run, p *plan) error {
 		if s := l.Triggered(past.Request); s != nil && e.Replayed == s.Name {
 			q = &plan{file: s.file, facts: facts{Anchored: true, Last: s.Header.Ends, Claim: Repeatable}}
 		}
-		if q == nil || past.Request == "" || !q.Claim.allowsReplay() {
+		if q == nil || past.Request == "" || !q.Claim.allowsReplay() || heldConditional(recent, past.Request) {
 			continue
 		}
 		if both := generalised(q, p); both != nil {
@@ -271,12 +271,14 @@ func (s *Shortcut) Fit(request string, given []string) (Values, bool) {
 		}
 	}
 	rest := values.placer()(steps.Escape(screen.Clean(request)))
-	asksMore := count(words().joins, rest) > count(words().joins, s.Header.Description)
-	return values, !turnsAround(s.Header.Description, rest) && !asksMore
+	adds := func(pattern *regexp.Regexp) bool { return count(pattern, rest) > count(pattern, s.Header.Description) }
+	return values, !turnsAround(s.Header.Description, rest) && !adds(words().joins) && !adds(words().further)
 }
 
-// turnsAround reports whether one of two requests has more words that deny or undo.
-func turnsAround(a, b string) bool { return count(words().opposite, a) != count(words().opposite, b) }
+// turnsAround reports whether one of two requests has more words that deny, or more that undo.
+func turnsAround(a, b string) bool {
+	return count(words().denial, a) != count(words().denial, b) || count(words().opposite, a) != count(words().opposite, b)
+}
 
 func count(pattern *regexp.Regexp, text string) int {
 	return len(pattern.FindAllString(screen.Fold(text), -1))

@@ -18,7 +18,7 @@ type wording struct {
 	achieved, complaint, unit, model                                            *regexp.Regexp
 	// In requests.
 	filler, followsOn, thisPage, question, idiom, opens, visits, sets, secret *regexp.Regexp
-	opposite, joins, further                                                  *regexp.Regexp
+	opposite, denial, joins, further                                          *regexp.Regexp
 	// In replies.
 	courtesy *regexp.Regexp
 }
@@ -43,8 +43,9 @@ var words = sync.OnceValue(func() *wording {
 
 		achieved: re(`^.{0,12}(?:成功|已(?:签|簽|打卡|领|領|完成|发送|發送|添加|加入|提交|保存|关注|收藏|删除))|` +
 			`\bsuccess|^(?:done|sent|saved|added|completed?|claimed|submitted|deleted|(?:checked|signed|clocked) in)\b`),
-		complaint: re(`失败|失敗|出错|错误|异常|繁忙|稍[后候後]再|请重试|未成功|不成功|` +
-			`\b(?:failed|unsuccessful|error|try again|went wrong|unable to|could not|couldn.t|not (?:sent|delivered|saved))\b`),
+		complaint: re(`失败|失敗|出错|错误|异常|繁忙|稍[后候後]再|请重试|未成功|不成功|不给力|超时|无法|重新登录|` +
+			`\b(?:failed|unsuccessful|error|try again|went wrong|unable to|could not|couldn.t|not (?:sent|delivered|saved)|` +
+			`timed out|no (?:internet|network|connection)|can(?:.t|not) (?:connect|reach|send|save|be))\b`),
 		unit:  re(`^(?:[%‰°℃℉元分步天度个次]|°[CF]|公里|小时|分钟|[kKMGT]i?B|km(?:/h)?|mi|kg|kWh?|k?cal|min|[mghLVW])$`),
 		model: re(`^[^\d]*[A-Z][.-]?\d+(?: \pL+)*$`),
 
@@ -64,11 +65,14 @@ var words = sync.OnceValue(func() *wording {
 		opens:  re(`^(?:please |请|帮我)*(?:open|launch|start|go to|打开|启动|进入)`),
 		visits: re(`^(?:please |请|帮我)*(?:open|go to|navigate to|进入)|(?:页面?|界面|设置)[.。]?$`),
 		sets:   re(`\b(?:turn|switch|toggle|enable|disable|set|make)\b|开启|关闭|关掉|启用|[并把]|打开.*打开`),
-		opposite: re(`\b(?:off|not|no|never|don.t|stop|disable|cancel|undo|remove|delete|clear|close|without|except|` +
-			`un(?:follow|like|subscribe|install|mute|block|pin|check))\b|关(?:[^注于键联]|$)|别|不[要用]|取消|删|移除|清[除空]|停止|退出|禁用`),
-		joins: re(`\b(?:and|then|also|but|after|if|unless|when|once|until)\b|然后|接着|之后|顺便|同时|如果|要是|的话|[再并时]`),
-		further: re(`\b(?:and|,) ?(?:then|also|turn|switch|open|send|tell|add|delete|remove|set|call)\b|, ?then\b|然后|接着|顺便|` +
-			`[再并](?:把|帮|打开|关|发|给|加|删)`),
+		opposite: re(`\b(?:off|stop|disable|deactivate|disconnect|cancel|undo|remove|delete|clear|close|` +
+			`un(?:follow|like|subscribe|install|mute|block|pin|check|lock|archive|pair|star|hide))\b|` +
+			`关(?:[^注于键联]|$)|取消|删|移除|清[除空]|停[止用]|退出|禁用|断开|解[锁除绑]`),
+		denial: re(`\b(?:not|no|never|don.t|without|except)\b|别|不[要用必许关开打删发]`),
+		joins: re(`\b(?:and|then|also|but|after|before|if|unless|when|whenever|while|once|until|(?:under|over|below|above) \d+)\b|` +
+			`然后|接着|之后|顺便|同时|如果|要是|的话|[低高]于|超过|不[到足]|[再并时]`),
+		further: re(`(?:\band|[,;.]) ?(?:then|also|turn|switch|open|send|tell|add|delete|remove|set|call|buy|order|pay|share)\b|` +
+			`\b(?:then|if|unless) \S|然后|接着|顺便|如果|要是|[再并,;。] ?(?:把|帮我把|打开|关|发|给|加|删|买|购买|下单|付)|[再并]帮`),
 		secret: re(`\b(?:password|passcode|passphrase|pin|otp|cvv|verification code)\b|密码|口令|验证码`),
 
 		courtesy: re(`(?:anything|something) else|(?:还有|还需要)(?:什么|其他|别的)`),
