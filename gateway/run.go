@@ -166,6 +166,10 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 
 func (r *Runner) upkeep(ctx context.Context) error {
 	r.prune(ctx)
+	// The check waits for catching up to end, since both want the disk.
+	if r.store.Unchecked() && wakeup.Sleep(ctx, time.Minute) == nil {
+		_ = r.store.Check(ctx)
+	}
 	for wakeup.Sleep(ctx, upkeepEvery) == nil {
 		_ = r.store.Check(ctx) // The store reports any damage to the list of faults itself.
 		r.prune(ctx)

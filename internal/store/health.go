@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"modernc.org/sqlite"
@@ -105,6 +106,9 @@ func (s *Store) setFault(fault *Fault) {
 		return
 	}
 	s.fault = fault
+	if fault != nil && fault.Is(ErrDamaged) {
+		_ = os.WriteFile(s.suspectPath(), nil, 0o600) // Without it, the fault is found again soon after the next start.
+	}
 	if s.onFault != nil {
 		s.onFault(fault)
 	}
@@ -117,6 +121,25 @@ func (s *Store) OnFault(report func(*Fault)) {
 	defer s.healthMu.Unlock()
 	s.onFault = report
 }
+
+// suspectPath names an empty file that has the next start read the whole database, however large.
+func (s *Store) suspectPath() string { return s.path + ".suspect" }
+
+func (s *Store) checkAtStart(ctx context.Context, upTo int64) error {
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return err
+	}
+	wasSuspect := os.Remove(s.suspectPath()) == nil
+	s.unchecked = info.Size() > upTo && !wasSuspect
+	if s.unchecked {
+		return nil
+	}
+	return findDamage(ctx, s.readerDB, "quick_check")
+}
+
+// Unchecked reports that [OpenChecked] has left the check to a call of [Store.Check].
+func (s *Store) Unchecked() bool { return s.unchecked }
 
 // Check reads the whole file and reports any damage.
 func (s *Store) Check(ctx context.Context) error {

@@ -55,10 +55,11 @@ func (m Millis) Time() time.Time {
 
 // A Store is an open database, held by this process alone.
 type Store struct {
-	path     string
-	lock     *flock.Flock
-	mark     *markFile
-	identity string
+	unchecked bool
+	path      string
+	lock      *flock.Flock
+	mark      *markFile
+	identity  string
 
 	writerDB, readerDB *sql.DB
 	writerConn         *sql.Conn
@@ -83,12 +84,17 @@ type Store struct {
 // Open takes the lock beside path, then opens and migrates the database there,
 // making it if need be. A file that is found damaged is set aside and reported,
 // and one that has gone back in time gets a [Rewind].
-func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, false) }
+func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, neverCheck) }
 
-// OpenChecked is [Open] that reads the whole file first, to find any damage.
-func OpenChecked(ctx context.Context, path string) (*Store, error) { return open(ctx, path, true) }
+// OpenChecked is [Open] that reads the whole file first, to find any damage. For
+// a large file that takes seconds, so it is left to the caller (see [Store.Unchecked])
+// unless damage was met the last time.
+func OpenChecked(ctx context.Context, path string) (*Store, error) { return open(ctx, path, 64<<20) }
 
-func open(ctx context.Context, path string, check bool) (*Store, error) {
+const neverCheck = -1
+
+// open checks a file of at most checkUpTo bytes.
+func open(ctx context.Context, path string, checkUpTo int64) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
@@ -102,7 +108,7 @@ func open(ctx context.Context, path string, check bool) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open database: %w", err), s.lock.Unlock())
 	}
-	if err := s.prepare(ctx, check); err != nil {
+	if err := s.prepare(ctx, checkUpTo); err != nil {
 		_ = s.disconnect()
 		err = s.explainOpen(err)
 		return nil, errors.Join(err, s.mark.file.Close(), s.lock.Unlock())
@@ -124,15 +130,15 @@ func lockDatabase(path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (s *Store) prepare(ctx context.Context, check bool) error {
+func (s *Store) prepare(ctx context.Context, checkUpTo int64) error {
 	if err := s.inspect(); err != nil {
 		return err
 	}
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	if check {
-		if err := findDamage(ctx, s.readerDB, "quick_check"); err != nil {
+	if checkUpTo != neverCheck {
+		if err := s.checkAtStart(ctx, checkUpTo); err != nil {
 			return err
 		}
 	}
