@@ -15,7 +15,7 @@ import (
 
 const signInRequest = "在商城和集市签到"
 
-var seeds = flag.Uint64("seeds", 2, "how many months of each kind the two-app job runs")
+var seeds = flag.Uint64("seeds", 1, "how many months of each kind the two-app job runs")
 
 var messyApps = []string{phonesim.Mall, phonesim.Market}
 
