@@ -166,7 +166,7 @@ func (r *Runner) serveControl(ctx context.Context, socket net.Listener) error {
 
 func (r *Runner) upkeep(ctx context.Context) error {
 	r.prune(ctx)
-	// The check waits for catching up to end, since both want the disk.
+	// The check waits a minute, so that catching up has the disk first.
 	if r.store.Unchecked() && wakeup.Sleep(ctx, time.Minute) == nil {
 		_ = r.store.Check(ctx)
 	}

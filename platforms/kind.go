@@ -16,8 +16,8 @@ type Kind struct {
 	// Guilds reports that its groups are channels in servers, and so are listed
 	// under the key guilds and not under groups.
 	Guilds bool
-	// Apps are the Android packages that show its chats, and Links the starts of
-	// the URLs that open them. A model could answer its own question there, so
+	// Apps are the Android packages that show its chats, and Links the pieces of text
+	// that mark a URL which opens them. A model could answer its own question there, so
 	// they are off limits on the phone while the config has an account.
 	Apps, Links []string
 	// ValidID reports whether id could be a user's. Nil takes any.
@@ -50,7 +50,7 @@ type Form int
 
 // The forms of a [Key].
 const (
-	// Text is taken as it is.
+	// Text is not checked or masked. Like a Secret, it may be given as a variable or a reference.
 	Text Form = iota
 	// Secret is masked in logs, chats and all that the model sees.
 	Secret

@@ -29,7 +29,7 @@ func (Marker) TableName() string { return "signs" }
 // SaveMarker adds marker and sets its ID, or updates it if it has one.
 func (s *Store) SaveMarker(ctx context.Context, marker *Marker) error {
 	row := *marker
-	err := s.write(ctx, "save sign", func(tx *gorm.DB) error { return tx.Save(&row).Error })
+	err := s.write(ctx, "save marker", func(tx *gorm.DB) error { return tx.Save(&row).Error })
 	if err == nil {
 		marker.ID = row.ID
 	}
@@ -38,7 +38,7 @@ func (s *Store) SaveMarker(ctx context.Context, marker *Marker) error {
 
 // DropMarker forgets a marker that no longer shows.
 func (s *Store) DropMarker(ctx context.Context, id int64) error {
-	return s.write(ctx, "drop sign", func(tx *gorm.DB) error { return tx.Exec("DELETE FROM signs WHERE id = ?", id).Error })
+	return s.write(ctx, "drop marker", func(tx *gorm.DB) error { return tx.Exec("DELETE FROM signs WHERE id = ?", id).Error })
 }
 
 // Markers returns all that may still show.

@@ -22,7 +22,7 @@ import (
 // transitions are the store's writes that are killed before and after, each with a request that leads to it.
 var transitions = map[string]kind{
 	"recover": plain, "recover outbox": plain, "accept": plain, "advance cursor": plain, "claim": plain,
-	"finish": plain, "record attempt": long, "save sign": slow, "drop sign": slow,
+	"finish": plain, "record attempt": long, "save marker": slow, "drop marker": slow,
 	"open approval": task, "enqueue": task, "close approval": task,
 	"add op": task, "move op": replay, "audit": task, "add spend": task, "count replay": replay,
 	"compact": startAfresh, "configure session": setPolicy, "fire": job, "change job": resumeJob,

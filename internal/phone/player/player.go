@@ -155,8 +155,7 @@ func (p *player) play(ctx context.Context) (next int, err error) {
 	}
 	header := p.shortcut.Header
 	if ends := header.Ends; ends != (shortcuts.Screen{}) {
-		ends.Title = p.scope.Text(ends.Title)
-		if _, err := p.arrive(ctx, ends); err != nil {
+		if _, err := p.arrive(ctx, p.filled(ends)); err != nil {
 			return len(p.shortcut.Steps), err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesgateway/hermes-gateway/internal/gate"
 	"github.com/hermesgateway/hermes-gateway/internal/phone/shortcuts"
 	"github.com/hermesgateway/hermes-gateway/internal/screen"
+	"github.com/hermesgateway/hermes-gateway/internal/wakeup"
 )
 
 const (
@@ -64,12 +65,10 @@ func (p *player) wait(ctx context.Context, settled func() (bool, error)) (ok boo
 		if looks >= minLooks && time.Since(began) >= limit {
 			return false, err
 		}
-		select {
-		case <-time.After(pause):
-			pause = min(2*pause, longestPause)
-		case <-ctx.Done():
-			return false, context.Cause(ctx)
+		if err := wakeup.Sleep(ctx, pause); err != nil {
+			return false, err
 		}
+		pause = min(2*pause, longestPause)
 		var now *gate.Screen
 		p.now = nil
 		now, err = p.Phone.Look(ctx)
@@ -209,7 +208,10 @@ func (p *player) locate(ctx context.Context, wanted []stop) (which int, further 
 		return which, false, nil
 	}
 	goal := wanted[len(wanted)-1].Screen
-	version, _ := p.Phone.Version(ctx, here.App) // a phone that cannot tell never seems updated
+	version := func() string {
+		installed, _ := p.Phone.Version(ctx, here.App) // a phone that cannot tell never seems updated
+		return installed
+	}
 	if known.Updated(goal, here, version) {
 		p.aliases = append(p.aliases, shortcuts.Alias{Old: goal, New: here})
 		return len(wanted) - 1, false, nil

@@ -23,10 +23,13 @@ func (m Map) Renamed(want, now Screen) bool {
 
 // Updated reports whether now is likely what want became: it has the same
 // title, and want has not been seen in this version of the app.
-func (m Map) Updated(want, now Screen, version string) bool {
-	return want.App == now.App && want.Title != "" && want.titled(now) && !slices.ContainsFunc(m.Screens, func(s store.AppScreen) bool {
-		return s.Fingerprint == want.ID && s.Version == version
-	})
+// It calls version only if the title fits, since that asks the phone.
+func (m Map) Updated(want, now Screen, version func() string) bool {
+	if want.App != now.App || want.Title == "" || !want.titled(now) {
+		return false
+	}
+	installed := version()
+	return !slices.ContainsFunc(m.Screens, func(s store.AppScreen) bool { return s.Fingerprint == want.ID && s.Version == installed })
 }
 
 // Leads reports whether taps have led from one screen to another, so that Back returns.
